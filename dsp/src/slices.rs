@@ -1,34 +1,47 @@
 //! Loops over every sample or channel, written so that the compiler vectorizes them.
 
+use pulp::Arch;
 use wide::f32x8;
 
 use crate::features::dot;
 
-fn finite(sample: f32) -> f32 {
-    if sample.abs() < f32::INFINITY { sample } else { 0.0 }
-}
-
 /// Copies samples, held within `limit`. NaN and infinite ones become silence.
 #[inline(never)]
 pub fn copy_limited(target: &mut [f32], samples: &[f32], limit: f32) {
-    for (slot, sample) in target.iter_mut().zip(samples) {
-        let sample = finite(*sample);
-        *slot = if sample.abs() > limit { limit.copysign(sample) } else { sample };
-    }
+    Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for (slot, sample) in target.iter_mut().zip(samples) {
+                let sample = if sample.abs() < f32::INFINITY { *sample } else { 0.0 };
+                *slot = if sample.abs() > limit { limit.copysign(sample) } else { sample };
+            }
+        },
+    );
 }
 
 /// The lowest sample, the highest, and how many reach `full_scale`. NaN and infinite ones count as silence.
 #[inline(never)]
 pub fn extremes(samples: &[f32], full_scale: f32) -> (f32, f32, usize) {
-    let (whole, rest) = samples.as_chunks::<8>();
-    let (mut low, mut high) = (f32x8::splat(f32::INFINITY), f32x8::splat(f32::NEG_INFINITY));
-    for values in whole.iter().map(|values| f32x8::from_array(*values)).chain(rest.iter().map(|v| f32x8::splat(*v))) {
-        let values = values & values.abs().simd_lt(f32x8::splat(f32::INFINITY));
-        (low, high) = (low.fast_min(values), high.fast_max(values));
-    }
-    let clipped: u32 = samples.iter().map(|sample| u32::from(finite(*sample).abs() >= full_scale)).sum();
-    let (low, high) = (low.to_array().into_iter(), high.to_array().into_iter());
-    (low.fold(f32::INFINITY, f32::min), high.fold(f32::NEG_INFINITY, f32::max), clipped as usize)
+    // As integers in the floats' own order, because the compiler vectorizes the least and greatest of those alone.
+    let ordered = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
+    let (low, high, clipped) = Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            samples.iter().fold((i32::MAX, i32::MIN, 0), |(low, high, clipped), sample| {
+                let sample = if sample.abs() < f32::INFINITY { *sample } else { 0.0 };
+                let rank = ordered(sample.to_bits().cast_signed());
+                (low.min(rank), high.max(rank), clipped + u32::from(sample.abs() >= full_scale))
+            })
+        },
+    );
+    let [low, high] = [low, high].map(|rank| f32::from_bits(ordered(rank).cast_unsigned()));
+    (low, high, clipped as usize)
+}
+
+/// Turns 16-bit little-endian samples into floats, with full scale at 1.
+#[inline(never)]
+pub fn from_i16_le(target: &mut [f32], samples: &[[u8; 2]]) {
+    target.iter_mut().zip(samples).for_each(|(slot, bytes)| *slot = f32::from(i16::from_le_bytes(*bytes)) / 32_768.0);
 }
 
 /// The mean square, without any offset.

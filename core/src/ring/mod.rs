@@ -23,6 +23,8 @@ mod writer;
 use std::sync::Arc;
 use std::time::Duration;
 
+use rtrb::chunks::{ReadChunk, WriteChunk};
+
 pub use format::{Encoding, Format, FormatError, Sample};
 pub use reader::{Chunk, Reader};
 pub use writer::{Closed, Writer};
@@ -51,7 +53,10 @@ struct Mark {
 /// A ring that holds `capacity_frames` of audio, at least one.
 pub fn new(format: Format, pace: Pace, capacity_frames: usize) -> Result<(Writer, Reader), FormatError> {
     format.validate()?;
-    let (samples_in, samples_out) = rtrb::RingBuffer::new(capacity_frames.max(1));
+    let (mut samples_in, mut samples_out) = rtrb::RingBuffer::new(capacity_frames.max(1));
+    // Once round, so that the audio thread does not wait for the system to find each page.
+    let _ = samples_in.write_chunk(capacity_frames).map(WriteChunk::commit_all);
+    let _ = samples_out.read_chunk(capacity_frames).map(ReadChunk::commit_all);
     let (marks_in, marks_out) = rtrb::RingBuffer::new(MARKS);
     let (full_in, full_out) = crossbeam_channel::bounded(1);
     let (room_in, room_out) = crossbeam_channel::bounded(1);

@@ -5,11 +5,14 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
+use heedful_dsp::slices::from_i16_le;
 
 use super::{Encoding, Format, FormatError, Mark, Pace, Sample};
 
 /// Longer than any real gap, and short enough that no sum of times overflows.
 const LONGEST_GAP: Duration = Duration::from_secs(366 * 24 * 3600);
+/// Samples are turned into floats this many at a time, on the stack.
+const PIECE_SAMPLES: usize = 512;
 
 /// Nothing reads the ring any more.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
@@ -62,14 +65,14 @@ impl Writer {
 
     /// Writes interleaved samples.
     pub fn write<S: Sample>(&mut self, samples: &[S]) -> Result<(), Closed> {
-        self.push(samples.iter().map(|sample| sample.to_f32()))
+        self.push(samples, each(S::to_f32))
     }
 
     /// Writes interleaved samples given as bytes. A chunk may end inside a sample.
     pub fn write_bytes(&mut self, bytes: &[u8], encoding: Encoding) -> Result<(), Closed> {
         match encoding {
-            Encoding::I16Le => self.decode(bytes, |sample| i16::from_le_bytes(sample).to_f32()),
-            Encoding::F32Le => self.decode(bytes, f32::from_le_bytes),
+            Encoding::I16Le => self.decode(bytes, from_i16_le),
+            Encoding::F32Le => self.decode(bytes, each(f32::from_le_bytes)),
         }
     }
 
@@ -95,7 +98,11 @@ impl Writer {
         self.publish();
     }
 
-    fn decode<const N: usize>(&mut self, mut bytes: &[u8], sample: impl Fn([u8; N]) -> f32) -> Result<(), Closed> {
+    fn decode<const N: usize>(
+        &mut self,
+        mut bytes: &[u8],
+        convert: impl Fn(&mut [f32], &[[u8; N]]),
+    ) -> Result<(), Closed> {
         let (held, count) = &mut self.part_sample;
         if *count > 0 {
             let (head, rest) = bytes.split_at(N.saturating_sub(*count).min(bytes.len()));
@@ -104,65 +111,65 @@ impl Writer {
             if *count < N {
                 return Ok(());
             }
-            let first = sample(std::array::from_fn(|index| held[index]));
-            self.push(std::iter::once(first))?;
+            let first = std::array::from_fn(|index| held[index]);
+            self.push(&[first], &convert)?;
             bytes = rest;
         }
         let (whole, rest) = bytes.as_chunks::<N>();
         self.part_sample.0[..rest.len()].copy_from_slice(rest);
         self.part_sample.1 = rest.len();
-        self.push(whole.iter().map(|&bytes| sample(bytes)))
+        self.push(whole, convert)
     }
 
-    fn push(&mut self, mut samples: impl ExactSizeIterator<Item = f32>) -> Result<(), Closed> {
+    fn push<T>(&mut self, samples: &[T], convert: impl Fn(&mut [f32], &[T])) -> Result<(), Closed> {
         if self.link.samples.is_abandoned() {
             return Err(Closed);
         }
-        let channels = self.format.channels;
-        let (mut sum, mut count) = self.part_frame;
-        let mut frames = (usize::from(count) + samples.len()) / usize::from(channels);
-        let mut mono = std::iter::from_fn(|| {
-            if channels == 1 {
-                return samples.next();
-            }
-            while count < channels {
-                sum += samples.next()?;
-                count += 1;
-            }
-            count = 0;
-            Some(std::mem::take(&mut sum) / f32::from(channels))
-        });
-        loop {
-            frames -= self.store(&mut mono, frames);
-            if frames == 0 || self.pace == Pace::RealTime {
-                break;
-            }
-            self.publish();
-            let _ = self.link.full.try_send(());
-            self.link.room.recv().map_err(|_| Closed)?;
-        }
-        // What is left is the frames that found no room, and the start of an unfinished one.
-        mono.for_each(drop);
-        self.part_frame = (sum, count);
-        if frames > 0 {
-            let before = self.offered();
-            self.frames_since_epoch += frames as u64;
-            self.mark(self.offered() - before);
+        let mut buffer = [0.0; PIECE_SAMPLES];
+        for piece in samples.chunks(PIECE_SAMPLES) {
+            convert(&mut buffer, piece);
+            let mono = self.mix(&mut buffer[..piece.len()]);
+            self.store(mono)?;
         }
         self.publish();
         Ok(())
     }
 
-    /// Stores as many of `frames` as fit, and returns how many did.
-    fn store(&mut self, mono: &mut impl Iterator<Item = f32>, frames: usize) -> usize {
-        let fit = frames.min(self.link.samples.slots());
-        if fit == 0 || !self.send_mark() {
-            return 0;
+    /// Averages each frame's channels in place, and keeps the start of an unfinished frame.
+    fn mix<'a>(&mut self, samples: &'a mut [f32]) -> &'a [f32] {
+        let (channels, (sum, count), mut frames) = (self.format.channels, &mut self.part_frame, 0);
+        if channels == 1 {
+            return samples;
         }
-        let stored = self.link.samples.write_chunk_uninit(fit).map_or(0, |chunk| chunk.fill_from_iter(mono.take(fit)));
-        self.stored += stored as u64;
-        self.frames_since_epoch += stored as u64;
-        stored
+        for index in 0..samples.len() {
+            (*sum, *count) = (*sum + samples[index], *count + 1);
+            if *count == channels {
+                samples[frames] = *sum / f32::from(channels);
+                (*sum, *count, frames) = (0.0, 0, frames + 1);
+            }
+        }
+        &samples[..frames]
+    }
+
+    /// Stores what fits. The rest waits for room or becomes a gap, by the pace.
+    fn store(&mut self, mut mono: &[f32]) -> Result<(), Closed> {
+        while !mono.is_empty() {
+            if !self.link.samples.is_full() && self.send_mark() {
+                let (stored, rest) = self.link.samples.push_partial_slice(mono);
+                self.stored += stored.len() as u64;
+                self.frames_since_epoch += stored.len() as u64;
+                mono = rest;
+            } else if self.pace == Pace::RealTime {
+                let before = self.offered();
+                self.frames_since_epoch += std::mem::take(&mut mono).len() as u64;
+                self.mark(self.offered() - before);
+            } else {
+                self.publish();
+                let _ = self.link.full.try_send(());
+                self.link.room.recv().map_err(|_| Closed)?;
+            }
+        }
+        Ok(())
     }
 
     fn mark(&mut self, lost: Duration) {
@@ -183,4 +190,8 @@ impl Writer {
     fn publish(&self) {
         self.link.offered_nanos.store(self.offered().as_nanos() as u64, Ordering::Release);
     }
+}
+
+fn each<T: Copy>(to_f32: impl Fn(T) -> f32) -> impl Fn(&mut [f32], &[T]) {
+    move |target, samples| target.iter_mut().zip(samples).for_each(|(slot, sample)| *slot = to_f32(*sample))
 }
