@@ -62,7 +62,8 @@ impl Default for Settings {
             repeated_episodes: 3,
             repeated_within_seconds: 60.0,
             scream_confidence: 0.9,
-            scream_level_dbfs: -12.0,
+            // 90 dB SPL, at the microphone gain that Android recommends.
+            scream_level_dbfs: -22.0,
             cooldown_seconds: 300.0,
             ongoing_seconds: 60.0,
             unacknowledged_seconds: 120.0,
