@@ -97,7 +97,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     args.html.map(|path| save(&path, report.to_html().as_bytes())).transpose()?;
     if let Some(path) = args.save {
         let saved =
-            Saved::fit(&study, &cohort, &source.analysis, (args.save_classifier, args.save_set), args.save_with_level);
+            Saved::fit(&report, &cohort, &source.analysis, (args.save_classifier, args.save_set), args.save_with_level);
         save(&path, &serde_json::to_vec(&saved.context("the table has no features for the classifier to save")?)?)?;
     }
     match args.format {

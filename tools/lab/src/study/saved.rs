@@ -7,7 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use super::machine::{Classifier, Machine};
 use super::validation::examples;
-use super::{Cohort, FeatureSet, Figures, NOTICE, Study};
+use super::{Cohort, FeatureSet, Figures, NOTICE, Report};
 use crate::seeded;
 use crate::sheet::{TextError, TextFile};
 use crate::voice::Analysis;
@@ -34,17 +34,19 @@ pub struct Saved {
 }
 
 impl Saved {
-    /// Absent if the cohort has no such features.
+    /// `report` is that of `cohort`. Absent if it has no such features.
     pub fn fit(
-        study: &Study,
+        report: &Report,
         cohort: &Cohort,
         analysis: &Analysis,
         choice: (Classifier, FeatureSet),
         with_level: bool,
     ) -> Option<Self> {
         let (classifier, set) = choice;
-        let (validated, columns) =
-            (study.outcome(cohort, classifier, set, with_level)?.figures, cohort.columns(set, with_level));
+        let results = if with_level { &report.results } else { &report.results_without_level };
+        let columns = cohort.columns(set, with_level);
+        // The sets lie one within the next, so the number of features names one even where the report has merged two.
+        let validated = results.iter().find(|row| (row.classifier, row.features) == (classifier, columns.len()))?;
         let examples = examples(cohort, &columns, &cohort.positives());
         Some(Self {
             format: FORMAT.into(),
@@ -52,13 +54,13 @@ impl Saved {
             notice: NOTICE.into(),
             classifier,
             labels: cohort.groups.clone().map(|group| group.label),
-            validated,
+            validated: validated.figures.clone(),
             analysis: analysis.clone(),
             features: columns.iter().map(|column| cohort.features[*column].clone()).collect(),
             machine: Machine::fit(
                 classifier,
                 &examples.iter().collect::<Vec<_>>(),
-                &mut seeded(study.seed, "saved", 0),
+                &mut seeded(report.seed, "saved", 0),
             ),
         })
     }

@@ -217,9 +217,10 @@ fn labels_stay_text_in_the_page_and_the_table() {
 }
 
 fn saved() -> String {
+    let cohort = read(CLEAN).unwrap();
     let saved = Saved::fit(
-        &Study::default(),
-        &read(CLEAN).unwrap(),
+        &Study { permutations: 0, ..Study::default() }.run(&cohort, &()),
+        &cohort,
         &Analysis::default(),
         (Classifier::Svm, FeatureSet::Fc3),
         false,

@@ -17,8 +17,8 @@ const DELAY_COST: f32 = 0.3;
 /// The scores on `dev` are taken once, under this rule, so every candidate dozes as it does.
 pub(super) const FIRST_RULE: Rule = Rule { doze_below: Some(-1.5), ..Rule::PAPER };
 
-/// In every candidate the mixtures have a say: a veto, a share of the score, or both. None lets them veto step by
-/// step, as the paper's rule does: they doubt a clear cry for half a second at a time, above all at a telephone's rate.
+/// In every candidate the mixtures have a say: a veto, a share of the score, or both. A single step is vetoed only far
+/// below the paper's floor, as they doubt a clear cry for half a second at a time, above all at a telephone's rate.
 fn candidates() -> Vec<Rule> {
     let mut rules = Vec::new();
     let (mean, agreement) = (Pooling::Mean, Pooling::Agreement(0.75));
