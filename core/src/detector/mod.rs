@@ -13,7 +13,7 @@ use self::scorer::Scorer;
 use crate::episode::{DetectorEvent, Episode, Sensitivity};
 use crate::model::Model;
 use crate::profile::{Heard, Profile, ProfileError};
-use crate::resample::{Resampler, UnsupportedRate, duration_of};
+use crate::resample::{Resampler, SAMPLE_RATE, UnsupportedRate, duration_of};
 
 /// Steps that are scored together. Two halve the cost of calling the models, and delay a decision by 20 ms on average.
 pub const BLOCK_STEPS: usize = 2;
@@ -119,6 +119,16 @@ impl Detector {
     /// The stream time of the next sample: all that was pushed, and all gaps.
     pub fn position(&self) -> Duration {
         self.origin.saturating_add(duration_of(self.samples, self.resampler.rate()))
+    }
+
+    /// With this much more audio there will be a score.
+    pub(crate) fn until_next_score(&self) -> Duration {
+        duration_of(self.scorer.wanted() as u64, SAMPLE_RATE) + self.resampler.delay()
+    }
+
+    /// With less audio than this, the open episode will still be open.
+    pub(crate) fn until_episode_can_end(&self) -> Duration {
+        self.scorer.tracker.earliest_close().saturating_sub(self.position())
     }
 
     /// The open episode, as far as it has come.

@@ -70,15 +70,22 @@ impl Scorer {
     /// Takes samples that spent up to `delay` in the resampler.
     pub fn push(&mut self, mut samples: &[f32], delay: Duration, events: &mut Vec<DetectorEvent>) {
         while !samples.is_empty() {
-            let blocks = if self.plain_steps < PLAIN_STEPS { 1 } else { DOZE_BLOCKS };
-            let wanted = OVERLAP + blocks * BLOCK_SAMPLES;
-            let (head, rest) = samples.split_at(samples.len().min(wanted - self.samples.len()));
+            let (head, rest) = samples.split_at(samples.len().min(self.wanted()));
             self.samples.extend_from_slice(head);
             samples = rest;
-            if self.samples.len() == wanted {
-                self.decide(self.start + STEP * (blocks * BLOCK_STEPS) as u32 + delay, events);
+            if self.wanted() == 0 {
+                self.decide(self.start + STEP * (self.blocks() * BLOCK_STEPS) as u32 + delay, events);
             }
         }
+    }
+
+    /// The samples that the next decision still lacks.
+    pub fn wanted(&self) -> usize {
+        OVERLAP + self.blocks() * BLOCK_SAMPLES - self.samples.len()
+    }
+
+    fn blocks(&self) -> usize {
+        if self.plain_steps < PLAIN_STEPS { 1 } else { DOZE_BLOCKS }
     }
 
     /// The audio ends `now`: scores the whole steps that are waiting, and ends the open episode.

@@ -151,6 +151,26 @@ fn dozing_keeps_every_step_its_level_and_the_start_of_a_cry() {
 }
 
 #[test]
+fn foretells_the_next_score_and_the_earliest_end() {
+    for (rate, audio) in [(16_000, SCENE.to_vec()), (48_000, tripled(&SCENE))] {
+        let (mut detector, mut events) = (detector(rate), Vec::new());
+        let (mut score_by, mut end_after, mut longest, mut ends) = (Duration::MAX, Duration::ZERO, Duration::ZERO, 0);
+        for chunk in audio.chunks(rate as usize / 100) {
+            detector.push(chunk, &mut events).unwrap();
+            let (now, wait) = (detector.position(), detector.until_next_score());
+            ends += ended(&events).len();
+            assert!(ended(&events).is_empty() || now >= end_after, "ended at {now:?}, before {end_after:?}");
+            assert!(!events.is_empty() || now < score_by, "no score by {score_by:?}");
+            score_by = if events.is_empty() { score_by.min(now + wait) } else { now + wait };
+            (end_after, longest) = (end_after.max(now + detector.until_episode_can_end()), longest.max(wait));
+            events.clear();
+        }
+        assert!(ends == 1 && end_after > Duration::from_secs(14), "{ends}, {end_after:?}");
+        assert_near(longest, Duration::from_millis(330), 0.02);
+    }
+}
+
+#[test]
 fn silence_ends_an_episode_without_a_stop() {
     let (mut detector, mut events) = (detector(16_000), Vec::new());
     detector.push(&[background(1.0, 1), cry(3.0, 1), vec![0.0; 3 * SECOND]].concat(), &mut events).unwrap();

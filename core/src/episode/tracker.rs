@@ -74,6 +74,11 @@ impl Tracker {
         self.open.is_some()
     }
 
+    /// When the open episode will be closed, if no more protest is heard.
+    pub(crate) fn earliest_close(&self) -> Duration {
+        self.open.as_ref().map_or(Duration::ZERO, |open| open.episode.end + STEP * self.rule.pause_steps as u32)
+    }
+
     /// The open episode, as far as it has come.
     pub fn open_episode(&self) -> Option<Episode> {
         self.open.as_ref().map(Open::so_far)
@@ -113,7 +118,7 @@ impl Tracker {
             if protest {
                 open.episode.end = at;
                 open.add(&step, embedding.iter());
-            } else if at - open.episode.end >= STEP * self.rule.pause_steps as u32 {
+            } else if at >= self.earliest_close() {
                 self.close(now, events);
             }
         } else if value >= self.threshold {

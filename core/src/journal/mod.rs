@@ -51,6 +51,8 @@ pub struct Journal {
     path: PathBuf,
     /// Held from the first [`Journal::write`] on, to show that this listener is alive.
     presence: Option<presence::Presence>,
+    /// Whether writes wait for the disk.
+    durable: bool,
 }
 
 impl Journal {
@@ -75,7 +77,7 @@ impl Journal {
 
     fn connect(path: &Path, if_empty: file::IfEmpty) -> Result<Self, JournalError> {
         let (db, path) = file::connect(path, if_empty)?;
-        let journal = Self { db, path, presence: None };
+        let journal = Self { db, path, presence: None, durable: true };
         if journal.db.is_readonly(rusqlite::MAIN_DB)? {
             return Ok(journal);
         }

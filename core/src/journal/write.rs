@@ -71,6 +71,16 @@ impl Journal {
         }
         Ok(tx.commit()?)
     }
+
+    /// Whether writes wait for the disk, as they do at first. Those that do not can be lost with the power, until the
+    /// next that does; the file stays sound.
+    pub(crate) fn set_durable(&mut self, durable: bool) -> Result<(), JournalError> {
+        if self.durable != durable {
+            self.db.pragma_update(None, "synchronous", if durable { "FULL" } else { "NORMAL" })?;
+            self.durable = durable;
+        }
+        Ok(())
+    }
 }
 
 fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {

@@ -1,8 +1,8 @@
 //! The monitor that apps hold: audio in; episodes, alerts and health out.
 //!
-//! A [`Monitor`] owns the ring and a worker thread, which wakes every 105 ms, and a thread each for the journal
-//! and the profile. It calls no code of the host's except the [`Clock`]: events wait in a queue, so a listener may block,
-//! or call any method, [`Monitor::stop`] included. Only a method that says so waits for anything.
+//! A [`Monitor`] owns the ring and a worker thread, which wakes one to ten times a second, and a thread each for
+//! the journal and the profile. It calls no code of the host's except the [`Clock`]: events wait in a queue, so a
+//! listener may block, or call any method, [`Monitor::stop`] included. Only a method that says so waits for anything.
 //!
 //! ```
 //! use heedful::monitor::{EventKind, Monitor, Options};
@@ -22,6 +22,7 @@
 //! # }
 //! ```
 
+mod board;
 mod event;
 mod pipeline;
 mod queue;
@@ -34,10 +35,11 @@ mod worker;
 use std::path::PathBuf;
 use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender};
 
+use self::board::Board;
 pub use self::event::{Event, EventKind, LiveEpisode, Status};
 use self::pipeline::Pipeline;
 use self::queue::EventQueue;
@@ -136,7 +138,7 @@ pub enum MonitorError {
 pub struct Monitor {
     commands: Sender<Command>,
     events: Receiver<Event>,
-    status: Arc<Mutex<Status>>,
+    board: Arc<Mutex<Board>>,
     outbox: Outbox,
     tutor: Mutex<Option<Arc<Tutor>>>,
     worker: Mutex<Option<JoinHandle<()>>>,
@@ -168,7 +170,7 @@ impl Monitor {
             }
         })?;
         let (queue, events) = EventQueue::new();
-        let status = Arc::new(Mutex::new(Status::default()));
+        let board = Arc::default();
         let parts = pipeline::Parts {
             detector,
             model_hash: model.hash().to_owned(),
@@ -181,12 +183,12 @@ impl Monitor {
             queue,
             demo,
         };
-        let worker = Worker { pipeline: Pipeline::new(parts), reader, inbox, status: Arc::clone(&status) };
+        let worker = Worker { pipeline: Pipeline::new(parts), reader, inbox, board: Arc::clone(&board) };
         scribe.start().map_err(MonitorError::Thread)?;
         let thread = std::thread::Builder::new().name("heedful-worker".into()).spawn(|| worker.run());
         let thread = thread.inspect_err(|_| scribe.close()).map_err(MonitorError::Thread)?;
         Ok((
-            Self { commands, events, status, outbox, tutor: Mutex::new(tutor), worker: Mutex::new(Some(thread)) },
+            Self { commands, events, board, outbox, tutor: Mutex::new(tutor), worker: Mutex::new(Some(thread)) },
             writer,
         ))
     }
@@ -198,9 +200,10 @@ impl Monitor {
         &self.events
     }
 
-    /// How things stood at the worker's last turn. It is cheap enough to call for every frame of a level meter.
+    /// How things stood at the worker's last turn, up to a second ago. It is cheap enough to call for every frame of a
+    /// level meter, and the worker then takes its turns more often.
     pub fn status(&self) -> Status {
-        lock(&self.status).clone()
+        lock(&self.board).read(Instant::now())
     }
 
     /// The requests that carry alerts along [`Options::routes`]. Go on draining it after the stop, until it is done.

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::thread::JoinHandle;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::Sender;
 
@@ -14,6 +14,8 @@ use crate::journal::{Change, HeardEpisode, Journal, JournalError};
 
 /// How long the announcement of an episode waits for the disk.
 const PATIENCE: Duration = Duration::from_millis(100);
+/// A write that takes this long counts as a problem, though it has not failed.
+const HUNG: Duration = Duration::from_secs(10);
 const RETRY: Duration = Duration::from_secs(1);
 /// Days of a busy home, in a few megabytes. Beyond it the oldest changes are lost, episodes last.
 const MOST_PENDING: usize = 8192;
@@ -31,6 +33,9 @@ struct Pending {
     /// The numbers of the last change submitted and of the last one written.
     submitted: u64,
     written: u64,
+    /// The number of the last change that must survive a loss of power.
+    durable: u64,
+    writing_since: Option<Instant>,
     problem: Option<String>,
     closed: bool,
 }
@@ -65,9 +70,24 @@ impl Scribe {
 
     /// Queues changes, to be written together. It does not wait, until the thread has been closed.
     pub fn submit(&self, changes: impl IntoIterator<Item = Change>) {
+        self.queue(changes, true);
+    }
+
+    /// The same for heartbeats. They survive a crash, but the system takes them to the disk in its own time.
+    pub fn refresh(&self, changes: impl IntoIterator<Item = Change>) {
+        self.queue(changes, false);
+    }
+
+    fn queue(&self, changes: impl IntoIterator<Item = Change>, durable: bool) {
         let Some(shared) = &self.0 else { return };
         let mut pending = lock(&shared.pending);
         changes.into_iter().for_each(|change| pending.add(change));
+        if durable {
+            pending.durable = pending.submitted;
+        }
+        if pending.problem.is_none() && pending.writing_since.is_some_and(|since| since.elapsed() >= HUNG) {
+            shared.report(&mut pending, Some("the disk that holds the journal does not answer".into()));
+        }
         let closed = pending.closed;
         drop(pending);
         shared.changed.notify_all();
@@ -139,16 +159,15 @@ impl Shared {
 
     fn flush(&self) {
         let mut journal = lock(&self.journal);
-        let (changes, number) = {
-            let pending = lock(&self.pending);
-            (pending.entries.iter().map(|entry| entry.change.clone()).collect::<Vec<_>>(), pending.submitted)
-        };
-        let problem = self.write(&mut journal, &changes).err().map(|error| error.to_string());
         let mut pending = lock(&self.pending);
-        if pending.problem != problem {
-            pending.problem.clone_from(&problem);
-            let _ = self.worker.send(Command::JournalHealth(problem));
-        }
+        let changes: Vec<_> = pending.entries.iter().map(|entry| entry.change.clone()).collect();
+        let (number, durable) = (pending.submitted, pending.durable > pending.written);
+        pending.writing_since = Some(Instant::now());
+        drop(pending);
+        let problem = self.write(&mut journal, &changes, durable).err().map(|error| error.to_string());
+        let mut pending = lock(&self.pending);
+        pending.writing_since = None;
+        self.report(&mut pending, problem);
         if pending.problem.is_none() {
             pending.written = number;
             for entry in pending.entries.extract_if(.., |entry| entry.number <= number) {
@@ -160,7 +179,14 @@ impl Shared {
         self.changed.notify_all();
     }
 
-    fn write(&self, slot: &mut Option<Journal>, changes: &[Change]) -> Result<(), JournalError> {
+    fn report(&self, pending: &mut Pending, problem: Option<String>) {
+        if pending.problem != problem {
+            pending.problem.clone_from(&problem);
+            let _ = self.worker.send(Command::JournalHealth(problem));
+        }
+    }
+
+    fn write(&self, slot: &mut Option<Journal>, changes: &[Change], durable: bool) -> Result<(), JournalError> {
         let journal = match slot {
             Some(journal) => journal,
             None => {
@@ -169,10 +195,38 @@ impl Shared {
                 slot.insert(journal)
             }
         };
-        if changes.is_empty() { Ok(()) } else { journal.write(changes) }
+        if changes.is_empty() {
+            return Ok(());
+        }
+        journal.set_durable(durable)?;
+        journal.write(changes)
     }
 }
 
 fn episode_of(change: &Change) -> Option<&HeardEpisode> {
     if let Change::Episode(episode) = change { Some(episode) } else { None }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn write_that_hangs_is_a_problem_until_it_ends() {
+        let folder = tempfile::tempdir().unwrap();
+        let (worker, inbox) = crossbeam_channel::unbounded();
+        let scribe = Scribe::new(Some(folder.path().join("j.db")), worker);
+        let shared = scribe.0.as_ref().unwrap();
+        let problems = || -> Vec<_> {
+            let problem = |command| if let Command::JournalHealth(problem) = command { Some(problem) } else { None };
+            inbox.try_iter().filter_map(problem).collect()
+        };
+        for (since, count) in [(HUNG / 10, 0), (HUNG, 1), (HUNG, 0)] {
+            lock(&shared.pending).writing_since = Some(Instant::now() - since);
+            scribe.refresh([]);
+            assert_eq!(problems().iter().flatten().filter(|text| text.contains("does not answer")).count(), count);
+        }
+        shared.flush();
+        assert_eq!(problems(), [None]);
+    }
 }

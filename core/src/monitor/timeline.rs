@@ -62,6 +62,8 @@ pub(super) struct Timeline {
     last_audio: Duration,
     dry_turns: u32,
     stalled: bool,
+    /// The last turn found the stream behind after a long sleep, and left the verdict to this one.
+    doubtful: bool,
     /// When the stream was last found behind, and by how much.
     settling: Option<(Duration, Duration)>,
 }
@@ -80,6 +82,7 @@ impl Timeline {
             last_audio: elapsed,
             dry_turns: 0,
             stalled: false,
+            doubtful: false,
             settling: None,
         }
     }
@@ -109,6 +112,11 @@ impl Timeline {
         Moment { time, utc_offset_seconds: self.clock.offset(time).seconds() }
     }
 
+    /// Whether the last turn found audio, and nothing that needs a second look soon.
+    pub fn is_steady(&self) -> bool {
+        self.origin.is_some() && self.dry_turns == 0 && self.settling.is_none() && !self.doubtful
+    }
+
     /// Follows the wall clock.
     pub fn jump(&mut self) -> Option<Jump> {
         let (before, now, after) = (self.clock.elapsed(), self.clock.now(), self.clock.elapsed());
@@ -133,7 +141,10 @@ impl Timeline {
         let now = self.clock.elapsed();
         let previous = std::mem::replace(&mut self.elapsed, now);
         let dry = now.saturating_sub(self.last_audio);
-        if std::mem::replace(&mut self.offered, offered) == offered && self.settling.is_none() {
+        let slept_long = self.is_steady() && now.saturating_sub(previous) > HICCUP;
+        let fresh = offered.saturating_sub(std::mem::replace(&mut self.offered, offered));
+        self.doubtful = false;
+        if fresh.is_zero() && self.settling.is_none() {
             self.dry_turns = self.dry_turns.saturating_add(1);
             self.stalled |= dry >= STALL && self.dry_turns >= STALL_TURNS;
             return if self.stalled { Flow::Stalled(dry) } else { Flow::Wait };
@@ -147,10 +158,15 @@ impl Timeline {
         };
         let lag = signed(now) - origin - signed(offered + self.inserted);
         let behind = Duration::try_from(lag).unwrap_or_default();
+        if slept_long && !last {
+            // What is missing may be a pause that is over, or one that has just begun and will be made up for.
+            self.last_audio -= behind.min(dry.saturating_sub(fresh));
+            self.doubtful = behind > HICCUP;
+        }
         // A source that is merely slow is put right between episodes, where a gap cuts nothing in two.
         let hiccup = self.pace == Pace::RealTime && (dry > HICCUP || !episode_open);
         let lost = match self.settling {
-            _ if behind <= HICCUP => Duration::ZERO,
+            _ if behind <= HICCUP || self.doubtful => Duration::ZERO,
             None if !self.stalled && !hiccup => Duration::ZERO,
             Some((since, _)) if !last && now < since + SETTLE => return Flow::Wait,
             Some((_, before)) if behind + SETTLE > before => behind.min(before),

@@ -2,10 +2,11 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, Sender, select};
 
+use super::board::Board;
 use super::pipeline::Pipeline;
 use super::{Status, lock};
 use crate::alerts::{Alert, Settings, Uid};
@@ -16,9 +17,9 @@ use crate::notify::Report;
 use crate::profile::{Heard, Profile};
 use crate::ring::Reader;
 
-/// The audio thread wakes nobody, as that is a system call. The worker looks this often instead, which with its
-/// rare other wake-ups stays under ten a second.
-const TURN: Duration = Duration::from_millis(105);
+/// The audio thread wakes nobody, as that is a system call. The worker looks instead, at most this often, which with
+/// its rare other wake-ups stays under ten a second.
+const SHORTEST_SLEEP: Duration = Duration::from_millis(105);
 
 /// What the host, the other threads and the outbox tell the worker.
 pub(super) enum Command {
@@ -45,7 +46,7 @@ pub(super) struct Worker {
     pub pipeline: Pipeline,
     pub reader: Reader,
     pub inbox: Receiver<Command>,
-    pub status: Arc<Mutex<Status>>,
+    pub board: Arc<Mutex<Board>>,
 }
 
 impl Worker {
@@ -58,22 +59,23 @@ impl Worker {
                 Some(text.unwrap_or("the worker panicked").to_owned())
             }
         };
-        let Self { mut pipeline, reader, inbox, status } = self;
+        let Self { mut pipeline, reader, inbox, board } = self;
         drop(reader);
         pipeline.wind_up(fault);
         inbox.try_iter().for_each(|command| pipeline.obey(command));
         drop(inbox);
-        *lock(&status) = Status { stopped: true, level_dbfs: None, score: 0.0, ..pipeline.status() };
+        lock(&board).status = Status { stopped: true, level_dbfs: None, score: 0.0, ..pipeline.status() };
         pipeline.say_stopped();
     }
 
     fn listen(&mut self) -> Result<(), DetectorError> {
         self.pipeline.watch();
         loop {
+            let watched = lock(&self.board).is_watched(Instant::now());
             let first = select! {
                 recv(self.inbox) -> command => Some(command.unwrap_or(Command::Stop)),
                 recv(self.reader.full()) -> _ => None,
-                default(TURN) => None,
+                default(self.pipeline.time_to_spare(watched).max(SHORTEST_SLEEP)) => None,
             };
             let (mut last, mut waiting) = (false, Vec::new());
             // Only those that have come so far, so that a host that never stops asking cannot starve the audio.
@@ -85,7 +87,7 @@ impl Worker {
                 }
             }
             self.pipeline.turn(&mut self.reader, last)?;
-            *lock(&self.status) = self.pipeline.status();
+            lock(&self.board).status = self.pipeline.status();
             for done in waiting {
                 let _ = done.send(());
             }

@@ -60,6 +60,9 @@ impl Pipeline {
     pub(super) fn consult_policy(&mut self, health: Health) {
         let protest = self.open.as_ref().map(|open| Protest::of(open.live.id, &open.live.episode));
         for alert in self.parts.policy.step(self.now(), health, protest) {
+            if let Some(open) = &mut self.open {
+                open.alerted |= alert.episode == Some(open.live.id);
+            }
             self.raise(alert);
         }
     }

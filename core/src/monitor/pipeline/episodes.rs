@@ -2,18 +2,20 @@
 
 use std::time::Duration;
 
-use super::Pipeline;
+use super::{Pipeline, SPAN_HEARTBEAT};
 use crate::alerts::{Uid, follow};
 use crate::episode::{DetectorEvent, Episode, Score};
 use crate::journal::{Change, HeardEpisode};
 use crate::monitor::{EventKind, LiveEpisode};
 
-/// After a crash, the open episode ends at most this much too early.
+/// After a crash, the open episode ends at most this much too early, or a quarter of its length, up to a span's limit.
 const EPISODE_HEARTBEAT: Duration = Duration::from_secs(1);
 
 pub(super) struct Open {
     /// Kept up score by score, but for its embedding: the detector's own copy may be ahead of the score in hand.
     pub live: LiveEpisode,
+    /// An alert about it has been raised or held back.
+    pub alerted: bool,
     written: Duration,
 }
 
@@ -34,11 +36,14 @@ impl Pipeline {
     }
 
     pub(super) fn keep_episode_written(&mut self) {
-        let Some(open) = self.open.as_mut().filter(|open| self.at >= open.written + EPISODE_HEARTBEAT) else { return };
+        let due =
+            |open: &Open| open.written + (open.live.episode.duration() / 4).clamp(EPISODE_HEARTBEAT, SPAN_HEARTBEAT);
+        let Some(open) = self.open.as_mut().filter(|open| self.at >= due(open)) else { return };
         open.written = self.at;
         if let Some(episode) = self.parts.detector.open_episode() {
             let live = LiveEpisode { episode, ..open.live.clone() };
-            self.write_episode(&live, true);
+            let changes = self.episode_changes(&live, true);
+            self.parts.scribe.refresh(changes);
         }
     }
 
@@ -63,22 +68,27 @@ impl Pipeline {
         self.at = self.at.max(episode.announced);
         let (started, level_before) = (self.parts.timeline.moment(episode.start), self.levels.before(episode.start));
         let mut live = LiveEpisode { id: Uid::random(), started, episode, level_before, saved: false };
-        self.write_episode(&live, true);
-        live.saved = self.parts.scribe.wait_for(live.id);
+        live.saved = self.save_episode(&live, true);
         self.emit(EventKind::EpisodeStarted(live.clone()));
-        self.open = Some(Open { live, written: self.at });
+        self.open = Some(Open { live, alerted: false, written: self.at });
     }
 
     fn episode_ended(&mut self, episode: Episode) {
         let Some(open) = self.open.take() else { return };
         let mut live = LiveEpisode { episode, ..open.live };
-        self.write_episode(&live, false);
-        live.saved = self.parts.scribe.wait_for(live.id);
+        live.saved = self.save_episode(&live, false);
         self.emit(EventKind::EpisodeEnded(live));
     }
 
+    fn save_episode(&mut self, live: &LiveEpisode, open: bool) -> bool {
+        let changes = self.episode_changes(live, open);
+        self.parts.scribe.submit(changes);
+        self.parts.scribe.wait_for(live.id)
+    }
+
     /// The span goes with it, so that no crash leaves an episode outside the time listened to.
-    fn write_episode(&mut self, live: &LiveEpisode, open: bool) {
+    fn episode_changes(&mut self, live: &LiveEpisode, open: bool) -> Vec<Change> {
+        self.span_written = self.elapsed();
         if open {
             self.pass_as_heard();
         }
@@ -93,6 +103,6 @@ impl Pipeline {
             embedding: live.episode.embedding.clone(),
             model_hash: self.parts.model_hash.clone(),
         };
-        self.parts.scribe.submit(self.spans.heartbeat().into_iter().chain([Change::Episode(heard)]));
+        self.spans.heartbeat().into_iter().chain([Change::Episode(heard)]).collect()
     }
 }

@@ -25,6 +25,10 @@ use crate::ring::{Chunk, Reader};
 
 /// After a crash, the open span ends at most this much too early.
 const SPAN_HEARTBEAT: Duration = Duration::from_secs(5);
+/// How late an escalation or a change of health may be, in an episode that has had its alert.
+const LONGEST_SLEEP: Duration = Duration::from_secs(1);
+/// A microphone hands over its audio in chunks of about this length.
+const CHUNK: Duration = Duration::from_millis(10);
 
 /// What a pipeline is made of.
 pub(super) struct Parts {
@@ -104,10 +108,21 @@ impl Pipeline {
         self.keep_episode_written();
         if self.elapsed() >= self.span_written + SPAN_HEARTBEAT {
             self.span_written = self.elapsed();
-            self.parts.scribe.submit(self.spans.heartbeat());
+            self.parts.scribe.refresh(self.spans.heartbeat());
         }
         self.parts.outbox.worker_is_alive(self.parts.timeline.elapsed());
         Ok(())
+    }
+
+    /// How long the next turn can wait without making late an episode's start, its first alert, its end, or a meter if
+    /// one is `watched`. A turn after any sleep starts on cold caches, which costs more than a tenth of a second of audio.
+    pub fn time_to_spare(&self, watched: bool) -> Duration {
+        let detector = &self.parts.detector;
+        match &self.open {
+            _ if !self.parts.timeline.is_steady() => Duration::ZERO,
+            Some(open) if open.alerted && !watched => detector.until_episode_can_end().min(LONGEST_SLEEP),
+            _ => detector.until_next_score() + CHUNK,
+        }
     }
 
     /// Closes all that is open, and the journal's thread.

@@ -81,6 +81,50 @@ fn audio_that_comes_late_in_a_burst_is_not_a_gap() {
 }
 
 #[test]
+fn pause_that_begins_in_a_long_sleep_and_is_made_up_for_is_not_a_gap() {
+    let run = after(|rig| {
+        rig.play(&background(4.0)).play_in(&background(0.3), 4800, Duration::from_secs(1)).pause(1.0);
+        rig.play_in(&background(1.8), 28_800, Duration::from_millis(100));
+    });
+    run.assert_shifts(6.1, 6.1);
+    assert_eq!(run.spans, [(Listened, 21.1)]);
+}
+
+#[test]
+fn stall_that_begins_in_a_long_sleep_is_measured_from_the_last_sample() {
+    let run = after(|rig| {
+        rig.play(&background(4.0)).play_in(&background(0.3), 4800, Duration::from_secs(1)).pause(1.4);
+        assert_eq!(rig.monitor.status().health, Health::Stalled);
+        rig.pause(2.0);
+    });
+    run.assert_shifts(8.4, 8.4);
+    assert_eq!(run.spans, [(Listened, 4.3), (Stalled, 4.1), (Listened, 15.0)]);
+}
+
+#[test]
+fn hiccup_within_a_long_sleep_is_measured_though_an_episode_is_open() {
+    let run = after(|rig| {
+        rig.play(&cry(4.0)).play_in(&cry(0.4), 6400, Duration::from_secs(1)).play(&cry(0.6));
+        assert!(rig.monitor.events().try_iter().any(|event| health(&event.kind) == Some(Health::Overrun)));
+        rig.play(&background(4.0)).monitor.events().try_iter().for_each(drop);
+    });
+    run.assert_shifts(9.6, 9.6);
+    assert_eq!(run.spans, [(Listened, 4.4), (Overrun, 0.6), (Listened, 19.6)]);
+}
+
+#[test]
+fn slow_source_does_not_cut_an_episode_after_a_long_sleep() {
+    let run = after(|rig| {
+        rig.play(&cry(3.0));
+        for _ in 0..4 {
+            rig.play_in(&cry(0.9), 14_400, Duration::from_secs(1)).play(&cry(0.3));
+        }
+    });
+    run.assert_shifts(8.2, 8.2);
+    assert_eq!(run.rig.all(started).len(), 2);
+}
+
+#[test]
 fn gap_that_the_host_declares_is_not_counted_twice() {
     let run = after(|rig| rig.play(&background(4.0)).pause(4.0).writer.gap(Duration::from_secs(4)));
     run.assert_shifts(8.0, 8.0);
