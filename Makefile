@@ -38,6 +38,7 @@ bench:
 	cargo build --release --locked --bins --examples
 	for run in 1 2 3 4 5; do target/release/examples/start_bench; done | sort -n -k4 | sed -n 3p
 	$(PYTHON)/python scripts/bench/speed.py "$(HEEDFUL_CORPUS)"
+	$(PYTHON)/python scripts/bench/live.py "$(HEEDFUL_CORPUS)"
 	$(PYTHON)/python scripts/bench/voice.py "$(HEEDFUL_CORPUS)"
 	target/release/examples/report_bench
 	target/release/examples/profile_bench "$(HEEDFUL_CORPUS)"

@@ -1,8 +1,10 @@
-"""What the benchmarks share: the corpus's dev clips, and the CPU time of a command."""
+"""What the benchmarks share: the corpus's dev clips, and running the command and reading its cost."""
 
 import csv
 import os
+import re
 import subprocess
+import time
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -13,6 +15,8 @@ from numpy.typing import NDArray
 Audio = NDArray[np.float64]
 RATE = 16_000
 RUNS = 5
+SECONDS = 600
+EVERYDAY = ["household", "ambience", "street", "adult_speech", "music"]
 HEEDFUL = Path(__file__).resolve().parents[2] / "target/release/heedful"
 
 
@@ -29,9 +33,26 @@ def joined(clips: Sequence[Path], seconds: int) -> Audio:
     return np.resize(np.concatenate([soundfile.read(clips[index])[0] for index in order]), seconds * RATE)
 
 
+def crying_and_everyday(corpus: Path) -> tuple[Audio, Audio]:
+    return joined(dev_clips(corpus, ["infant_cry"]), SECONDS), joined(dev_clips(corpus, EVERYDAY), SECONDS)
+
+
 def write(path: Path, audio: Audio, rate: int = RATE) -> Path:
     soundfile.write(path, audio.clip(-1, 1), rate, subtype="PCM_16")
     return path
+
+
+def pcm(audio: Audio) -> bytes:
+    return bytes((audio.clip(-1, 1) * 32767).astype("<i2").tobytes())
+
+
+def listen(folder: Path, rate: int) -> list[str | Path]:
+    files: list[str | Path] = ["--journal", folder / f"{time.time_ns()}.db", "--profile", folder / "profile.json"]
+    return [HEEDFUL, "listen", "--stdin", "--rate", str(rate), "--format", "jsonl", *files]
+
+
+def status(folder: Path, key: str) -> int:
+    return int(re.findall(rf"^{key}:\s*(\d+)", (folder / "status").read_text(), re.MULTILINE)[0])
 
 
 def heedful_seconds(*arguments: str | Path) -> float:
