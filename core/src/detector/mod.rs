@@ -121,9 +121,10 @@ impl Detector {
         self.origin.saturating_add(duration_of(self.samples, self.resampler.rate()))
     }
 
-    /// With this much more audio there will be a score.
-    pub(crate) fn until_next_score(&self) -> Duration {
-        duration_of(self.scorer.wanted() as u64, SAMPLE_RATE) + self.resampler.delay()
+    /// With this much more audio there will be the next batch of scores, and the one after.
+    pub(crate) fn until_next_scores(&self) -> [Duration; 2] {
+        let next = duration_of(self.scorer.wanted() as u64, SAMPLE_RATE) + self.resampler.delay();
+        [next, next + self.scorer.batch()]
     }
 
     /// With less audio than this, the open episode will still be open.

@@ -74,7 +74,7 @@ impl Scorer {
             self.samples.extend_from_slice(head);
             samples = rest;
             if self.wanted() == 0 {
-                self.decide(self.start + STEP * (self.blocks() * BLOCK_STEPS) as u32 + delay, events);
+                self.decide(self.start + self.batch() + delay, events);
             }
         }
     }
@@ -82,6 +82,11 @@ impl Scorer {
     /// The samples that the next decision still lacks.
     pub fn wanted(&self) -> usize {
         OVERLAP + self.blocks() * BLOCK_SAMPLES - self.samples.len()
+    }
+
+    /// How much sound is decided on at once.
+    pub fn batch(&self) -> Duration {
+        STEP * (self.blocks() * BLOCK_STEPS) as u32
     }
 
     fn blocks(&self) -> usize {

@@ -157,7 +157,7 @@ fn foretells_the_next_score_and_the_earliest_end() {
         let (mut score_by, mut end_after, mut longest, mut ends) = (Duration::MAX, Duration::ZERO, Duration::ZERO, 0);
         for chunk in audio.chunks(rate as usize / 100) {
             detector.push(chunk, &mut events).unwrap();
-            let (now, wait) = (detector.position(), detector.until_next_score());
+            let (now, wait) = (detector.position(), detector.until_next_scores()[0]);
             ends += ended(&events).len();
             assert!(ended(&events).is_empty() || now >= end_after, "ended at {now:?}, before {end_after:?}");
             assert!(!events.is_empty() || now < score_by, "no score by {score_by:?}");

@@ -141,9 +141,9 @@ impl Timeline {
         let now = self.clock.elapsed();
         let previous = std::mem::replace(&mut self.elapsed, now);
         let dry = now.saturating_sub(self.last_audio);
-        let slept_long = self.is_steady() && now.saturating_sub(previous) > HICCUP;
+        let undecided = std::mem::take(&mut self.doubtful) || self.stalled || self.settling.is_some();
+        let slept_long = !undecided && now.saturating_sub(previous) > HICCUP;
         let fresh = offered.saturating_sub(std::mem::replace(&mut self.offered, offered));
-        self.doubtful = false;
         if fresh.is_zero() && self.settling.is_none() {
             self.dry_turns = self.dry_turns.saturating_add(1);
             self.stalled |= dry >= STALL && self.dry_turns >= STALL_TURNS;
@@ -158,7 +158,7 @@ impl Timeline {
         };
         let lag = signed(now) - origin - signed(offered + self.inserted);
         let behind = Duration::try_from(lag).unwrap_or_default();
-        if slept_long && !last {
+        if slept_long {
             // What is missing may be a pause that is over, or one that has just begun and will be made up for.
             self.last_audio -= behind.min(dry.saturating_sub(fresh));
             self.doubtful = behind > HICCUP;

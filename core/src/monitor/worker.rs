@@ -17,10 +17,6 @@ use crate::notify::Report;
 use crate::profile::{Heard, Profile};
 use crate::ring::Reader;
 
-/// The audio thread wakes nobody, as that is a system call. The worker looks instead, at most this often, which with
-/// its rare other wake-ups stays under ten a second.
-const SHORTEST_SLEEP: Duration = Duration::from_millis(105);
-
 /// What the host, the other threads and the outbox tell the worker.
 pub(super) enum Command {
     Settings(Box<Settings>),
@@ -75,7 +71,7 @@ impl Worker {
             let first = select! {
                 recv(self.inbox) -> command => Some(command.unwrap_or(Command::Stop)),
                 recv(self.reader.full()) -> _ => None,
-                default(self.pipeline.time_to_spare(watched).max(SHORTEST_SLEEP)) => None,
+                default(self.pipeline.sleep(watched)) => None,
             };
             let (mut last, mut waiting) = (false, Vec::new());
             // Only those that have come so far, so that a host that never stops asking cannot starve the audio.

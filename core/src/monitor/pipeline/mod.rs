@@ -25,6 +25,9 @@ use crate::ring::{Chunk, Reader};
 
 /// After a crash, the open span ends at most this much too early.
 const SPAN_HEARTBEAT: Duration = Duration::from_secs(5);
+/// The audio thread wakes nobody, as that is a system call. The worker looks instead, at most this often, which with
+/// its rare other wake-ups stays under ten a second.
+const SHORTEST_SLEEP: Duration = Duration::from_millis(105);
 /// How late an escalation or a change of health may be, in an episode that has had its alert.
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 /// A microphone hands over its audio in chunks of about this length.
@@ -114,15 +117,19 @@ impl Pipeline {
         Ok(())
     }
 
-    /// How long the next turn can wait without making late an episode's start, its first alert, its end, or a meter if
-    /// one is `watched`. A turn after any sleep starts on cold caches, which costs more than a tenth of a second of audio.
-    pub fn time_to_spare(&self, watched: bool) -> Duration {
+    /// How long to wait for the next turn. Each starts on cold caches, which costs more than a tenth of a second of audio
+    /// does. So a turn takes two batches of scores, unless a meter is `watched`: from plain sound to an episode seldom
+    /// takes less. Once an episode has had its alert, nothing is urgent until it can end.
+    pub fn sleep(&self, watched: bool) -> Duration {
         let detector = &self.parts.detector;
-        match &self.open {
+        let [first, second] = detector.until_next_scores().map(|audio| audio + CHUNK);
+        let spare = match &self.open {
             _ if !self.parts.timeline.is_steady() => Duration::ZERO,
-            Some(open) if open.alerted && !watched => detector.until_episode_can_end().min(LONGEST_SLEEP),
-            _ => detector.until_next_score() + CHUNK,
-        }
+            _ if watched => first,
+            Some(open) if open.alerted => detector.until_episode_can_end().min(LONGEST_SLEEP).max(second),
+            _ => second,
+        };
+        spare.max(SHORTEST_SLEEP)
     }
 
     /// Closes all that is open, and the journal's thread.

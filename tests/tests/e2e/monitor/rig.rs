@@ -54,6 +54,14 @@ impl Rig {
         self
     }
 
+    /// Lets the worker sleep for a second, in which only `audio` comes.
+    pub fn sleep_through(&mut self, audio: &[f32]) -> &mut Self {
+        self.writer.write(audio).unwrap();
+        self.clock.advance(Duration::from_secs(1));
+        self.monitor.catch_up().unwrap();
+        self
+    }
+
     /// Lets time pass without audio.
     pub fn pause(&mut self, seconds: f64) -> &mut Self {
         for _ in 0..(seconds * 10.0).round() as u32 {

@@ -5,6 +5,7 @@ use std::time::Duration;
 use heedful::health::Health;
 use heedful::journal::Hearing::{self, Listened, Overrun, Stalled};
 use heedful::journal::{Journal, Period};
+use heedful::monitor::Options;
 use heedful::ring::Format;
 use heedful::synth;
 use jiff::SignedDuration;
@@ -83,7 +84,7 @@ fn audio_that_comes_late_in_a_burst_is_not_a_gap() {
 #[test]
 fn pause_that_begins_in_a_long_sleep_and_is_made_up_for_is_not_a_gap() {
     let run = after(|rig| {
-        rig.play(&background(4.0)).play_in(&background(0.3), 4800, Duration::from_secs(1)).pause(1.0);
+        rig.play(&background(4.0)).sleep_through(&background(0.3)).pause(1.0);
         rig.play_in(&background(1.8), 28_800, Duration::from_millis(100));
     });
     run.assert_shifts(6.1, 6.1);
@@ -93,7 +94,7 @@ fn pause_that_begins_in_a_long_sleep_and_is_made_up_for_is_not_a_gap() {
 #[test]
 fn stall_that_begins_in_a_long_sleep_is_measured_from_the_last_sample() {
     let run = after(|rig| {
-        rig.play(&background(4.0)).play_in(&background(0.3), 4800, Duration::from_secs(1)).pause(1.4);
+        rig.play(&background(4.0)).sleep_through(&background(0.3)).pause(1.4);
         assert_eq!(rig.monitor.status().health, Health::Stalled);
         rig.pause(2.0);
     });
@@ -104,7 +105,7 @@ fn stall_that_begins_in_a_long_sleep_is_measured_from_the_last_sample() {
 #[test]
 fn hiccup_within_a_long_sleep_is_measured_though_an_episode_is_open() {
     let run = after(|rig| {
-        rig.play(&cry(4.0)).play_in(&cry(0.4), 6400, Duration::from_secs(1)).play(&cry(0.6));
+        rig.play(&cry(4.0)).sleep_through(&cry(0.4)).play(&cry(0.6));
         assert!(rig.monitor.events().try_iter().any(|event| health(&event.kind) == Some(Health::Overrun)));
         rig.play(&background(4.0)).monitor.events().try_iter().for_each(drop);
     });
@@ -117,11 +118,21 @@ fn slow_source_does_not_cut_an_episode_after_a_long_sleep() {
     let run = after(|rig| {
         rig.play(&cry(3.0));
         for _ in 0..4 {
-            rig.play_in(&cry(0.9), 14_400, Duration::from_secs(1)).play(&cry(0.3));
+            rig.sleep_through(&cry(0.9)).play(&cry(0.3));
         }
     });
     run.assert_shifts(8.2, 8.2);
     assert_eq!(run.rig.all(started).len(), 2);
+}
+
+#[test]
+fn stop_some_time_after_the_last_audio_does_not_move_that_audio() {
+    let (mut rig, audio) = (Rig::new(Options::default()), cry(4.4));
+    rig.play(&audio[..64_000]).writer.write(&audio[64_000..]).unwrap();
+    rig.clock.advance(Duration::from_secs(1));
+    assert_eq!(rig.stop().all(ended).len(), 1);
+    assert_eq!(rig.all(health), [Health::Listening]);
+    assert_eq!(rig.events.last().unwrap().at, Duration::from_millis(4400));
 }
 
 #[test]

@@ -20,15 +20,19 @@ const MOST_UNPRINTED: usize = 200;
 pub fn read_audio(mut writer: Writer, monitor: Weak<Monitor>) -> Receiver<io::Error> {
     let (failure, error) = crossbeam_channel::bounded(1);
     thread::spawn(move || {
-        let mut buffer = vec![0; 1 << 16];
+        let (mut input, mut buffer, mut since_look) = (io::stdin().lock(), vec![0; 1 << 16], 0);
         loop {
-            while monitor.upgrade().is_some_and(|monitor| monitor.events().len() > MOST_UNPRINTED) {
-                thread::sleep(Duration::from_millis(50));
+            // Once for each buffer's worth, not for each of a microphone's small chunks.
+            if since_look >= buffer.len() {
+                since_look = 0;
+                while monitor.upgrade().is_some_and(|monitor| monitor.events().len() > MOST_UNPRINTED) {
+                    thread::sleep(Duration::from_millis(50));
+                }
             }
-            match io::stdin().read(&mut buffer) {
+            match input.read(&mut buffer) {
                 Ok(0) => break,
                 Ok(count) if writer.write_bytes(&buffer[..count], Encoding::I16Le).is_err() => break,
-                Ok(_) => {}
+                Ok(count) => since_look += count,
                 Err(error) if error.kind() == io::ErrorKind::Interrupted => {}
                 Err(error) => {
                     let _ = failure.send(error);
