@@ -1,18 +1,27 @@
 """Print what listening in real time costs, against a file. Linux only. Usage: live.py CORPUS"""
 
+import json
 import subprocess
 import sys
 import tempfile
+import threading
 import time
 from collections.abc import Sequence
+from contextlib import ExitStack
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 import numpy as np
-from clips import RATE, RUNS, SECONDS, Audio, crying_and_everyday, heedful_seconds, listen, pcm, status, write
+from clips import HEEDFUL, RATE, RUNS, SECONDS, Audio, crying_and_everyday, heedful_seconds, listen, pcm, status, write
 
 LIVE_RATE, CHUNKS_A_SECOND = 48_000, 100
 LEAD_SECONDS, LIVE_SECONDS = 2, 20
+CRIES = 16
+
+
+def bare(rate: int) -> list[str | Path]:
+    """A listener that, like `detect`, has no journal and no profile."""
+    return [HEEDFUL, "listen", "--stdin", "--rate", str(rate), "--format", "jsonl", "--no-journal", "--no-profile"]
 
 
 def counters(pid: int) -> Audio:
@@ -23,47 +32,70 @@ def counters(pid: int) -> Audio:
     return np.array([nanoseconds / 1e6, sum(status(thread, "voluntary_ctxt_switches") for thread in workers)])
 
 
-def paced(command: Sequence[str | Path], sound: bytes) -> Audio:
-    """Each second's counters, for the command and for `cat`. They are fed by turns, because what a wake-up costs
-    changes from one minute to the next by more than all the work."""
+def paced(commands: Sequence[Sequence[str | Path]], sound: bytes) -> Audio:
+    """Each command's counters for a second. They are fed by turns, because what a wake-up costs changes from one
+    minute to the next by more than all the work."""
     size, start = 2 * LIVE_RATE // CHUNKS_A_SECOND, time.monotonic()
-    with (
-        subprocess.Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, bufsize=0) as ours,
-        subprocess.Popen(["cat"], stdin=PIPE, stdout=DEVNULL, bufsize=0) as idler,
-    ):
+    with ExitStack() as stack:
+        children = [
+            stack.enter_context(subprocess.Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, bufsize=0))
+            for command in commands
+        ]
         for index in range(len(sound) // size):
             if index == LEAD_SECONDS * CHUNKS_A_SECOND:
-                before = np.array([counters(ours.pid), counters(idler.pid)])
-            for child, due in [(ours, index + 0.5), (idler, index + 1)]:
+                before = np.array([counters(child.pid) for child in children])
+            for turn, child in enumerate(children, 1):
                 assert child.stdin
                 child.stdin.write(sound[index * size : (index + 1) * size])
-                time.sleep(max(0, start + due / CHUNKS_A_SECOND - time.monotonic()))
-        return np.asarray(([counters(ours.pid), counters(idler.pid)] - before) / LIVE_SECONDS)
+                time.sleep(max(0, start + (index + turn / len(children)) / CHUNKS_A_SECOND - time.monotonic()))
+        return np.asarray(([counters(child.pid) for child in children] - before) / LIVE_SECONDS)
 
 
-def against_file(folder: Path, audio: Audio) -> str:
-    seconds, runs = LEAD_SECONDS + LIVE_SECONDS, []
+def spread(values: Audio) -> str:
+    return f"{np.median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
+
+
+def against_file(name: str, folder: Path, audio: Audio) -> None:
+    seconds, files, runs = LEAD_SECONDS + LIVE_SECONDS, [], []
     for stretch in audio[: RUNS * seconds * RATE].reshape(RUNS, -1):
         sound = np.fft.irfft(np.fft.rfft(stretch), seconds * LIVE_RATE) * LIVE_RATE / RATE
         path = write(folder / "live.wav", np.resize(sound, SECONDS * LIVE_RATE), LIVE_RATE)
         before = heedful_seconds("detect", path)
-        (cost, wakeups), (idle, _) = paced(listen(folder, LIVE_RATE), pcm(sound))
-        file = 1000 * (before + heedful_seconds("detect", path)) / 2 / SECONDS
+        runs.append(paced([["cat"], bare(LIVE_RATE), listen(folder, LIVE_RATE)], pcm(sound)))
+        files.append(1000 * (before + heedful_seconds("detect", path)) / 2 / SECONDS)
+    (idle, *costs), (_, *wakeups) = np.transpose(runs)
+    print(f"{name} at 48 kHz, in ms a second: a file {spread(np.array(files))}; empty wake-ups {spread(idle)}")
+    for kind, cost, wakes in zip(["live", "with a journal and a profile"], costs, wakeups, strict=True):
         # `cat` wakes for each chunk and does nothing. The worker's own wake-ups cost as much each.
-        empty = idle * (1 + wakeups / CHUNKS_A_SECOND)
-        runs.append((cost - empty, empty, file, (cost - empty) / file, wakeups))
-    live, empty, file, times, wakeups = np.median(runs, axis=0)
-    *_, least, fewest = np.min(runs, axis=0)
-    *_, greatest, most = np.max(runs, axis=0)
-    return (
-        f"{live:.2f} ms a second beyond {empty:.2f} for empty wake-ups, against the file's {file:.2f}: "
-        f"{times:.2f} times ({least:.2f} to {greatest:.2f}); "
-        f"the worker wakes {wakeups:.1f} times a second ({fewest:.1f} to {most:.1f})"
-    )
+        work = cost - idle * (1 + wakes / CHUNKS_A_SECOND)
+        print(f"  {kind}: {spread(work)} more, {spread(work / files)} times the file; {spread(wakes)} worker wake-ups")
+
+
+def lateness(crying: Audio, everyday: Audio) -> None:
+    """Plays cries of 3 s between stretches of everyday sound, and times each announcement against its audio."""
+    cries, gaps = (audio.reshape(-1, seconds * RATE)[:CRIES] for audio, seconds in [(crying, 3), (everyday, 4)])
+    sound, size, late = pcm(np.hstack([gaps / 10, cries]).ravel()), 2 * RATE // CHUNKS_A_SECOND, []
+    with subprocess.Popen(bare(RATE), stdin=PIPE, stdout=PIPE, stderr=DEVNULL, bufsize=0) as child:
+        time.sleep(1)
+        start = time.monotonic()
+
+        def play() -> None:
+            assert child.stdin
+            for index in range(len(sound) // size):
+                time.sleep(max(0, start + (index + 1) / CHUNKS_A_SECOND - time.monotonic()))
+                child.stdin.write(sound[index * size : (index + 1) * size])
+            child.stdin.close()
+
+        threading.Thread(target=play).start()
+        for event in map(json.loads, child.stdout or []):
+            if event["event"] == "episode_started":
+                late.append(time.monotonic() - start - event["at"])
+    print(f"{len(late)} episodes were announced {spread(np.array(late))} s after the audio that decided them")
 
 
 if __name__ == "__main__":
     crying, everyday = crying_and_everyday(Path(sys.argv[1]).resolve())
-    with tempfile.TemporaryDirectory() as name:
-        print("Live at 48 kHz, crying:", against_file(Path(name), crying))
-        print("Live at 48 kHz, everyday sound:", against_file(Path(name), everyday))
+    with tempfile.TemporaryDirectory() as folder:
+        against_file("Crying", Path(folder), crying)
+        against_file("Everyday sound", Path(folder), everyday)
+    lateness(crying, everyday)
