@@ -5,6 +5,11 @@ use wide::f32x8;
 
 use crate::features::dot;
 
+#[inline(always)]
+fn finite(sample: f32) -> f32 {
+    if sample.abs() < f32::INFINITY { sample } else { 0.0 }
+}
+
 /// Copies samples, held within `limit`. NaN and infinite ones become silence.
 #[inline(never)]
 pub fn copy_limited(target: &mut [f32], samples: &[f32], limit: f32) {
@@ -12,7 +17,7 @@ pub fn copy_limited(target: &mut [f32], samples: &[f32], limit: f32) {
         #[inline(always)]
         || {
             for (slot, sample) in target.iter_mut().zip(samples) {
-                let sample = if sample.abs() < f32::INFINITY { *sample } else { 0.0 };
+                let sample = finite(*sample);
                 *slot = if sample.abs() > limit { limit.copysign(sample) } else { sample };
             }
         },
@@ -28,7 +33,7 @@ pub fn extremes(samples: &[f32], full_scale: f32) -> (f32, f32, usize) {
         #[inline(always)]
         || {
             samples.iter().fold((i32::MAX, i32::MIN, 0), |(low, high, clipped), sample| {
-                let sample = if sample.abs() < f32::INFINITY { *sample } else { 0.0 };
+                let sample = finite(*sample);
                 let rank = ordered(sample.to_bits().cast_signed());
                 (low.min(rank), high.max(rank), clipped + u32::from(sample.abs() >= full_scale))
             })
