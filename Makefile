@@ -25,10 +25,17 @@ lint:
 	$(PYTHON)/ruff check .
 	$(PYTHON)/mypy
 
-# Fits the shipped models again.
-models: build
-	target/release/heedful train --corpus "$(HEEDFUL_CORPUS)" --force -o core/models/default.safetensors
-	target/release/heedful train --corpus "$(HEEDFUL_CORPUS)" --force -o core/models/open.safetensors --open-only --steps 4000
+# Fits the shipped models again. An interrupted run resumes, and a finished model waits in target/ for the other.
+FITTED := target/models/default.safetensors target/models/open.safetensors
+TRAIN = mkdir -p $(@D) && target/release/heedful train --corpus "$(HEEDFUL_CORPUS)" -o $@
+models: $(FITTED)
+	mv $(FITTED) core/models/
+
+target/models/default.safetensors: | build
+	$(TRAIN) --carry-over core/models/format-1/default.safetensors --carry-over core/models/format-1/open.safetensors
+
+target/models/open.safetensors: | build
+	$(TRAIN) --carry-over core/models/format-1/open.safetensors --open-only
 
 # docs/performance.md says what each line means.
 bench:
@@ -42,6 +49,7 @@ bench:
 	$(PYTHON)/python scripts/bench/voice.py "$(HEEDFUL_CORPUS)"
 	target/release/examples/report_bench
 	target/release/examples/profile_bench "$(HEEDFUL_CORPUS)"
+	target/release/examples/sparse_bench "$(HEEDFUL_CORPUS)"
 
 soak:
 	HEEDFUL_SOAK_HOURS=24 cargo test --workspace --locked --test e2e soak -- --nocapture

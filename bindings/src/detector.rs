@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use heedful::{Score, Sensitivity};
+use heedful::{ProtestKind, Score, Sensitivity, SoundClass, SoundReport};
 
 use crate::audio::{Mixer, PcmFormat};
 use crate::error::{Result, guarded};
@@ -24,12 +24,45 @@ pub struct Episode {
     pub confidence: f32,
     /// The level of its loudest 40 ms.
     pub peak_level_dbfs: f32,
+    /// What most of it sounded like, if the model names kinds of protest.
+    #[uniffi(default = None)]
+    pub kind: Option<ProtestKind>,
+}
+
+/// What a protest sounds like. A shout counts as a scream.
+#[uniffi::remote(Enum)]
+pub enum ProtestKind {
+    Cry,
+    Scream,
+    Sob,
+}
+
+/// A class of sound. The model card says which of them the default model reports, and how reliably.
+#[uniffi::remote(Enum)]
+#[non_exhaustive]
+pub enum SoundClass {
+    Cry,
+    Scream,
+    Sob,
+    Speech,
+    Children,
+    Laughter,
+    Music,
+    Dog,
+    Cat,
+    Animal,
+    Appliance,
+    Alarm,
+    Clatter,
+    Traffic,
+    Quiet,
+    Other,
 }
 
 impl From<heedful::Episode> for Episode {
     fn from(episode: heedful::Episode) -> Self {
-        let heedful::Episode { start, end, announced, confidence, peak_level_dbfs, .. } = episode;
-        Self { start, end, announced, confidence, peak_level_dbfs }
+        let heedful::Episode { start, end, announced, confidence, peak_level_dbfs, kind, .. } = episode;
+        Self { start, end, announced, confidence, peak_level_dbfs, kind }
     }
 }
 
@@ -42,6 +75,8 @@ pub enum DetectorEvent {
     EpisodeStarted { episode: Episode },
     /// The open episode is over.
     EpisodeEnded { episode: Episode },
+    /// About another second has been classed. It has no class if the model is unsure.
+    SoundHeard { start: Duration, end: Duration, level_dbfs: f32, sound: Option<SoundClass> },
 }
 
 impl From<heedful::DetectorEvent> for DetectorEvent {
@@ -49,6 +84,9 @@ impl From<heedful::DetectorEvent> for DetectorEvent {
         use heedful::DetectorEvent as Core;
         match event {
             Core::Score(Score { at, level_dbfs, score, .. }) => Self::Scored { at, level_dbfs, score },
+            Core::Sound(SoundReport { start, end, level_dbfs, class, .. }) => {
+                Self::SoundHeard { start, end, level_dbfs, sound: class }
+            }
             Core::EpisodeStarted(episode) => Self::EpisodeStarted { episode: episode.into() },
             Core::EpisodeEnded { episode, .. } => Self::EpisodeEnded { episode: episode.into() },
         }

@@ -91,13 +91,16 @@ pub struct JournalEntry {
     pub verdict: Option<Verdict>,
     /// What the caregiver wrote about it.
     pub notes: Notes,
+    /// What most of it sounded like, if its model names kinds of protest.
+    #[uniffi(default = None)]
+    pub kind: Option<heedful::ProtestKind>,
 }
 
 impl From<Entry> for JournalEntry {
     fn from(entry: Entry) -> Self {
         let duration = entry.known_duration();
-        let Entry { id, start, state, confidence, peak_level_dbfs, level_before, verdict, notes, .. } = entry;
-        Self { id, start, duration, ending: state, confidence, peak_level_dbfs, level_before, verdict, notes }
+        let Entry { id, start, state, confidence, peak_level_dbfs, level_before, verdict, notes, kind, .. } = entry;
+        Self { id, start, duration, ending: state, confidence, peak_level_dbfs, level_before, verdict, notes, kind }
     }
 }
 

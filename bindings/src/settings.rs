@@ -58,9 +58,9 @@ pub struct AlertSettings {
     pub repeated_episodes: u32,
     /// How close together.
     pub repeated_within_seconds: f64,
-    /// So does an episode this confident, if it is loud enough.
+    /// So does a scream, however short, with this much evidence, from 0 to 1.
     pub scream_confidence: f64,
-    /// How loud.
+    /// A fainter scream than this does not alert by itself. The default lets all through, since microphones differ.
     pub scream_level_dbfs: f64,
     /// After an alert about protest, the next is held back this long.
     pub cooldown_seconds: f64,

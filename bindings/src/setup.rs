@@ -12,7 +12,7 @@ use crate::error::{HeedfulError, Result, guarded};
 use crate::notify::Route;
 use crate::settings::{AlertSettings, default_alert_settings};
 
-const VERSION: u32 = 1;
+const VERSION: u32 = 2;
 
 /// How this phone listens. It is saved, so that listening can resume after the app has been killed.
 #[derive(Debug, Clone, PartialEq, uniffi::Record)]
@@ -77,14 +77,27 @@ pub fn load_setup(path: String) -> Result<Option<Setup>> {
         if serde_json::from_str::<Versioned>(&text).map_err(damaged)?.version > VERSION {
             return Err(HeedfulError::BadSettings(format!("{path} is from a newer Heedful; update the app")));
         }
-        let Stored { stays_with_child, keeps_journal, native_capture, ntfy, webhook, settings, .. } =
+        let Stored { version, stays_with_child, keeps_journal, native_capture, ntfy, webhook, mut settings } =
             serde_json::from_str(&text).map_err(damaged)?;
+        if version == 1 {
+            renew_scream_defaults(&mut settings);
+        }
         let routes = [(RouteKind::Ntfy, ntfy), (RouteKind::Webhook, webhook)]
             .into_iter()
             .filter_map(|(kind, address)| address.map(|Address { url, token }| Route { kind, url, token }))
             .collect();
         Ok(Some(Setup { settings: settings.into(), routes, stays_with_child, keeps_journal, native_capture }))
     })
+}
+
+/// Version 1 saved its defaults for a scream as if they had been chosen, and they would silence most screams.
+fn renew_scream_defaults(settings: &mut Settings) {
+    if settings.scream_confidence == 0.9 {
+        settings.scream_confidence = Settings::default().scream_confidence;
+    }
+    if settings.scream_level_dbfs == -22.0 {
+        settings.scream_level_dbfs = Settings::default().scream_level_dbfs;
+    }
 }
 
 /// Checks a setup and saves it for the owner alone. If either fails, the old file stays.
@@ -154,10 +167,18 @@ mod tests {
     fn first_format_stays_readable() {
         let (_folder, path) = scratch();
         let text = r#"{"version": 1, "stays_with_child": true, "keeps_journal": true, "native_capture": false,
-            "ntfy": {"url": "https://ntfy.example/topic", "token": "secret"}, "settings": {}}"#;
+            "ntfy": {"url": "https://ntfy.example/topic", "token": "secret"},
+            "settings": {"scream_confidence": 0.9, "scream_level_dbfs": -22.0}}"#;
         fs::write(&path, text).unwrap();
         let expected = Setup { routes: vec![ntfy()], stays_with_child: true, ..default_setup() };
-        assert_eq!(load_setup(path).unwrap(), Some(expected));
+        assert_eq!(load_setup(path.clone()).unwrap(), Some(expected));
+
+        fs::write(&path, text.replace("-22.0", "-30.0")).unwrap();
+        let mut chosen = load_setup(path.clone()).unwrap().unwrap();
+        assert_eq!(chosen.settings.scream_level_dbfs, -30.0);
+        chosen.settings.scream_level_dbfs = -22.0;
+        save_setup(chosen.clone(), path.clone()).unwrap();
+        assert_eq!(load_setup(path).unwrap(), Some(chosen));
     }
 
     #[test]
@@ -180,7 +201,7 @@ mod tests {
     #[test]
     fn newer_or_damaged_file_is_refused_without_quoting_it() {
         let (_folder, path) = scratch();
-        for (text, cause) in [(r#"{"version": 2}"#, "newer"), (r#"{"version": "secret"}"#, "damaged")] {
+        for (text, cause) in [(r#"{"version": 3}"#, "newer"), (r#"{"version": "secret"}"#, "damaged")] {
             fs::write(&path, text).unwrap();
             let error = load_setup(path.clone()).unwrap_err().to_string();
             assert!(error.contains(cause) && !error.contains("secret"), "{error}");

@@ -36,6 +36,7 @@ mod private;
 pub mod profile;
 pub mod report;
 pub mod ring;
+pub mod sound;
 pub mod synth;
 
 pub use heedful_dsp::{features, resample, voice};
@@ -45,3 +46,4 @@ pub use episode::{DetectorEvent, Episode, Score, Sensitivity};
 pub use model::{Model, ModelError};
 pub use monitor::Monitor;
 pub use profile::Profile;
+pub use sound::{ProtestKind, SoundClass, SoundReport};

@@ -88,7 +88,7 @@ mod tests {
         let (mut history, mut at) = (LevelHistory::default(), Duration::ZERO);
         for &(_, level_dbfs, protest) in runs.iter().flat_map(|run| std::iter::repeat_n(run, run.0 * 25)) {
             at += Duration::from_millis(40);
-            history.push(&Score { at, level_dbfs, cnn: 0.0, gmm: 0.0, score: 0.0, protest });
+            history.push(&Score { at, level_dbfs, cnn: 0.0, gmm: 0.0, score: 0.0, protest, evidence: 0.0, kind: None });
         }
         assert!(history.seconds.len() < 2000);
         let round = |db: f32| (db * 10.0).round() / 10.0;

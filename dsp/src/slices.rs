@@ -3,8 +3,6 @@
 use pulp::Arch;
 use wide::f32x8;
 
-use crate::features::dot;
-
 #[inline(always)]
 fn finite(sample: f32) -> f32 {
     if sample.abs() < f32::INFINITY { sample } else { 0.0 }
@@ -49,24 +47,41 @@ pub fn from_i16_le(target: &mut [f32], samples: &[[u8; 2]]) {
     target.iter_mut().zip(samples).for_each(|(slot, bytes)| *slot = f32::from(i16::from_le_bytes(*bytes)) / 32_768.0);
 }
 
-/// The mean square, without any offset.
+/// The first `width` values of each row of `stride`, raised to `least` where they are below it.
 #[inline(never)]
-pub fn variance(samples: &[f32]) -> f32 {
-    // Against the first sample, or a large offset would drown a faint sound in rounding.
-    let shifted: Vec<f32> = samples.iter().map(|sample| sample - samples[0]).collect();
-    let (whole, rest) = shifted.as_chunks::<8>();
-    let sum =
-        whole.iter().map(|values| f32x8::from_array(*values)).sum::<f32x8>().reduce_add() + rest.iter().sum::<f32>();
-    let mean = sum / samples.len() as f32;
-    dot(&shifted, &shifted) / samples.len() as f32 - mean * mean
+pub fn rows_at_least(values: &[f32], stride: usize, width: usize, least: f32) -> Vec<f32> {
+    let mut rows = Vec::with_capacity(values.len() / stride * width);
+    Arch::new().dispatch(
+        #[inline(always)]
+        || {
+            for row in values.chunks_exact(stride) {
+                rows.extend(row[..width].iter().map(|value| if *value < least { least } else { *value }));
+            }
+        },
+    );
+    rows
 }
 
-/// Takes `sums` in rows of `stride`, and adds their values above zero to `target` in rows of `width`.
+/// Multiplies each row of `width` by the `factor` of that row.
 #[inline(never)]
-pub fn add_rectified(target: &mut [f32], width: usize, sums: &[f32], stride: usize) {
-    for (target, sums) in target.chunks_exact_mut(width).zip(sums.chunks(stride)) {
-        target.iter_mut().zip(sums).for_each(|(value, sum)| *value += if *sum > 0.0 { *sum } else { 0.0 });
+pub fn scale_rows(values: &mut [f32], width: usize, factor: fn(&[f32]) -> f32) {
+    for row in values.chunks_exact_mut(width) {
+        let factor = factor(row);
+        row.iter_mut().for_each(|value| *value *= factor);
     }
+}
+
+/// Adds `values` to `sums`, as far as both reach.
+#[inline(never)]
+pub fn add(sums: &mut [f32], values: &[f32]) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
+}
+
+/// Carries `slopes` back through a rectifier that gave `outputs`.
+#[cfg(feature = "gradients")]
+#[inline(never)]
+pub fn zero_unless_positive(slopes: &mut [f32], outputs: &[f32]) {
+    slopes.iter_mut().zip(outputs).for_each(|(slope, value)| *slope = if *value > 0.0 { *slope } else { 0.0 });
 }
 
 /// Cuts `values` to `length`, or fills them up with zeros.
@@ -76,21 +91,30 @@ pub fn resize(values: &mut Vec<f32>, length: usize) {
     values.extend(std::iter::repeat_n(0.0, length - values.len()));
 }
 
-/// `ln(sum(exp(value)))` of each run of `length` values.
+/// `exp(value - largest)`, eight at a time, and the largest value. Lanes beyond the values hold next to nothing.
+fn exponentials(values: &[f32]) -> (impl Iterator<Item = f32x8>, f32) {
+    let (whole, rest) = values.as_chunks::<8>();
+    let last = (!rest.is_empty()).then(|| std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(f32::MIN)));
+    let vectors = move || whole.iter().copied().chain(last).map(f32x8::from_array);
+    let lanes = vectors().fold(f32x8::splat(f32::MIN), f32x8::fast_max).to_array();
+    let largest = lanes.into_iter().fold(f32::MIN, f32::max);
+    (vectors().map(move |terms| (terms - largest).fast_max((-30.0).into()).exp()), largest)
+}
+
+/// `ln(sum(exp(value)))`.
 #[inline(never)]
-pub fn log_sum_exps(values: &[f32], length: usize) -> Vec<f32> {
-    let (mut sums, mut terms) = (Vec::with_capacity(values.len() / length), Vec::with_capacity(length));
-    // Eight runs side by side; the last stands in for any that are lacking.
-    for runs in values.chunks(8 * length) {
-        let count = runs.len() / length;
-        let starts: [usize; 8] = std::array::from_fn(|run| run.min(count - 1) * length);
-        terms.clear();
-        terms.extend((0..length).map(|index| f32x8::from_array(std::array::from_fn(|run| runs[starts[run] + index]))));
-        let largest = terms.iter().fold(terms[0], |largest, term| largest.fast_max(*term));
-        let sum: f32x8 = terms.iter().map(|term| (*term - largest).fast_max((-20.0).into()).exp()).sum();
-        sums.extend_from_slice(&(largest + sum.ln()).to_array()[..count]);
-    }
-    sums
+pub fn log_sum_exp(values: &[f32]) -> f32 {
+    let (terms, largest) = exponentials(values);
+    largest + terms.sum::<f32x8>().reduce_add().ln()
+}
+
+/// Each value's share of `sum(exp(value))`.
+#[inline(never)]
+pub fn softmax(values: &[f32; 16]) -> [f32; 16] {
+    let mut shares = [0.0; 16];
+    shares.as_chunks_mut().0.iter_mut().zip(exponentials(values).0).for_each(|(slot, terms)| *slot = terms.to_array());
+    let factor = shares.iter().sum::<f32>().recip();
+    shares.map(|share| share * factor)
 }
 
 #[cfg(test)]
@@ -104,6 +128,14 @@ mod tests {
         copy_limited(&mut limited, &samples, 2.0);
         assert_eq!(limited, [0.5, 0.0, 2.0, 0.25, 0.0, 0.5, 0.5, 0.5, -1.0, 0.0]);
         assert_eq!((extremes(&samples, 0.99), extremes(&samples[..8], 0.99)), ((-1.0, 3.0, 2), (0.0, 3.0, 1)));
-        assert_eq!(variance(&[100.0, 102.0].repeat(5)), 1.0);
+    }
+
+    #[test]
+    fn sums_of_exponentials_hold_for_any_length_and_size() {
+        for length in [1, 2, 8, 11] {
+            assert!((log_sum_exp(&vec![-900.0; length]) + 900.0 - (length as f32).ln()).abs() < 1e-3, "{length}");
+        }
+        let shares = softmax(&std::array::from_fn(|index| if index == 9 { 15f32.ln() + 200.0 } else { 200.0 }));
+        assert!((shares[9] - 0.5).abs() < 1e-4 && (shares[0] - 1.0 / 30.0).abs() < 1e-4, "{shares:?}");
     }
 }

@@ -65,6 +65,7 @@ pub fn simulate(journal: &mut Journal, days: u32, episodes: u32) -> Result<(), J
             duration: Duration::from_secs_f64((0..3).map(|_| rng.random_range(-0.4..2.2)).sum::<f64>().exp()),
             open: false,
             confidence: rng.random_range(0.6..1.0),
+            kind: None,
             peak_level_dbfs: rng.random_range(-30.0..-5.0),
             level_before: Some(LevelBefore { level_dbfs: rise_db - 48.0, rise_db: Some(rise_db) }),
             embedding: (0..128).map(|_| rng.random()).collect(),

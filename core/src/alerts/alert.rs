@@ -80,7 +80,7 @@ pub enum AlertKind {
     Sustained,
     /// Several short episodes came close together.
     Repeated,
-    /// One loud and confident scream.
+    /// One scream or shout, with enough evidence.
     Scream,
     /// The protest goes on, or nobody has acknowledged it.
     Escalation,

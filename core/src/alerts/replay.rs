@@ -21,6 +21,7 @@ pub fn replay(settings: &Settings, events: &[DetectorEvent]) -> Result<Vec<(Dura
                 (at, open) = (at.max(episode.announced), Some((Uid::random(), episode.clone())));
             }
             DetectorEvent::EpisodeEnded { at: ended, .. } => (at, open) = (at.max(*ended), None),
+            DetectorEvent::Sound(_) => {}
             DetectorEvent::Score(score) => {
                 at = at.max(score.at);
                 let protest = open.as_mut().map(|(id, episode)| Protest::of(*id, follow(episode, score)));
@@ -36,6 +37,7 @@ pub fn replay(settings: &Settings, events: &[DetectorEvent]) -> Result<Vec<(Dura
 /// Brings an open episode up to `score`, but for its embedding.
 pub(crate) fn follow<'a>(episode: &'a mut Episode, score: &Score) -> &'a Episode {
     episode.confidence = episode.confidence.max(score.score);
+    (episode.evidence, episode.kind) = (score.evidence, score.kind);
     if score.protest {
         episode.end = score.at;
         episode.peak_level_dbfs = episode.peak_level_dbfs.max(score.level_dbfs);

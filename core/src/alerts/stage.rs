@@ -4,7 +4,9 @@ use std::fmt;
 
 use serde::{Deserialize, Serialize};
 
-/// An occasion with its own title and message.
+use crate::sound::ProtestKind;
+
+/// An occasion with its own title and message. In the first five, `{sound}` stands for the kind of protest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Stage {
@@ -12,7 +14,7 @@ pub enum Stage {
     Sustained,
     /// Several short episodes came close together.
     Repeated,
-    /// One loud and confident scream.
+    /// One scream or shout, with enough evidence.
     Scream,
     /// An escalation, because the protest goes on.
     Ongoing,
@@ -38,10 +40,10 @@ impl Stage {
     /// The title, unless the settings give another.
     pub fn default_title(self) -> &'static str {
         match self {
-            Self::Sustained => "Crying or shouting heard",
-            Self::Repeated => "Several short cries or shouts heard",
-            Self::Scream => "A loud scream heard",
-            Self::Ongoing => "The crying or shouting goes on",
+            Self::Sustained => "{sound} heard",
+            Self::Repeated => "{sound} heard several times",
+            Self::Scream => "{sound} heard",
+            Self::Ongoing => "{sound} goes on",
             Self::Unacknowledged => "Nobody has answered the last alert",
             Self::Calm => "No protest heard for {minutes} min",
             Self::Deaf => "Heedful cannot hear",
@@ -60,7 +62,7 @@ impl Stage {
             Self::Repeated => "Something may be building up. It may help to check for noise, light or crowding.",
             Self::Scream => "Your child may need you. Please check in.",
             Self::Ongoing => "Your child may still need support. A quieter, dimmer place may help.",
-            Self::Unacknowledged => "Crying or shouting was heard a little while ago. Please check in.",
+            Self::Unacknowledged => "{sound} was heard a little while ago. Please check in.",
             Self::Calm => "Heedful has been listening throughout. It cannot notice silent distress.",
             Self::Deaf => "No alerts can be raised, because {cause}. Please check the device, and your child.",
             Self::HearingAgain => "The microphone works again. Whatever happened in between was not heard.",
@@ -72,6 +74,16 @@ impl Stage {
             Self::BackInTouch => "The listener that started at {started} is running, and alerts can reach you again.",
             Self::SwitchedOff => "Heedful has stopped listening. No alerts will come until it is started again.",
         }
+    }
+}
+
+/// What `{sound}` is replaced with. It begins a sentence.
+pub(super) fn sound_words(kind: Option<ProtestKind>) -> &'static str {
+    match kind {
+        Some(ProtestKind::Cry) => "Crying",
+        Some(ProtestKind::Scream) => "Screaming or shouting",
+        Some(ProtestKind::Sob) => "Sobbing",
+        None => "Crying or shouting",
     }
 }
 

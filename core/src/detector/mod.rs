@@ -3,7 +3,10 @@
 //! A [`Detector`] has no thread, clock or I/O. It works in 80 ms blocks counted from the start of the stream, so the
 //! same audio gives the same events however it is cut into chunks.
 
+mod models;
+mod recent;
 mod scorer;
+mod sounds;
 #[cfg(all(test, feature = "embedded-model"))]
 mod tests;
 
@@ -17,6 +20,8 @@ use crate::resample::{Resampler, SAMPLE_RATE, UnsupportedRate, duration_of};
 
 /// Steps that are scored together. Two halve the cost of calling the models, and delay a decision by 20 ms on average.
 pub const BLOCK_STEPS: usize = 2;
+/// The length of the sound that the network is shown, with nothing before it, to check whether more should be scored.
+pub const SPOT_CHECK_STEPS: usize = 4;
 /// Float audio may run past full scale, but not by more than this.
 const HEADROOM: f32 = 2.0;
 
@@ -88,10 +93,10 @@ impl Detector {
         self.scorer.tracker.set_sensitivity(sensitivity);
     }
 
-    /// Scores every block from now on, also in plain sound, where only one in four would be. That takes about twice the
-    /// work on an ordinary day.
+    /// Turns sparse scoring off: from now on the network scores every step, also of sound that is plainly no protest.
+    /// That takes two or three times the work on an ordinary day.
     pub fn keep_awake(&mut self) {
-        self.scorer.doze_below = None;
+        self.scorer.sparse = None;
     }
 
     /// Applies what `profile` has learned so far to the audio that is scored from now on, in place of any other profile.
@@ -108,12 +113,12 @@ impl Detector {
     /// Starts afresh to keep what the model makes of the `last` so much sound, for [`Detector::heard`]. That takes about
     /// 10 kB a second, and is not audio. A new detector keeps nothing.
     pub fn remember(&mut self, last: Duration) {
-        self.scorer.memory = Heard::new(&self.scorer.model, last);
+        self.scorer.heard = Heard::new(&self.scorer.model, last);
     }
 
     /// What is remembered of the `last` so much of the stream, for [`Profile::learn`].
     pub fn heard(&self, last: Duration) -> Heard {
-        self.scorer.memory.since(self.position().saturating_sub(last))
+        self.scorer.heard.since(self.position().saturating_sub(last))
     }
 
     /// The stream time of the next sample: all that was pushed, and all gaps.

@@ -1,46 +1,56 @@
-//! Collects 16 kHz audio into blocks, runs both models on each, and hands the steps to the tracker.
+//! Decides which steps the network scores, and hands every step to the tracker.
 //!
-//! While the sound is plainly no protest, it dozes: of each few blocks it scores only the loudest, whose scores stand
-//! for all. If that one is not plain, all of them are scored in order, so the start of a cry is not lost.
+//! Most of a day is plainly no protest, and is scored sparsely. The mixtures screen one frame of each step. Where they
+//! suspect protest, and once a second in any case, the network makes a spot check of 0.16 s. If that suspects protest
+//! too, the network goes back over the last 1.6 s and scores every step from there on.
+//!
+//! Going back is also the only way in which the network's memory is ever built: at the start of a stream and after a
+//! gap, it goes back over silence. So what it makes of a sound does not depend on when it began to listen.
+//!
+//! Where the steps' edges fall in a sound still moves its scores a little. So while a decision is near, the network takes
+//! a second look, at steps cut 15 ms earlier, and the two are averaged.
 
+use std::ops::Range;
 use std::time::Duration;
 
-use candle_core::{Device, Tensor};
-use heedful_dsp::slices::variance;
+use candle_core::Result;
 
-use super::BLOCK_STEPS;
-use crate::episode::{DetectorEvent, Evidence, STEP, STEP_FRAMES, Sensitivity, Tracker};
-use crate::features::{FrontEnd, GMM_FEATURES, HOP_SAMPLES, MEL_BANDS, OVERLAP, VIEWS, Views, decibels};
-use crate::model::{Model, Stream};
+use super::models::Models;
+use super::recent::{EARLY, Recent, STEP_SAMPLES};
+use super::sounds::{REPORT_STEPS, SoundMeter};
+use super::{BLOCK_STEPS, SPOT_CHECK_STEPS};
+use crate::episode::{DetectorEvent, Evidence, LOGIT_LIMIT, STEP, Sensitivity, Sparse, Tracker};
+use crate::features::decibels;
+use crate::model::Model;
 use crate::profile::Heard;
+use crate::sound::ClassWeights;
 
-const BLOCK_FRAMES: usize = BLOCK_STEPS * STEP_FRAMES;
-const STEP_SAMPLES: usize = STEP_FRAMES * HOP_SAMPLES;
-const BLOCK_SAMPLES: usize = BLOCK_STEPS * STEP_SAMPLES;
-/// Dozing scores one block in this many. It begins after so many plain steps in a row.
-const DOZE_BLOCKS: usize = 4;
-const PLAIN_STEPS: usize = 12;
-/// The network first hears this much silence, so that a recording trimmed to a cry is judged like one that is not.
-const LEAD_BLOCKS: usize = 5;
-
-/// What the models make of one step: the evidence, and the embedding.
-type Step = (Evidence, Vec<f32>);
+/// Sparse scoring decides on this many steps at once. It begins after so many low-scoring steps in a row.
+const SPARSE_STEPS: usize = 8;
+const LOW_STEPS: usize = 12;
+/// A step is low if it is this far below what starts full scoring, so that doubtful sound does not switch to and fro.
+const LOW_MARGIN: f32 = 0.75;
+/// How far the network goes back: as far as it remembers, within these limits.
+const CONTEXT_STEPS: Range<usize> = 40..250;
+/// The skipped steps whose scores are then corrected. Earlier ones have too little before them to be trusted.
+const REVISED_STEPS: usize = 16;
 
 pub(super) struct Scorer {
     pub model: Model,
-    front_end: FrontEnd,
-    views: Views,
-    network: Stream,
     pub tracker: Tracker,
-    pub memory: Heard,
-    /// The samples that the next frame reaches back to, then those that wait; and the stream time of the first that waits.
-    samples: Vec<f32>,
-    start: Duration,
-    pub doze_below: Option<f32>,
-    plain_steps: usize,
-    /// Whether the front end has missed samples.
-    skipped: bool,
-    started: bool,
+    pub heard: Heard,
+    pub sparse: Option<Sparse>,
+    recent: Recent,
+    sounds: SoundMeter,
+    /// For every step, for the second look, and for sparse scoring.
+    full: Models,
+    second: Models,
+    spot: Models,
+    /// That of the last spot check, which stands for the steps that are skipped.
+    spot_embedding: Vec<f32>,
+    low_steps: usize,
+    /// The stream time of the first sample since the last gap.
+    origin: Duration,
     /// The stream time of the latest decision. Decisions never go back in time.
     decided: Duration,
     /// Kept for the next call that can report it.
@@ -49,19 +59,20 @@ pub(super) struct Scorer {
 
 impl Scorer {
     pub fn new(model: &Model, sensitivity: Sensitivity) -> Self {
+        let parts = model.parts();
         Self {
             model: model.clone(),
-            front_end: FrontEnd::default(),
-            views: Views::new(model.parts().input),
-            network: Stream::new(&model.parts().network),
-            tracker: Tracker::new(model.parts().rule, sensitivity),
-            memory: Heard::new(model, Duration::ZERO),
-            samples: vec![0.0; OVERLAP],
-            start: Duration::ZERO,
-            doze_below: model.parts().rule.doze_below,
-            plain_steps: 0,
-            skipped: false,
-            started: false,
+            tracker: Tracker::new(parts.rule, sensitivity),
+            heard: Heard::new(model, Duration::ZERO),
+            sparse: parts.rule.sparse,
+            recent: Recent::new(parts.network.context_steps().clamp(CONTEXT_STEPS.start, CONTEXT_STEPS.end)),
+            sounds: SoundMeter::default(),
+            full: Models::new(model, 0),
+            second: Models::new(model, EARLY),
+            spot: Models::new(model, 0),
+            spot_embedding: vec![0.0; parts.network.width()],
+            low_steps: 0,
+            origin: Duration::ZERO,
             decided: Duration::ZERO,
             failure: None,
         }
@@ -71,143 +82,145 @@ impl Scorer {
     pub fn push(&mut self, mut samples: &[f32], delay: Duration, events: &mut Vec<DetectorEvent>) {
         while !samples.is_empty() {
             let (head, rest) = samples.split_at(samples.len().min(self.wanted()));
-            self.samples.extend_from_slice(head);
+            self.recent.push(head);
             samples = rest;
             if self.wanted() == 0 {
-                self.decide(self.start + self.batch() + delay, events);
+                let steps = self.recent.take_steps();
+                self.decide(&steps, self.time(steps.end) + delay, events);
             }
         }
     }
 
     /// The samples that the next decision still lacks.
     pub fn wanted(&self) -> usize {
-        OVERLAP + self.blocks() * BLOCK_SAMPLES - self.samples.len()
+        self.batch_steps() * STEP_SAMPLES - self.recent.waiting()
     }
 
     /// How much sound is decided on at once.
     pub fn batch(&self) -> Duration {
-        STEP * (self.blocks() * BLOCK_STEPS) as u32
+        STEP * self.batch_steps() as u32
     }
 
-    fn blocks(&self) -> usize {
-        if self.plain_steps < PLAIN_STEPS { 1 } else { DOZE_BLOCKS }
+    fn batch_steps(&self) -> usize {
+        if self.low_steps < LOW_STEPS { BLOCK_STEPS } else { SPARSE_STEPS }
     }
 
     /// The audio ends `now`: scores the whole steps that are waiting, and ends the open episode.
     pub fn stop(&mut self, now: Duration, events: &mut Vec<DetectorEvent>) {
-        self.decide(now, events);
+        let steps = self.recent.take_steps();
+        self.decide(&steps, now, events);
+        self.report_sounds(steps.end, events);
         self.tracker.close(self.decided, events);
     }
 
     /// Forgets all audio. The next sample is at stream time `origin`.
     pub fn restart(&mut self, origin: Duration) {
-        self.started = false;
-        self.front_end.reset();
-        self.network.reset();
-        self.views = Views::new(self.model.parts().input);
-        (self.samples, self.start, self.plain_steps, self.skipped) = (vec![0.0; OVERLAP], origin, 0, false);
+        self.recent.reset();
+        self.tracker.forget();
+        self.full.reset();
+        self.second.reset();
+        (self.origin, self.low_steps) = (origin, 0);
     }
 
-    fn decide(&mut self, now: Duration, events: &mut Vec<DetectorEvent>) {
-        let steps = (self.samples.len() - OVERLAP) / STEP_SAMPLES;
+    /// The stream time at which a step starts.
+    fn time(&self, step: usize) -> Duration {
+        let steps = (step - self.recent.context()) as u64;
+        self.origin.saturating_add(Duration::from_millis(steps * STEP.as_millis() as u64))
+    }
+
+    fn decide(&mut self, steps: &Range<usize>, now: Duration, events: &mut Vec<DetectorEvent>) {
         self.decided = self.decided.max(now);
-        if let Err(error) = self.report(steps, events) {
+        if steps.is_empty() {
+            return;
+        }
+        self.sounds.pass(self.recent.powers(steps));
+        let skipped = match self.sparse.filter(|_| steps.len() == SPARSE_STEPS) {
+            Some(sparse) => self.skip(steps, sparse, events),
+            None => Ok(false),
+        };
+        if let Err(error) = skipped.and_then(|skipped| if skipped { Ok(()) } else { self.score(steps, events) }) {
             self.failure = Some(error);
         }
-        self.samples.drain(..steps * STEP_SAMPLES);
-        self.start += STEP * steps as u32;
+        if self.sounds.steps() >= REPORT_STEPS {
+            self.report_sounds(steps.end, events);
+        }
     }
 
-    fn report(&mut self, steps: usize, events: &mut Vec<DetectorEvent>) -> candle_core::Result<()> {
-        if steps > 0 && !std::mem::replace(&mut self.started, true) {
-            self.hear_silence()?;
-        }
-        if steps == DOZE_BLOCKS * BLOCK_STEPS && self.doze(events)? {
-            return Ok(());
-        }
-        for first in (0..steps).step_by(BLOCK_STEPS) {
-            for ((evidence, embedding), step) in
-                self.score(first, BLOCK_STEPS.min(steps - first))?.into_iter().zip(first..)
-            {
-                self.hand_on(step, evidence, &embedding, events);
-                let is_plain = self.is_plain(&evidence) && !self.tracker.is_open();
-                self.plain_steps = if is_plain { self.plain_steps + 1 } else { 0 };
+    /// Whether the steps are plainly no protest. If so, they have been handed on.
+    fn skip(&mut self, steps: &Range<usize>, sparse: Sparse, events: &mut Vec<DetectorEvent>) -> Result<bool> {
+        let gmm: [f32; SPARSE_STEPS] = self.spot.screen(&self.recent, steps).try_into().expect("one for each step");
+        let (suspect, suspicion) = highest_run(&gmm, Sparse::SCREEN_STEPS);
+        let check_until = if suspicion >= sparse.gmm_gate {
+            Some(steps.end.min(steps.start + suspect + Sparse::SCREEN_STEPS + 1))
+        } else if self.sounds.steps() >= REPORT_STEPS && !self.sounds.has_classes() {
+            let second = steps.end - REPORT_STEPS..steps.end;
+            Some(second.start + highest_run(self.recent.powers(&second), SPOT_CHECK_STEPS).0 + SPOT_CHECK_STEPS)
+        } else {
+            None
+        };
+
+        let (mut cnn, mut classes) = (-LOGIT_LIMIT, ClassWeights::default());
+        if let Some(end) = check_until {
+            self.spot.reset();
+            self.spot.score(&self.recent, &(end - SPOT_CHECK_STEPS..end))?;
+            let (checked, embedding) = self.spot.results().next_back().expect("steps were scored");
+            if checked.cnn + self.tracker.lift(embedding) >= sparse.wake {
+                return Ok(false);
             }
+            self.sounds.add(&checked);
+            self.spot_embedding.copy_from_slice(embedding);
+            (cnn, classes) = (checked.cnn, checked.classes);
         }
-        Ok(())
-    }
-
-    fn hear_silence(&mut self) -> candle_core::Result<()> {
-        let waiting = std::mem::replace(&mut self.samples, vec![0.0; OVERLAP + BLOCK_SAMPLES]);
-        let heard = (0..LEAD_BLOCKS).try_for_each(|_| self.score(0, BLOCK_STEPS).map(drop));
-        self.samples = waiting;
-        self.front_end.reset();
-        heard
-    }
-
-    /// Whether the loudest of the waiting blocks is plain. If so, they have all been reported.
-    fn doze(&mut self, events: &mut Vec<DetectorEvent>) -> candle_core::Result<bool> {
-        let powers: [[f32; BLOCK_STEPS]; DOZE_BLOCKS] = std::array::from_fn(|block| {
-            std::array::from_fn(|step| {
-                variance(&self.samples[OVERLAP + block * BLOCK_SAMPLES + step * STEP_SAMPLES..][..STEP_SAMPLES])
-            })
-        });
-        let power = |block: &usize| powers[*block].iter().sum::<f32>();
-        let loudest = (0..DOZE_BLOCKS).max_by(|a, b| power(a).total_cmp(&power(b))).unwrap_or(0);
-        self.skipped = true;
-        let scored = self.score(loudest * BLOCK_STEPS, BLOCK_STEPS)?;
-        self.skipped = true;
-        if !scored.iter().all(|(evidence, _)| self.is_plain(evidence)) {
-            self.plain_steps = 0;
-            return Ok(false);
+        for ((step, gmm), power) in steps.clone().zip(gmm).zip(self.recent.powers(steps)) {
+            let evidence = Evidence { cnn, gmm, level_dbfs: decibels(*power), classes };
+            let at = self.time(step + 1);
+            self.heard.push(at, evidence, &self.spot_embedding);
+            self.tracker.push(evidence, &self.spot_embedding, at, self.decided.max(at), events);
         }
-        self.views.skip((DOZE_BLOCKS - 1) * BLOCK_FRAMES);
-        for (step, (power, (evidence, embedding))) in
-            powers.as_flattened().iter().zip(scored.iter().cycle()).enumerate()
-        {
-            self.hand_on(step, Evidence { level_dbfs: decibels(*power), ..*evidence }, embedding, events);
-        }
-        // A profile can lift even plain sound.
         if self.tracker.is_open() {
-            self.plain_steps = 0;
+            self.low_steps = 0;
         }
         Ok(true)
     }
 
-    fn is_plain(&self, evidence: &Evidence) -> bool {
-        self.doze_below.is_some_and(|level| evidence.cnn < level)
-    }
-
-    fn hand_on(&mut self, step: usize, evidence: Evidence, embedding: &[f32], events: &mut Vec<DetectorEvent>) {
-        let at = self.start + STEP * (step as u32 + 1);
-        self.memory.push(at, evidence, embedding);
-        self.tracker.push(evidence, embedding, at, self.decided.max(at), events);
-    }
-
-    /// Runs both models on up to a block of the waiting steps.
-    fn score(&mut self, first: usize, steps: usize) -> candle_core::Result<Vec<Step>> {
-        let (before, samples) = self.samples[first * STEP_SAMPLES..].split_first_chunk().expect("the overlap is kept");
-        if std::mem::take(&mut self.skipped) {
-            self.front_end.resume(before);
+    /// Scores and hands on every step, after going back over any that were skipped.
+    fn score(&mut self, steps: &Range<usize>, events: &mut Vec<DetectorEvent>) -> Result<()> {
+        let skipped = self.full.catch_up(&self.recent, steps)?;
+        // Before the first step there is only the silence that the stream is taken to follow.
+        if skipped > 0 && steps.start > self.recent.context() {
+            let revised = self.full.results().rev().skip(steps.len()).take(REVISED_STEPS);
+            self.tracker.revise(revised.clone());
+            self.heard.revise(revised);
+            self.low_steps = 0;
         }
-        let frames = steps * STEP_FRAMES;
-        let mut views = Vec::with_capacity(frames * MEL_BANDS * VIEWS);
-        let (mut features, mut powers) = ([[0.0; GMM_FEATURES]; BLOCK_FRAMES], [0.0; BLOCK_FRAMES]);
-        let mut index = 0;
-        self.front_end.push(&samples.as_chunks().0[..frames], |frame| {
-            views.extend_from_slice(self.views.push(frame).as_flattened());
-            (features[index], powers[index]) = (frame.gmm, frame.power);
-            index += 1;
-        });
-
-        let views = Tensor::from_vec(views, (frames, MEL_BANDS, VIEWS), &Device::Cpu)?;
-        let outputs: Vec<Vec<f32>> = views.apply_op1_no_bwd(&self.network)?.to_vec2()?;
-        let gmm = self.model.parts().gmm.logits(&features[..frames])?;
-        let step = |(step, mut embedding): (usize, Vec<f32>)| {
-            let mean =
-                |values: &[f32]| values[step * STEP_FRAMES..][..STEP_FRAMES].iter().sum::<f32>() / STEP_FRAMES as f32;
-            Some((Evidence { cnn: embedding.pop()?, gmm: mean(&gmm), level_dbfs: decibels(mean(&powers)) }, embedding))
-        };
-        Ok(outputs.into_iter().enumerate().filter_map(step).collect())
+        let is_near = |above: &f32| self.full.results().skip(skipped).any(|(step, _)| step.cnn >= *above);
+        let mut second_look = None;
+        if !self.tracker.is_open() && self.model.parts().rule.second_look.as_ref().is_some_and(is_near) {
+            let skipped = self.second.catch_up(&self.recent, steps)?;
+            second_look = Some(self.second.results().skip(skipped));
+        }
+        for (step, (mut evidence, embedding)) in steps.clone().zip(self.full.results().skip(skipped)) {
+            if let Some((other, _)) = second_look.as_mut().and_then(Iterator::next) {
+                evidence.average(&other);
+            }
+            let at = self.time(step + 1);
+            self.sounds.add(&evidence);
+            self.heard.push(at, evidence, embedding);
+            self.tracker.push(evidence, embedding, at, self.decided.max(at), events);
+            let is_low =
+                self.sparse.is_some_and(|sparse| evidence.cnn < sparse.wake - LOW_MARGIN) && !self.tracker.is_open();
+            self.low_steps = if is_low { self.low_steps + 1 } else { 0 };
+        }
+        Ok(())
     }
+
+    fn report_sounds(&mut self, end: usize, events: &mut Vec<DetectorEvent>) {
+        events.extend(self.sounds.report(self.time(end), &self.model.parts().reported).map(DetectorEvent::Sound));
+    }
+}
+
+/// Where the `length` values with the highest mean start, and that mean.
+fn highest_run(values: &[f32], length: usize) -> (usize, f32) {
+    let means = values.windows(length).map(|run| run.iter().sum::<f32>() / length as f32);
+    means.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).expect("there are that many values")
 }

@@ -134,7 +134,7 @@ fn a_change_of_rate_keeps_the_episode_and_its_times() {
 }
 
 #[test]
-fn dozing_keeps_every_step_its_level_and_the_start_of_a_cry() {
+fn sparse_scoring_keeps_every_step_and_its_level_and_scores_a_cry_as_full_scoring_does() {
     let score = |event: &DetectorEvent| if let DetectorEvent::Score(score) = event { Some(*score) } else { None };
     for lead in [3.0, 3.09, 3.17, 3.25] {
         let audio: Vec<f32> = [background(lead, 1), cry(2.0, 1)].concat().iter().map(|sample| sample + 0.3).collect();
@@ -142,12 +142,40 @@ fn dozing_keeps_every_step_its_level_and_the_start_of_a_cry() {
         detector.keep_awake();
         detector.push(&audio, &mut all).unwrap();
         detector.finish(&mut all);
-        let dozed = events(&audio, 16_000, &[1_000]);
-        let [awake, dozing] = [&all, &dozed].map(|events| events.iter().filter_map(score).collect::<Vec<_>>());
-        assert!(awake.len() == dozing.len() && dozing[..70].windows(3).any(|three| three[0].cnn == three[2].cnn));
-        assert!(awake.iter().zip(&dozing).all(|(a, b)| a.at == b.at && (a.level_dbfs - b.level_dbfs).abs() < 2.0));
-        assert_near(ended(&dozed)[0].start, ended(&all)[0].start, 0.1);
+        let some = events(&audio, 16_000, &[1_000]);
+        let [full, sparse] = [&all, &some].map(|events| events.iter().filter_map(score).collect::<Vec<_>>());
+        assert!(full.len() == sparse.len() && sparse[..70].windows(3).any(|three| three[0].cnn == three[2].cnn));
+        assert!(full.iter().zip(&sparse).all(|(a, b)| (a.at, a.level_dbfs) == (b.at, b.level_dbfs)));
+        assert!(full.iter().zip(&sparse).skip(90).all(|(a, b)| (a.cnn - b.cnn).abs() < 0.02));
+        assert_near(ended(&some)[0].start, ended(&all)[0].start, 0.1);
     }
+}
+
+#[test]
+fn a_stream_starts_as_if_after_silence() {
+    let found = |lead: usize| {
+        let (mut detector, mut events) = (detector(16_000), Vec::new());
+        detector.keep_awake();
+        detector.push(&[vec![0.0; lead], cry(2.0, 1)].concat(), &mut events).unwrap();
+        detector.open_episode().unwrap()
+    };
+    let (at_once, later) = (found(0), found(4 * SECOND));
+    assert!(at_once.embedding.iter().zip(&later.embedding).all(|(a, b)| (a - b).abs() < 1e-3));
+    assert_eq!(later.announced, at_once.announced + Duration::from_secs(4));
+}
+
+#[test]
+fn sound_reports_cover_the_stream_about_once_a_second() {
+    let report = |event| if let DetectorEvent::Sound(report) = event { Some(report) } else { None };
+    let reports: Vec<_> = events(&SCENE, 16_000, &[777]).into_iter().filter_map(report).collect();
+    assert_eq!((reports[0].start, reports[reports.len() - 1].end), (Duration::ZERO, Duration::from_secs(19)));
+    for pair in reports.windows(2) {
+        assert!(pair[0].end == pair[1].start && (960..1280).contains(&(pair[0].end - pair[0].start).as_millis()));
+    }
+    let at = |seconds| reports.iter().find(|report| report.end > Duration::from_secs(seconds)).unwrap();
+    assert!((at(1).level_dbfs + 55.0).abs() < 2.0 && (at(11).level_dbfs + 22.0).abs() < 2.0);
+    assert!(at(11).class.is_some_and(|class| class.protest_kind().is_some()), "{reports:?}");
+    assert_eq!(at(17).class, Some(crate::SoundClass::Quiet), "{reports:?}");
 }
 
 #[test]

@@ -2,6 +2,7 @@
 //!
 //! Every time here is stream time, counted in samples from the first one pushed, gaps included.
 
+mod context;
 mod rule;
 #[cfg(test)]
 mod tests;
@@ -11,8 +12,10 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::rule::{Pooling, Rule, Thresholds};
+pub use self::context::Weighing;
+pub use self::rule::{Pooling, Rule, Sparse, Thresholds};
 pub use self::tracker::Tracker;
+use crate::sound::{ClassWeights, ProtestKind, SoundReport};
 
 /// Frames in a step, the unit in which sound is scored.
 pub const STEP_FRAMES: usize = 4;
@@ -46,6 +49,16 @@ pub struct Evidence {
     pub gmm: f32,
     /// The step's level.
     pub level_dbfs: f32,
+    /// The network's probability of each class of sound. All are zero if it has scored nothing near this step.
+    pub classes: ClassWeights,
+}
+
+impl Evidence {
+    /// Takes the mean of the network's part of this and of `other`.
+    pub(crate) fn average(&mut self, other: &Self) {
+        self.cnn = self.cnn.midpoint(other.cnn);
+        self.classes.0.iter_mut().zip(other.classes.0).for_each(|(own, other)| *own = own.midpoint(other));
+    }
 }
 
 /// The state of things after one step, for meters and plots.
@@ -59,10 +72,14 @@ pub struct Score {
     pub cnn: f32,
     /// The mixtures' probability of protest.
     pub gmm: f32,
-    /// Both together over the last moments, from 0 to 1. At medium sensitivity an episode starts at 0.5.
+    /// Both together over the last moments, from 0 to 1. At medium sensitivity 0.5 always starts an episode.
     pub score: f32,
     /// Whether this step counts as protest in an open episode.
     pub protest: bool,
+    /// The open episode's [`Episode::evidence`] so far, or 0.
+    pub evidence: f32,
+    /// The open episode's [`Episode::kind`] so far.
+    pub kind: Option<ProtestKind>,
 }
 
 /// What a detector reports, in the order of stream time.
@@ -70,6 +87,8 @@ pub struct Score {
 pub enum DetectorEvent {
     /// Another 40 ms have been scored.
     Score(Score),
+    /// About another second has been classed.
+    Sound(SoundReport),
     /// An episode has begun.
     EpisodeStarted(Episode),
     /// The open episode is over. Every start is followed by one of these.
@@ -99,8 +118,13 @@ pub struct Episode {
     pub announced: Duration,
     /// The highest [`Score::score`] so far. It ranks episodes; it is not a calibrated probability.
     pub confidence: f32,
+    /// The highest score so far once it is weighed by what came before: earlier protest, look-alikes, and how loud this
+    /// microphone's sound usually is. From 0.5 on, the episode is worth an alert at the sensitivity in force.
+    pub evidence: f32,
     /// The level of the loudest 40 ms of protest so far.
     pub peak_level_dbfs: f32,
+    /// What most of the protest so far sounded like. `None` if the model has no classes of sound.
+    pub kind: Option<ProtestKind>,
     /// The network's last hidden layer, averaged over the protest so far. It has meaning only for the same model.
     pub embedding: Vec<f32>,
 }

@@ -2,15 +2,17 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, LOGIT_LIMIT, Sensitivity, sigmoid};
+use super::{Evidence, LOGIT_LIMIT, Sensitivity, Weighing, sigmoid};
+use crate::sound::SoundClass;
 
 const MAX_WINDOW_STEPS: usize = 50;
 /// How far back a start can be traced: 2.56 s.
 pub(super) const MEMORY_STEPS: usize = 64;
 /// How far back persistence looks: 1.6 s.
 const PERSISTENCE_STEPS: usize = 40;
-/// The network's log-odds above which a step counts toward persistence.
-const PROTEST_LIKE: f32 = -0.5;
+/// The network's log-odds over which a step comes to count toward persistence. It is a ramp, because at a sharp edge the
+/// least shift of a sound in time would move the value.
+const PROTEST_LIKE: std::ops::Range<f32> = -1.75..0.75;
 /// The value of a step or window that the mixtures veto: below every threshold.
 const VETOED: f32 = -8.0 * LOGIT_LIMIT;
 
@@ -64,14 +66,38 @@ pub struct Rule {
     /// meow or a squeak does not.
     #[serde(default)]
     pub persistence: f32,
+    /// Added too, times the share of the last 2.56 s that the network classed as a cry or a sob. Faint crying is told from
+    /// a laugh or a squawk by going on, where a scream is told by how it sounds.
+    #[serde(default)]
+    pub crying: f32,
     /// Where an episode starts.
     pub thresholds: Thresholds,
     /// An open episode goes on while the window's value stays within this of the threshold.
     pub sustain_margin: f32,
     /// A pause this long ends the episode.
     pub pause_steps: usize,
-    /// While the network's log-odds stay below this, only the loudest quarter of the sound is scored.
-    pub doze_below: Option<f32>,
+    /// How what came before moves a value, on the way to an alert.
+    #[serde(default)]
+    pub weighing: Weighing,
+    /// Outside an episode, a block in which the network's log-odds reach this is scored again 15 ms earlier, and the
+    /// two are averaged.
+    pub second_look: Option<f32>,
+    /// When sound is scored sparsely. Without it, every step is scored.
+    pub sparse: Option<Sparse>,
+}
+
+/// The two gates that sound must pass before the network scores every step of it. Both are log-odds.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+pub struct Sparse {
+    /// The network makes a spot check where the mixtures' mean over [`Sparse::SCREEN_STEPS`] reaches this.
+    pub gmm_gate: f32,
+    /// It scores every step from a spot check that reaches this, until its scores have stayed well below it for a while.
+    pub wake: f32,
+}
+
+impl Sparse {
+    /// The steps that the mixtures judge together.
+    pub const SCREEN_STEPS: usize = 3;
 }
 
 impl Rule {
@@ -83,10 +109,13 @@ impl Rule {
         gmm_ceiling: 0.0,
         gmm_floor: 0.0,
         persistence: 0.0,
+        crying: 0.0,
         thresholds: Thresholds { low: 1.0, medium: 0.0, high: -1.0 },
         sustain_margin: 0.0,
         pause_steps: 50,
-        doze_below: None,
+        weighing: Weighing::WITHOUT_CLASSES,
+        second_look: None,
+        sparse: None,
     };
 
     /// Names the first value that is out of range.
@@ -99,13 +128,20 @@ impl Rule {
             ("gmm_weight", self.gmm_weight, 0.0, 2.0),
             ("gmm_ceiling", self.gmm_ceiling, 0.0, LOGIT_LIMIT),
             ("persistence", self.persistence, 0.0, LOGIT_LIMIT),
+            ("crying", self.crying, 0.0, LOGIT_LIMIT),
             ("gmm_floor", self.gmm_floor, -LOGIT_LIMIT, LOGIT_LIMIT),
             ("the medium threshold", medium, -3.0 * LOGIT_LIMIT, 3.0 * LOGIT_LIMIT),
             ("the low threshold", low, medium, 3.0 * LOGIT_LIMIT),
             ("the high threshold", high, -3.0 * LOGIT_LIMIT, medium),
             ("sustain_margin", self.sustain_margin, 0.0, LOGIT_LIMIT),
             ("pause_steps", self.pause_steps as f32, 1.0, 1500.0),
-            ("doze_below", self.doze_below.unwrap_or(0.0), -LOGIT_LIMIT, 0.0),
+            ("weighing.ratio_weight", self.weighing.ratio_weight, 0.0, LOGIT_LIMIT),
+            ("weighing.most_doubt", self.weighing.most_doubt, 0.0, LOGIT_LIMIT),
+            ("weighing.loudness", self.weighing.loudness, 0.0, LOGIT_LIMIT),
+            ("weighing.alert_margin", self.weighing.alert_margin, -LOGIT_LIMIT, LOGIT_LIMIT),
+            ("second_look", self.second_look.unwrap_or(0.0), -LOGIT_LIMIT, LOGIT_LIMIT),
+            ("sparse.gmm_gate", self.sparse.map_or(0.0, |sparse| sparse.gmm_gate), -LOGIT_LIMIT, LOGIT_LIMIT),
+            ("sparse.wake", self.sparse.map_or(0.0, |sparse| sparse.wake), -LOGIT_LIMIT, LOGIT_LIMIT),
         ];
         match limits.into_iter().find(|(_, value, min, max)| !(min..=max).contains(&value)) {
             Some((name, value, min, max)) => Err(format!("{name} is {value}, but it must be from {min} to {max}")),
@@ -121,8 +157,11 @@ impl Rule {
     /// The value of the window that ends with the last of `steps`. Fewer steps than a window are never protest.
     pub fn pool(&self, steps: &[Evidence]) -> f32 {
         let memory = &steps[steps.len().saturating_sub(PERSISTENCE_STEPS)..];
-        let like = memory.iter().filter(|step| step.cnn > PROTEST_LIKE).count();
-        self.pool_window(steps) + self.persistence * like as f32 / PERSISTENCE_STEPS as f32
+        let like = |step: &Evidence| step.cnn.clamp(PROTEST_LIKE.start, PROTEST_LIKE.end) - PROTEST_LIKE.start;
+        let like = memory.iter().map(like).sum::<f32>() / (PROTEST_LIKE.end - PROTEST_LIKE.start);
+        let crying = |step: &Evidence| step.classes[SoundClass::Cry] + step.classes[SoundClass::Sob];
+        let crying = steps.iter().rev().take(MEMORY_STEPS).map(crying).sum::<f32>() / MEMORY_STEPS as f32;
+        self.pool_window(steps) + self.persistence * like / PERSISTENCE_STEPS as f32 + self.crying * crying
     }
 
     fn pool_window(&self, steps: &[Evidence]) -> f32 {

@@ -1,7 +1,8 @@
 use super::*;
+use crate::SoundClass;
 
-const CRY: Evidence = Evidence { cnn: 3.0, gmm: 1.0, level_dbfs: -20.0 };
-const CALM: Evidence = Evidence { cnn: -6.0, gmm: -6.0, level_dbfs: -10.0 };
+const CRY: Evidence = Evidence { cnn: 3.0, gmm: 1.0, level_dbfs: -20.0, classes: ClassWeights([0.0; _]) };
+const CALM: Evidence = Evidence { cnn: -6.0, gmm: -6.0, level_dbfs: -10.0, ..CRY };
 const MEAN: Rule = Rule {
     pooling: Pooling::Mean,
     gmm_weight: 0.5,
@@ -95,4 +96,73 @@ fn a_bad_rule_names_the_value() {
     let message = Rule { window_steps: 0, ..MEAN }.validate().unwrap_err();
     assert_eq!(message, "window_steps is 0, but it must be from 1 to 50");
     assert!(Rule { gmm_weight: f32::NAN, ..MEAN }.validate().is_err());
+}
+
+const WEIGHED: Rule = Rule {
+    weighing: Weighing { ratio_weight: 3.0, most_doubt: 2.5, loudness: 2.0, alert_margin: 0.8 },
+    sustain_margin: 3.0,
+    thresholds: Thresholds { low: 2.0, medium: 2.0, high: 2.0 },
+    gmm_weight: 0.0,
+    ..MEAN
+};
+const ROOM: Evidence = Evidence { level_dbfs: -30.0, ..CALM };
+
+fn sound(class: SoundClass, cnn: f32, level_dbfs: f32) -> Evidence {
+    let classes = ClassWeights(SoundClass::ALL.map(|other| f32::from(other == class)));
+    Evidence { cnn, level_dbfs, classes, ..CRY }
+}
+
+/// For each episode, whether it is worth an alert.
+fn worth(runs: &[(Evidence, usize)]) -> Vec<bool> {
+    episodes(WEIGHED, Sensitivity::Medium, runs).iter().map(|episode| episode.evidence >= 0.5).collect()
+}
+
+#[test]
+fn an_episode_is_a_scream_only_if_its_protest_is_clearly_that() {
+    use SoundClass::{Cry, Scream};
+    let kind = |runs: &[(Evidence, usize)]| episodes(MEAN, Sensitivity::Medium, runs)[0].kind;
+    assert_eq!(kind(&[(sound(Scream, 3.0, -20.0), 15), (sound(Cry, 3.0, -20.0), 10)]), Some(ProtestKind::Cry));
+    assert_eq!(kind(&[(sound(Scream, 3.0, -20.0), 10), (sound(Cry, -6.0, -20.0), 30)]), Some(ProtestKind::Scream));
+    assert_eq!(kind(&[(CRY, 10)]), None);
+}
+
+#[test]
+fn several_faint_screams_are_worth_an_alert_and_one_is_nothing() {
+    let faint = [(sound(SoundClass::Scream, 1.0, -30.0), 15), (ROOM, 100)];
+    assert!(worth(&faint).is_empty());
+    assert_eq!(worth(&faint.repeat(4)), [true]);
+}
+
+#[test]
+fn a_run_of_meows_casts_doubt_on_the_worst_of_them_but_not_on_a_clear_cry() {
+    let meows = [(sound(SoundClass::Cat, -3.0, -30.0), 20), (ROOM, 40)].repeat(9);
+    let after =
+        |before: &[(Evidence, usize)], cnn| worth(&[before, &[(sound(SoundClass::Cry, cnn, -30.0), 20)]].concat());
+    assert_eq!([after(&[], 2.5), after(&meows, 2.5), after(&meows, 5.5)], [[true], [false], [true]]);
+}
+
+#[test]
+fn loudness_counts_against_what_this_microphone_usually_hears() {
+    for gain in [-25.0, 0.0] {
+        let after = |usual: f32| {
+            let scream = sound(SoundClass::Scream, 0.5, gain - 10.0);
+            worth(&[(Evidence { level_dbfs: gain + usual, ..CALM }, 250), (scream, 15)])
+        };
+        assert_eq!((after(-40.0), after(-15.0)), (vec![true], vec![]));
+    }
+    let muted = Evidence { level_dbfs: -100.0, ..CALM };
+    assert!(worth(&[(muted, 250), (sound(SoundClass::Scream, 0.5, -10.0), 15)]).is_empty());
+}
+
+#[test]
+fn a_cry_does_not_make_an_episode_of_the_next_doubtful_sound() {
+    let doubtful = sound(SoundClass::Cry, 0.0, -30.0);
+    assert_eq!(worth(&[(sound(SoundClass::Cry, 4.0, -30.0), 250), (ROOM, 100), (doubtful, 15)]), [true]);
+}
+
+#[test]
+fn faint_crying_counts_once_it_goes_on_and_other_faint_sound_does_not() {
+    let rule = Rule { crying: 3.0, weighing: Weighing::WITHOUT_CLASSES, ..WEIGHED };
+    let found = |class, steps| count(rule, &[(sound(class, 0.0, -30.0), steps)]);
+    assert_eq!([found(SoundClass::Sob, 20), found(SoundClass::Sob, 60), found(SoundClass::Laughter, 60)], [0, 1, 0]);
 }

@@ -4,8 +4,13 @@ use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::context::Context;
 use super::rule::MEMORY_STEPS;
 use super::{ADJUSTMENT_STEPS, Adjustment, DetectorEvent, Episode, Evidence, Rule, STEP, Score, Sensitivity, sigmoid};
+use crate::sound::ClassWeights;
+
+/// The context counts protest by the mean of this many steps.
+const CONTEXT_STEPS: usize = 5;
 
 /// Applies a [`Rule`] to a stream of steps. Episodes never overlap.
 #[derive(Debug)]
@@ -16,9 +21,12 @@ pub struct Tracker {
     /// The steps that a new episode could still claim, oldest first, and their embeddings end to end.
     recent: Vec<Evidence>,
     recent_embeddings: VecDeque<f32>,
+    /// The mean of the last few, for the adjustment.
+    mean_embedding: Vec<f32>,
     /// The steps since the scores began to rise, and since they were last high enough to sustain an episode.
     rising_steps: usize,
     dip_steps: usize,
+    context: Context,
     last_end: Duration,
     open: Option<Open>,
 }
@@ -28,11 +36,14 @@ struct Open {
     /// Its embedding is still a sum.
     episode: Episode,
     protest_steps: usize,
+    classes: ClassWeights,
 }
 
 impl Open {
     fn add<'a>(&mut self, step: &Evidence, embedding: impl Iterator<Item = &'a f32>) {
         self.protest_steps += 1;
+        self.classes.add(&step.classes, 1.0);
+        self.episode.kind = self.classes.likeliest_kind();
         self.episode.peak_level_dbfs = self.episode.peak_level_dbfs.max(step.level_dbfs);
         self.episode.embedding.iter_mut().zip(embedding).for_each(|(sum, value)| *sum += value);
     }
@@ -53,8 +64,10 @@ impl Tracker {
             adjustment: None,
             recent: Vec::new(),
             recent_embeddings: VecDeque::new(),
+            mean_embedding: Vec::new(),
             rising_steps: 0,
             dip_steps: 0,
+            context: Context::default(),
             last_end: Duration::ZERO,
             open: None,
         }
@@ -111,9 +124,11 @@ impl Tracker {
         // A start is traced back through rising scores, across any dip that would not have ended an episode.
         let rising = self.dip_steps == 0 || self.rising_steps > 0 && self.dip_steps < self.rule.pause_steps;
         self.rising_steps = if rising { self.rising_steps + 1 } else { 0 };
+        let evidence = self.weigh(value, value - pooled, sustain);
         let mut protest = false;
         if let Some(open) = &mut self.open {
             open.episode.confidence = open.episode.confidence.max(score);
+            open.episode.evidence = open.episode.evidence.max(evidence);
             protest = value >= sustain && self.rule.fuse(&step) + (value - pooled) >= sustain;
             if protest {
                 open.episode.end = at;
@@ -121,14 +136,52 @@ impl Tracker {
             } else if at >= self.earliest_close() {
                 self.close(now, events);
             }
-        } else if value >= self.threshold {
+        } else if value >= self.threshold || evidence >= 0.5 {
             protest = true;
-            let open = self.begin(score, embedding.len(), at, now);
+            let mut open = self.begin(embedding.len(), at, now);
+            (open.episode.confidence, open.episode.evidence) = (score, evidence);
             events.push(DetectorEvent::EpisodeStarted(open.so_far()));
             self.open = Some(open);
         }
         let (cnn, gmm) = (sigmoid(step.cnn), sigmoid(step.gmm));
-        events.push(DetectorEvent::Score(Score { at, level_dbfs: step.level_dbfs, cnn, gmm, score, protest }));
+        let (evidence, kind) =
+            self.open.as_ref().map_or((0.0, None), |open| (open.episode.evidence, open.episode.kind));
+        let level_dbfs = step.level_dbfs;
+        events.push(DetectorEvent::Score(Score { at, level_dbfs, cnn, gmm, score, protest, evidence, kind }));
+    }
+
+    /// Takes the latest step into the context, and returns the evidence of a window's `value`, of which `adjusted` came
+    /// from the adjustment. A value too low to `sustain` an episode is no evidence, whatever came before.
+    fn weigh(&mut self, value: f32, adjusted: f32, sustain: f32) -> f32 {
+        let latest = |steps: usize| &self.recent[self.recent.len().saturating_sub(steps)..];
+        let (moment, in_episode) = (latest(CONTEXT_STEPS), self.open.is_some());
+        let logit = moment.iter().map(|step| step.cnn).sum::<f32>() / moment.len() as f32;
+        self.context.push(&moment[moment.len() - 1], logit + adjusted, in_episode);
+        if value < sustain {
+            return 0.0;
+        }
+        let level_dbfs = latest(self.rule.window_steps).iter().map(|step| step.level_dbfs).fold(f32::MIN, f32::max);
+        sigmoid(2.0 * (value + self.context.shift(&self.rule.weighing, level_dbfs, in_episode) - self.threshold))
+    }
+
+    /// Replaces the scores of the latest steps, newest first.
+    pub(crate) fn revise<'a>(&mut self, revised: impl Iterator<Item = (Evidence, &'a [f32])>) {
+        for ((index, step), (evidence, embedding)) in self.recent.iter_mut().enumerate().rev().zip(revised) {
+            *step = evidence;
+            let old = self.recent_embeddings.range_mut(index * embedding.len()..);
+            old.zip(embedding).for_each(|(old, new)| *old = *new);
+        }
+    }
+
+    /// How far the adjustment raises sound like this, if at all.
+    pub(crate) fn lift(&self, embedding: &[f32]) -> f32 {
+        let lifting = self.adjustment.as_ref().filter(|adjustment| adjustment.most_lift() > 0.0);
+        lifting.map_or(0.0, |adjustment| adjustment.apply(0.0, embedding).max(0.0))
+    }
+
+    /// After a gap, what came before it is no context.
+    pub(crate) fn forget(&mut self) {
+        self.context.forget();
     }
 
     /// Ends the open episode, if there is one, and forgets the recent steps.
@@ -143,28 +196,32 @@ impl Tracker {
     }
 
     /// A value that cannot reach `sustain` decides nothing, so it is left as it is. A quiet room then costs no work.
-    fn adjusted(&self, value: f32, width: usize, sustain: f32) -> f32 {
+    fn adjusted(&mut self, value: f32, width: usize, sustain: f32) -> f32 {
         let matters = |adjustment: &&Arc<dyn Adjustment>| value + adjustment.most_lift() >= sustain;
         let Some(adjustment) = self.adjustment.as_ref().filter(matters) else { return value };
-        let (steps, mut mean) = (ADJUSTMENT_STEPS.min(self.recent.len()), vec![0.0; width]);
+        let (steps, mean) = (ADJUSTMENT_STEPS.min(self.recent.len()), &mut self.mean_embedding);
+        mean.clear();
+        mean.resize(width, 0.0);
         for index in self.recent.len() - steps..self.recent.len() {
             let embedding = self.recent_embeddings.range(index * width..);
             mean.iter_mut().zip(embedding).for_each(|(mean, value)| *mean += value / steps as f32);
         }
-        adjustment.apply(value, &mean)
+        adjustment.apply(value, mean)
     }
 
-    fn begin(&self, confidence: f32, width: usize, at: Duration, now: Duration) -> Open {
+    fn begin(&self, width: usize, at: Duration, now: Duration) -> Open {
         let steps = (self.rule.window_steps + self.rising_steps - 1).min(self.recent.len());
         let episode = Episode {
             start: at.saturating_sub(STEP * steps as u32).max(self.last_end),
             end: at,
             announced: now,
-            confidence,
+            confidence: 0.0,
+            evidence: 0.0,
             peak_level_dbfs: f32::MIN,
+            kind: None,
             embedding: vec![0.0; width],
         };
-        let mut open = Open { episode, protest_steps: 0 };
+        let mut open = Open { episode, protest_steps: 0, classes: ClassWeights::default() };
         let (window, sustain) =
             (self.recent.len().saturating_sub(self.rule.window_steps), self.threshold - self.rule.sustain_margin);
         let counts = |index: &usize| *index >= window || self.rule.fuse(&self.recent[*index]) >= sustain;

@@ -9,6 +9,7 @@ use serde_json::Value;
 
 use super::{Ending, Hearing, Moment, Verdict};
 use crate::alerts::{Alert, Uid};
+use crate::sound::ProtestKind;
 
 /// Stores an enum as its serde name, so that the file and the exports use the same words.
 macro_rules! stored_by_name {
@@ -26,7 +27,7 @@ macro_rules! stored_by_name {
         }
     )*};
 }
-stored_by_name!(Ending, Hearing, Verdict);
+stored_by_name!(Ending, Hearing, ProtestKind, Verdict);
 
 fn to_json(value: &impl serde::Serialize) -> Result<Value> {
     serde_json::to_value(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))

@@ -4,6 +4,7 @@ use serde::Serialize;
 
 use super::{AlertEntry, Ending, Entry, Hearing, Journal, JournalError, Moment, Period, Span, Verdict};
 use crate::alerts::{AlertKind, HeldBack, Uid};
+use crate::sound::ProtestKind;
 
 /// Rises when a field of the JSON export changes its meaning or goes away.
 const JSON_VERSION: u32 = 1;
@@ -77,11 +78,12 @@ struct EpisodeRow<Tags> {
     before: Tags,
     helped: Tags,
     note: String,
+    kind: Option<ProtestKind>,
 }
 
 impl Row for EpisodeRow<String> {
     const HEADER: &str = "id,start,local_time,duration_s,state,verdict,confidence,peak_level_dbfs,level_before_dbfs,\
-                          rise_db,before,helped,note";
+                          rise_db,before,helped,note,kind";
 }
 
 impl<Tags> EpisodeRow<Tags> {
@@ -103,6 +105,7 @@ impl<Tags> EpisodeRow<Tags> {
             before: tags(entry.notes.before),
             helped: tags(entry.notes.helped),
             note: text(entry.notes.text),
+            kind: entry.kind,
         }
     }
 }

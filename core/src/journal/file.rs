@@ -10,6 +10,7 @@ use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
+use rusqlite::backup::Backup;
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
@@ -49,8 +50,8 @@ pub(super) fn connect(given: &Path, if_empty: IfEmpty) -> Result<(Connection, Pa
     };
     let db = match open_for_writing(&path, given) {
         // Without a log the file is the whole journal, so a read-only copy can be read as it lies.
-        Err(JournalError::ReadOnly) if version == schema::MIGRATIONS.len() && !companion(&path, "-wal").exists() => {
-            peek(&path)?
+        Err(JournalError::ReadOnly) if version > 0 && !companion(&path, "-wal").exists() => {
+            if version == schema::MIGRATIONS.len() { peek(&path)? } else { migrated_in_memory(&path)? }
         }
         result => result?,
     };
@@ -101,6 +102,15 @@ fn peek(path: &Path) -> rusqlite::Result<Connection> {
     // Halfway through a checkpoint the file is shorter than its header says. This makes SQLite put up with that.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_WRITABLE_SCHEMA, true)?;
     Ok(db)
+}
+
+/// An older journal that cannot be written, brought up to date in memory. It refuses writes as the file would.
+pub(super) fn migrated_in_memory(path: &Path) -> Result<Connection, JournalError> {
+    let mut copy = Connection::open_in_memory()?;
+    Backup::new(&peek(path)?, &mut copy)?.step(-1)?;
+    schema::migrate(&mut copy, path, schema::MIGRATIONS)?;
+    copy.pragma_update(None, "query_only", true)?;
+    Ok(copy)
 }
 
 /// With the log, a long report never holds up a listener. SQLite does not itself wait for the lock to switch it on.

@@ -99,6 +99,7 @@ impl Journal {
                 open: false,
                 confidence: episode.confidence,
                 peak_level_dbfs: episode.peak_level_dbfs,
+                kind: episode.kind,
                 level_before: *level_before,
                 embedding: episode.embedding.clone(),
                 model_hash: recording.model_hash.clone(),

@@ -102,7 +102,7 @@ impl Journal {
         self.snapshot(|| {
             let mut tags = HashMap::<Uid, Notes>::new();
             let sql = format!(
-                "SELECT episode, kind = 'helped', tag FROM tags JOIN episodes ON episodes.id = episode
+                "SELECT episode, tags.kind = 'helped', tag FROM tags JOIN episodes ON episodes.id = episode
                  WHERE {filter} ORDER BY tags.id"
             );
             self.rows(&sql, values, |row| {
@@ -112,7 +112,7 @@ impl Journal {
             })?;
             let sql = format!(
                 "SELECT id, start_ms, offset_s, end_ms - start_ms, state, confidence, peak_dbfs, before_dbfs, rise_db,
-                     verdict, note
+                     verdict, note, kind
                  FROM episodes WHERE {filter} ORDER BY start_ms, id"
             );
             self.rows(&sql, values, |row| {
@@ -124,6 +124,7 @@ impl Journal {
                     state: row.get(4)?,
                     confidence: row.get(5)?,
                     peak_level_dbfs: row.get(6)?,
+                    kind: row.get(11)?,
                     level_before: row.get::<_, Option<f32>>(7)?.map(|level_dbfs| LevelBefore { level_dbfs, rise_db }),
                     verdict: row.get(9)?,
                     notes: Notes { text: row.get(10)?, ..tags.remove(&id).unwrap_or_default() },

@@ -8,6 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Moment;
 use crate::alerts::{Alert, Uid};
 use crate::precursor::LevelBefore;
+use crate::sound::ProtestKind;
 
 /// An episode as a listener knows it so far.
 #[derive(Debug, Clone, PartialEq)]
@@ -24,6 +25,8 @@ pub struct HeardEpisode {
     pub confidence: f32,
     /// See [`Episode::peak_level_dbfs`](crate::Episode::peak_level_dbfs).
     pub peak_level_dbfs: f32,
+    /// See [`Episode::kind`](crate::Episode::kind).
+    pub kind: Option<ProtestKind>,
     /// How loud the minute before was, if any of it was heard.
     pub level_before: Option<LevelBefore>,
     /// See [`Episode::embedding`](crate::Episode::embedding).
@@ -47,6 +50,8 @@ pub struct Entry {
     pub confidence: Option<f32>,
     /// The level of its loudest moment.
     pub peak_level_dbfs: Option<f32>,
+    /// What most of it sounded like, if its model names kinds of protest.
+    pub kind: Option<ProtestKind>,
     /// How loud the minute before was.
     pub level_before: Option<LevelBefore>,
     /// What the caregiver says it was.

@@ -24,15 +24,19 @@ impl Journal {
             self.note_profile(path)?;
         }
         let _no_erasing = self.begin()?;
-        let judged = self.examples(profile.model().hash())?.into_iter().map(|example| {
-            let protest = match example.verdict {
-                Verdict::Right => Some(true),
-                Verdict::FalseAlarm => Some(false),
-                Verdict::SomeoneElse | Verdict::Missed => None,
-            };
-            Judged { episode: example.episode, protest, confidence: example.confidence, embedding: example.embedding }
-        });
-        Ok(profile.learn_verdicts(judged.collect())?)
+        let (model, mut judged) = (profile.model(), Vec::new());
+        for hash in model.parts().translations.iter().map(|earlier| earlier.from.as_str()).chain([model.hash()]) {
+            judged.extend(self.examples(hash)?.into_iter().map(|example| {
+                let protest = match example.verdict {
+                    Verdict::Right => Some(true),
+                    Verdict::FalseAlarm => Some(false),
+                    Verdict::SomeoneElse | Verdict::Missed => None,
+                };
+                let super::Example { episode, confidence, embedding, .. } = example;
+                Judged { episode, protest, confidence, embedding, model: hash.into() }
+            }));
+        }
+        Ok(profile.learn_verdicts(judged)?)
     }
 
     /// Notes that erasures must reach the profile at `path`.

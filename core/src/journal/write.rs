@@ -134,10 +134,11 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
     run(
         db,
         "INSERT INTO episodes
-             (id, start_ms, offset_s, end_ms, state, confidence, peak_dbfs, before_dbfs, rise_db, listener, recording)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11)
+             (id, start_ms, offset_s, end_ms, state, confidence, peak_dbfs, before_dbfs, rise_db, listener, recording,
+              kind)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
          ON CONFLICT DO UPDATE SET start_ms = ?2, offset_s = ?3, end_ms = ?4, state = ?5, confidence = ?6,
-             peak_dbfs = ?7, before_dbfs = ?8, rise_db = ?9, listener = ?10",
+             peak_dbfs = ?7, before_dbfs = ?8, rise_db = ?9, listener = ?10, kind = ?12",
         params![
             episode.id,
             start_ms,
@@ -150,6 +151,7 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
             episode.level_before.and_then(|before| before.rise_db),
             source.listener,
             source.recording,
+            episode.kind,
         ],
     )?;
     run(

@@ -9,12 +9,13 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Anchors, ClassMixtures, Gaussian, Gmm, Layer, ModelError, Network, Parts};
+use super::{Anchors, ClassMixtures, Gaussian, Gmm, Layer, ModelError, Network, Parts, Translation};
 use crate::episode::Rule;
-use crate::features::{FrontEndSettings, Input};
+use crate::features::{FrontEndSettings, Input, Resolution};
+use crate::sound::SoundClass;
 
 /// The newest version of the model file that this release reads, and the one that it writes.
-pub const FORMAT_VERSION: u64 = 1;
+pub const FORMAT_VERSION: u64 = 2;
 /// The largest model file that is read.
 pub const MAX_MODEL_BYTES: usize = 16 << 20;
 
@@ -24,7 +25,7 @@ const CLASSES: &str = "gmm.classes";
 const STACK: &str = "gmm.stack";
 const PROTEST_ANCHORS: &str = "anchors.protest";
 const OTHER_ANCHORS: &str = "anchors.other";
-/// What 1 is in a tensor of bytes.
+/// Values stored as bytes are divided by this.
 const BYTE_UNIT: f32 = 24.0;
 
 #[derive(Deserialize)]
@@ -38,6 +39,11 @@ struct Description {
     front_end: FrontEndSettings,
     input: Input,
     layers: Vec<Layer>,
+    #[serde(default)]
+    reported: Vec<(SoundClass, f32)>,
+    /// The hash and the medium threshold of each model that there is a translation from.
+    #[serde(default)]
+    translations: Vec<(String, f32)>,
     rule: Rule,
     recipe: serde_json::Value,
 }
@@ -48,6 +54,10 @@ fn damaged(cause: impl ToString) -> ModelError {
 
 fn weights_name(index: usize) -> String {
     format!("cnn.{index}")
+}
+
+fn translation_name(index: usize) -> String {
+    format!("translation.{index}")
 }
 
 fn checksum(description: &str, tensors: &BTreeMap<&str, TensorView>) -> [u8; 32] {
@@ -62,9 +72,11 @@ fn checksum(description: &str, tensors: &BTreeMap<&str, TensorView>) -> [u8; 32]
 pub(super) fn write(parts: &Parts) -> Result<Vec<u8>, ModelError> {
     let description = Description {
         format_version: FORMAT_VERSION,
-        front_end: FrontEndSettings::CURRENT,
+        front_end: parts.network.resolution().settings(),
         input: parts.input,
         layers: parts.network.layers(),
+        reported: parts.reported.clone(),
+        translations: parts.translations.iter().map(|earlier| (earlier.from.clone(), earlier.medium)).collect(),
         rule: parts.rule,
         recipe: parts.recipe.clone(),
     };
@@ -76,6 +88,9 @@ pub(super) fn write(parts: &Parts) -> Result<Vec<u8>, ModelError> {
     }
     stored.push(embedding_rows(PROTEST_ANCHORS, &parts.anchors.protest, parts.network.width()));
     stored.push(embedding_rows(OTHER_ANCHORS, &parts.anchors.other, parts.network.width()));
+    for (index, translation) in parts.translations.iter().enumerate() {
+        stored.push(half_rows(&translation_name(index), &translation.matrix, parts.network.width() + 1));
+    }
     let mut tensors = BTreeMap::new();
     for (name, dtype, shape, bytes) in &stored {
         tensors.insert(name.as_str(), TensorView::new(*dtype, shape.clone(), bytes).map_err(damaged)?);
@@ -116,23 +131,28 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Parts, String), ModelError> {
     if file.tensor(CHECKSUM).map_err(damaged)?.data() != checksum {
         return Err(damaged("its contents do not match its checksum"));
     }
-    let Description { front_end, input, layers, rule, recipe, .. } = serde_json::from_str(text).map_err(damaged)?;
-    if front_end != FrontEndSettings::CURRENT {
-        return Err(ModelError::Invalid(format!("it needs {front_end:?}, not {:?}", FrontEndSettings::CURRENT)));
-    }
+    let Description { front_end, input, layers, reported, translations, rule, recipe, .. } =
+        serde_json::from_str(text).map_err(damaged)?;
+    let resolution = Resolution::of(&front_end)
+        .ok_or_else(|| ModelError::Invalid(format!("it needs {front_end:?}, which this Heedful does not have")))?;
     rule.validate().map_err(ModelError::Invalid)?;
 
     let matrix = |index| {
         let (values, shape) = numbers(&file, &weights_name(index))?;
         Ok(Tensor::from_vec(values, shape, &Device::Cpu)?)
     };
-    let network = Network::new(&layers, (0..=layers.len()).map(matrix).collect::<Result<_, ModelError>>()?)?;
+    let network =
+        Network::new(&layers, resolution, (0..=layers.len()).map(matrix).collect::<Result<_, ModelError>>()?)?;
     let stack = gaussians(&file, STACK)?.try_into().map_err(|_| damaged("the stacked mixture needs two Gaussians"))?;
     let gmm = Gmm::new(ClassMixtures::new(gaussians(&file, CLASSES)?)?, stack)?;
     let embeddings = |name| rows(&file, name, network.width());
     let anchors = Anchors { protest: embeddings(PROTEST_ANCHORS)?, other: embeddings(OTHER_ANCHORS)? };
+    let translation = |(index, (from, medium))| {
+        Ok(Translation { from, medium, matrix: rows(&file, &translation_name(index), network.width() + 1)? })
+    };
+    let translations = translations.into_iter().enumerate().map(translation).collect::<Result<_, ModelError>>()?;
     Ok((
-        Parts { input, network, anchors, gmm, rule, recipe },
+        Parts { input, network, anchors, reported, translations, gmm, rule, recipe },
         checksum.iter().map(|byte| format!("{byte:02x}")).collect(),
     ))
 }

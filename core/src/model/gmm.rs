@@ -1,16 +1,16 @@
 //! The paper's stacked Gaussian mixtures: one for each class of sound, and one over their relative log-likelihoods.
 
+use std::cell::RefCell;
 use std::f32::consts::TAU;
 use std::sync::Arc;
 
-use candle_core::{CpuStorage, CustomOp1, Device, Layout, Result, Shape, Tensor};
+use heedful_dsp::product::{Patch, Weights};
+use heedful_dsp::slices::log_sum_exp;
 use serde::{Deserialize, Serialize};
 
 use super::ModelError;
-use super::ops::values;
 use crate::episode::LOGIT_LIMIT;
 use crate::features::GMM_FEATURES;
-use heedful_dsp::product::{Patch, Weights};
 
 /// The paper's classes of sound.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
@@ -72,7 +72,7 @@ pub struct Densities<const N: usize> {
 
 impl<const N: usize> Densities<N> {
     /// Fails unless there are Gaussians, and all have positive weights and variances.
-    pub fn new(gaussians: &[Gaussian<N>]) -> std::result::Result<Self, ModelError> {
+    pub fn new(gaussians: &[Gaussian<N>]) -> Result<Self, ModelError> {
         let coefficients: Vec<f32> = gaussians.iter().flat_map(Gaussian::coefficients).collect();
         if gaussians.is_empty() || !coefficients.iter().all(|value| value.is_finite()) {
             return Err(ModelError::Invalid("a mixture needs Gaussians with positive weights and variances".into()));
@@ -82,38 +82,22 @@ impl<const N: usize> Densities<N> {
         Ok(Self { coefficients, gaussians: gaussians.len() })
     }
 
-    /// `ln(weight * density)` of every Gaussian, frame after frame.
-    pub fn of(&self, frames: &[[f32; N]]) -> Result<Vec<f32>> {
-        let powers: Vec<[[f32; N]; 2]> = frames.iter().map(|frame| [*frame, frame.map(|x| x * x)]).collect();
-        let powers = Tensor::from_vec(powers.into_flattened().into_flattened(), 2 * N * frames.len(), &Device::Cpu)?;
-        powers.apply_op1_no_bwd(self)?.to_vec1()
-    }
-}
-
-impl<const N: usize> CustomOp1 for Densities<N> {
-    fn name(&self) -> &'static str {
-        "log-densities"
-    }
-
-    fn cpu_fwd(&self, storage: &CpuStorage, layout: &Layout) -> Result<(CpuStorage, Shape)> {
-        let (powers, mut densities) = (values(storage, layout)?, Vec::new());
-        let starts: Vec<usize> = (0..powers.len()).step_by(2 * N).collect();
-        self.coefficients.apply(powers, &starts, Patch { run: 2 * N, runs: 1, step: 0 }, &mut densities);
-        for frame in 1..starts.len() {
-            let row = frame * self.coefficients.stride;
-            densities.copy_within(row..row + self.gaussians, frame * self.gaussians);
+    /// Hands `sink` the `ln(weight * density)` of every Gaussian, frame after frame.
+    pub fn of(&self, frames: &[[f32; N]], mut sink: impl FnMut(&[f32])) {
+        thread_local! {
+            static DENSITIES: RefCell<Vec<f32>> = RefCell::default();
         }
-        densities.truncate(starts.len() * self.gaussians);
-        Ok((CpuStorage::F32(densities), (starts.len() * self.gaussians).into()))
+        let (starts, patch) = ([0, 1, 2, 3].map(|frame| 2 * N * frame), Patch { run: 2 * N, runs: 1, step: 0 });
+        let mut densities = DENSITIES.take();
+        for frames in frames.chunks(starts.len()) {
+            let mut powers = [[[0.0; N]; 2]; 4];
+            powers.iter_mut().zip(frames).for_each(|(powers, frame)| *powers = [*frame, frame.map(|x| x * x)]);
+            let powers = powers.as_flattened().as_flattened();
+            self.coefficients.apply(powers, &starts[..frames.len()], patch, &mut densities);
+            densities.chunks_exact(self.coefficients.stride).for_each(|row| sink(&row[..self.gaussians]));
+        }
+        DENSITIES.set(densities);
     }
-}
-
-/// `ln(sum(exp(value)))`.
-pub fn log_sum_exp(values: &[f32]) -> f32 {
-    let largest = values.iter().copied().fold(f32::MIN, f32::max);
-    // Most terms are too small to count, and `exp` is the costly part.
-    let terms = values.iter().filter(|value| **value > largest - 12.0).map(|value| (value - largest).exp());
-    largest + terms.sum::<f32>().ln()
 }
 
 /// A mixture for each class.
@@ -125,24 +109,24 @@ pub struct ClassMixtures {
 
 impl ClassMixtures {
     /// From the same number of Gaussians for each class, in the order of [`Class::ALL`].
-    pub fn new(gaussians: Vec<Gaussian<GMM_FEATURES>>) -> std::result::Result<Self, ModelError> {
+    pub fn new(gaussians: Vec<Gaussian<GMM_FEATURES>>) -> Result<Self, ModelError> {
         if !gaussians.len().is_multiple_of(CLASSES) {
             return Err(ModelError::Invalid("the five classes need the same number of Gaussians".into()));
         }
         Ok(Self { densities: Densities::new(&gaussians)?, gaussians })
     }
 
-    /// For each frame, each class's log-likelihood less that of the likeliest other class.
-    pub fn relative_log_likelihoods(&self, frames: &[[f32; GMM_FEATURES]]) -> Result<Vec<[f32; CLASSES]>> {
-        let likelihoods =
-            heedful_dsp::slices::log_sum_exps(&self.densities.of(frames)?, self.gaussians.len() / CLASSES);
-        let against_best = |classes: &[f32; CLASSES]| {
-            std::array::from_fn(|class| {
+    /// Hands `sink`, for each frame, each class's log-likelihood less that of the likeliest other class.
+    pub fn relative_log_likelihoods(&self, frames: &[[f32; GMM_FEATURES]], mut sink: impl FnMut([f32; CLASSES])) {
+        let components = self.gaussians.len() / CLASSES;
+        self.densities.of(frames, |densities| {
+            let classes: [f32; CLASSES] =
+                std::array::from_fn(|class| log_sum_exp(&densities[class * components..][..components]));
+            sink(std::array::from_fn(|class| {
                 let others = (0..CLASSES).filter(|other| *other != class).map(|other| classes[other]);
                 classes[class] - others.fold(f32::MIN, f32::max)
-            })
-        };
-        Ok(likelihoods.as_chunks().0.iter().map(against_best).collect())
+            }));
+        });
     }
 }
 
@@ -158,7 +142,7 @@ pub struct Gmm {
 
 impl Gmm {
     /// Stacks two Gaussians, fitted to relative log-likelihoods, on the class mixtures.
-    pub fn new(classes: ClassMixtures, mut stack: [Gaussian<1>; 2]) -> std::result::Result<Self, ModelError> {
+    pub fn new(classes: ClassMixtures, mut stack: [Gaussian<1>; 2]) -> Result<Self, ModelError> {
         Densities::new(&stack)?;
         stack.sort_by(|a, b| a.mean[0].total_cmp(&b.mean[0]));
         let mut log_odds = [0.0; 3];
@@ -174,10 +158,10 @@ impl Gmm {
         &self.classes.gaussians[class as usize * components..][..components]
     }
 
-    /// The log-odds of protest for each frame, within [`LOGIT_LIMIT`].
-    pub fn logits(&self, frames: &[[f32; GMM_FEATURES]]) -> Result<Vec<f32>> {
-        let relative = self.classes.relative_log_likelihoods(frames)?;
-        Ok(relative.iter().map(|classes| self.logit(classes[Class::Protest as usize])).collect())
+    /// Appends the log-odds of protest for each frame, within [`LOGIT_LIMIT`].
+    pub fn logits(&self, frames: &[[f32; GMM_FEATURES]], logits: &mut Vec<f32>) {
+        self.classes
+            .relative_log_likelihoods(frames, |classes| logits.push(self.logit(classes[Class::Protest as usize])));
     }
 
     /// The wider Gaussian wins in both tails, which would make the clearest cries the least probable. So the log-odds,

@@ -4,9 +4,9 @@
 
 mod file;
 mod gmm;
+mod layer;
 mod network;
 mod ops;
-mod stream;
 #[cfg(test)]
 mod tests;
 
@@ -19,11 +19,14 @@ use std::sync::Arc;
 #[cfg(test)]
 pub(crate) use self::file::redescribed;
 pub use self::file::{FORMAT_VERSION, MAX_MODEL_BYTES};
-pub use self::gmm::{Class, ClassMixtures, Densities, Gaussian, Gmm, log_sum_exp};
-pub use self::network::{Layer, Network, Output, dense};
-pub(crate) use self::stream::Stream;
+pub use self::gmm::{Class, ClassMixtures, Densities, Gaussian, Gmm};
+pub use self::layer::Layer;
+pub(crate) use self::layer::MAX_EXTENT;
+pub use self::network::{History, Network, Output, protest_logit, read_outputs};
+pub use self::ops::with_values;
 use crate::episode::Rule;
 use crate::features::Input;
+use crate::sound::SoundClass;
 
 /// Why a model cannot be used.
 #[derive(Debug, thiserror::Error)]
@@ -69,6 +72,29 @@ pub struct Anchors {
     pub other: Vec<f32>,
 }
 
+/// Turns what an earlier model made of a sound into what this one would make of it, so that lessons outlive a model.
+#[derive(Debug, Clone, PartialEq)]
+pub struct Translation {
+    /// The earlier model's hash.
+    pub from: String,
+    /// The earlier model's medium threshold, on which its episodes' confidence rests.
+    pub medium: f32,
+    /// A linear map, row by row: from an embedding, a window's value and 1, to an embedding and a window's value.
+    pub matrix: Vec<f32>,
+}
+
+impl Translation {
+    /// What this model would give for an earlier `embedding` and window `value`. `None` if the embedding does not fit.
+    pub fn apply(&self, embedding: &[f32], value: f32, width: usize) -> Option<(Vec<f32>, f32)> {
+        (self.matrix.len() == (embedding.len() + 2) * (width + 1)).then_some(())?;
+        let mut sums = vec![0.0; width + 1];
+        for (factor, row) in embedding.iter().chain(&[value, 1.0]).zip(self.matrix.chunks_exact(width + 1)) {
+            sums.iter_mut().zip(row).for_each(|(sum, weight)| *sum += factor * weight);
+        }
+        sums.pop().map(|value| (sums, value))
+    }
+}
+
 /// What a model is made of.
 #[derive(Debug, Clone)]
 pub struct Parts {
@@ -78,6 +104,10 @@ pub struct Parts {
     pub network: Network,
     /// What the CNN made of the sound that it was fitted on.
     pub anchors: Anchors,
+    /// The classes that the CNN names well enough to be reported, each with the probability that it must reach.
+    pub reported: Vec<(SoundClass, f32)>,
+    /// One for each earlier model whose lessons carry over.
+    pub translations: Vec<Translation>,
     /// The mixtures.
     pub gmm: Gmm,
     /// How their scores become episodes.
@@ -131,6 +161,11 @@ impl Model {
     /// Names this model among all others: a SHA-256 of its contents, in hexadecimal.
     pub fn hash(&self) -> &str {
         &self.hash
+    }
+
+    /// How to carry over what the model with this hash has learned, if that can be done.
+    pub fn translation_from(&self, hash: &str) -> Option<&Translation> {
+        self.parts.translations.iter().find(|translation| translation.from == hash)
     }
 
     /// The network, mixtures, rule and recipe.

@@ -3,7 +3,9 @@ use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
 use super::*;
-use crate::features::{GMM_FEATURES, MEL_BANDS, VIEWS};
+use crate::features::{GMM_FEATURES, Resolution, VIEWS};
+
+const MEL_BANDS: usize = 40;
 
 /// One of every kind of layer.
 fn layers() -> Vec<Layer> {
@@ -23,8 +25,16 @@ fn random(shape: &[usize], scale: f32, seed: u64) -> Tensor {
 }
 
 fn weights() -> Vec<Tensor> {
-    let shapes = Network::weight_shapes(&layers()).unwrap().into_iter().zip(0..);
+    let shapes = Network::weight_shapes(&layers(), Resolution::Coarse, true).unwrap().into_iter().zip(0..);
     shapes.map(|((rows, columns), seed)| random(&[rows, columns], (6.0 / rows as f32).sqrt(), seed)).collect()
+}
+
+fn network(weights: Vec<Tensor>) -> Network {
+    Network::new(&layers(), Resolution::Coarse, weights).unwrap()
+}
+
+fn outputs(network: &Network, views: &Tensor, history: &mut History) -> Tensor {
+    network.forward(views, history, |_, hidden| Ok(hidden)).unwrap().outputs
 }
 
 fn flat(tensor: &Tensor) -> Vec<f32> {
@@ -42,12 +52,14 @@ fn gmm() -> Gmm {
 }
 
 fn model_bytes() -> Vec<u8> {
-    let network = Network::new(&layers(), weights()).unwrap();
+    let network = network(weights());
     let anchors = Anchors { protest: vec![0.5; 12], other: Vec::new() };
     file::write(&Parts {
         input: Input::Relative,
         network,
         anchors,
+        reported: vec![(SoundClass::Dog, 0.5)],
+        translations: vec![Translation { from: "old".into(), medium: 1.0, matrix: vec![0.25; 21] }],
         gmm: gmm(),
         rule: Rule::PAPER,
         recipe: "test".into(),
@@ -57,26 +69,35 @@ fn model_bytes() -> Vec<u8> {
 
 #[test]
 fn streaming_gives_the_result_of_the_whole_clip() {
-    let network = Network::new(&layers(), weights()).unwrap();
+    let network = network(weights());
     let views = random(&[2, 48, MEL_BANDS, VIEWS], 1.0, 9);
-    let whole = flat(&network.forward(&views, |_, hidden| Ok(hidden)).unwrap().logits.get(1).unwrap());
-    let (stream, clip) = (Stream::new(&network), views.get(1).unwrap());
-    let blocks = [(0, 8), (8, 4), (12, 28), (40, 8)].map(|(first, frames)| clip.narrow(0, first, frames).unwrap());
-    let logits =
-        |block: &Tensor| flat(&block.apply_op1_no_bwd(&stream).unwrap().narrow(1, network.width(), 1).unwrap());
-    let streamed: Vec<f32> = blocks.iter().flat_map(logits).collect();
-    assert_eq!(streamed.len(), 12);
+    let whole = flat(&outputs(&network, &views, &mut History::default()).get(1).unwrap());
+    let (mut history, clip) = (History::default(), views.narrow(0, 1, 1).unwrap());
+    let blocks =
+        [(0, 4), (4, 4), (8, 4), (12, 28), (40, 8)].map(|(first, frames)| clip.narrow(1, first, frames).unwrap());
+    let streamed: Vec<f32> = blocks.iter().flat_map(|block| flat(&outputs(&network, block, &mut history))).collect();
+    assert_eq!(streamed.len(), 12 * 17);
     assert!(whole.iter().zip(&streamed).all(|(a, b)| (a - b).abs() < 1e-4), "{whole:?} against {streamed:?}");
-    assert!(whole.iter().any(|logit| (logit - whole[0]).abs() > 0.05));
+    assert!(whole.iter().step_by(17).any(|logit| (logit - whole[0]).abs() > 0.05));
+}
+
+#[test]
+fn an_output_depends_on_its_context_and_on_nothing_earlier() {
+    let (network, views) = (network(weights()), random(&[1, 48, MEL_BANDS, VIEWS], 1.0, 9));
+    let last = |steps: usize| {
+        let views = views.narrow(1, 48 - 4 * steps, 4 * steps).unwrap();
+        flat(&outputs(&network, &views, &mut History::default()).narrow(1, steps - 1, 1).unwrap())
+    };
+    assert_eq!(last(network.context_steps() + 1), last(12));
+    assert_ne!(last(network.context_steps()), last(12));
 }
 
 #[cfg(feature = "gradients")]
 #[test]
 fn gradients_agree_with_finite_differences() {
-    let (views, mix) = (random(&[3, 24, MEL_BANDS, VIEWS], 1.0, 9), random(&[3, 6], 1.0, 10));
+    let (views, mix) = (random(&[3, 24, MEL_BANDS, VIEWS], 1.0, 9), random(&[3, 6, 1, 17], 1.0, 10));
     let loss = |weights: Vec<Tensor>| {
-        let output = Network::new(&layers(), weights).unwrap().forward(&views, |_, hidden| Ok(hidden)).unwrap();
-        (output.logits * &mix).unwrap().sum_all().unwrap()
+        (outputs(&network(weights), &views, &mut History::default()) * &mix).unwrap().sum_all().unwrap()
     };
     let variables: Vec<Tensor> =
         weights().iter().map(|w| candle_core::Var::from_tensor(w).unwrap().into_inner()).collect();
@@ -100,7 +121,8 @@ fn gradients_agree_with_finite_differences() {
 
 #[test]
 fn relative_log_likelihoods_follow_the_formula() {
-    let relative = gmm().classes.relative_log_likelihoods(&[[0.0; GMM_FEATURES]]).unwrap()[0];
+    let mut relative = [f32::NAN; 5];
+    gmm().classes.relative_log_likelihoods(&[[0.0; GMM_FEATURES]], |classes| relative = classes);
     // At the origin class c has a log-likelihood of -34 c^2 / 2, plus a constant.
     for (ours, expected) in relative.iter().zip([17.0, -17.0, -68.0, -153.0, -272.0]) {
         assert!((ours - expected).abs() < 1e-3, "{relative:?}");
@@ -121,6 +143,10 @@ fn a_model_survives_saving_unchanged() {
     let model = Model::from_bytes(&bytes).unwrap();
     assert_eq!(model.to_bytes().unwrap(), bytes);
     assert_eq!((model.parts().rule, model.parts().network.layers()), (Rule::PAPER, layers()));
+    assert_eq!(model.parts().reported, [(SoundClass::Dog, 0.5)]);
+    let translation = model.translation_from("old").unwrap();
+    assert_eq!(translation.apply(&[2.0], 5.0, 6), Some((vec![2.0; 6], 2.0)));
+    assert_eq!(translation.apply(&[2.0, 2.0], 5.0, 6), None);
 }
 
 #[test]
@@ -150,16 +176,26 @@ fn a_newer_model_asks_for_an_update() {
     let digit = bytes.windows(key.len()).position(|window| window == key).unwrap() + key.len();
     bytes[digit] = b'7';
     let message = Model::from_bytes(&bytes).unwrap_err().to_string();
-    assert_eq!(message, "the model has format version 7, but this Heedful reads up to 1; update Heedful");
+    assert_eq!(message, "the model has format version 7, but this Heedful reads up to 2; update Heedful");
 }
 
 #[test]
 fn layers_that_do_not_fit_are_named() {
     let mut layers = layers();
     layers[1].residual = true;
-    assert!(Network::weight_shapes(&layers).unwrap_err().to_string().contains("layer 2: a residual layer"));
+    assert!(
+        Network::weight_shapes(&layers, Resolution::Coarse, false)
+            .unwrap_err()
+            .to_string()
+            .contains("layer 2: a residual layer")
+    );
     layers[0].channels = usize::MAX;
-    assert!(Network::weight_shapes(&layers).unwrap_err().to_string().contains("layer 1: every size"));
+    assert!(
+        Network::weight_shapes(&layers, Resolution::Coarse, false)
+            .unwrap_err()
+            .to_string()
+            .contains("layer 1: every size")
+    );
 }
 
 #[cfg(feature = "embedded-model")]

@@ -8,6 +8,7 @@ use std::time::Duration;
 use super::scale::Scale;
 use super::{Example, Heard, ProfileError, Sound, Source};
 use crate::episode::{ADJUSTMENT_STEPS, Evidence, Rule, STEP};
+use crate::sound::SoundClass;
 
 /// The most moments that a lesson uses, and the most that it sets aside.
 const MOST_MOMENTS: usize = 128;
@@ -16,13 +17,27 @@ const SAME_SOUND_STEPS: usize = 50;
 /// A step below this is silence, not a quiet room.
 const SILENT_DBFS: f32 = -90.0;
 const LEAST_SOUND: Duration = Duration::from_millis(500);
+/// Protest is learned from moments within this many units of its best, or of the threshold if that is lower.
+const MISSED_RANGE: f32 = 0.5;
+/// Sound that is surely of these classes is no scream or cry that the model has taken for something else.
+const NO_CRY: [SoundClass; 6] = [
+    SoundClass::Speech,
+    SoundClass::Appliance,
+    SoundClass::Clatter,
+    SoundClass::Traffic,
+    SoundClass::Quiet,
+    SoundClass::Other,
+];
+const LEAST_VOICE: f32 = 0.3;
+const LOUDEST_RANGE_DB: f32 = 8.0;
 
 /// The most protest-like come first.
 pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<Vec<Example>, ProfileError> {
     let sounding = heard.iter().flat_map(Heard::steps).filter(|step| step.evidence.level_dbfs > SILENT_DBFS);
     let values: Vec<Vec<f32>> = heard.iter().map(|heard| window_values(heard, heard.model.parts().rule)).collect();
     // Persistence lingers into the pauses, so moments are ranked without it.
-    let alone = |heard: &Heard| window_values(heard, Rule { persistence: 0.0, ..heard.model.parts().rule });
+    let alone =
+        |heard: &Heard| window_values(heard, Rule { persistence: 0.0, crying: 0.0, ..heard.model.parts().rule });
     let ranks: Vec<Vec<f32>> = heard.iter().map(alone).collect();
     let moments_of = |part: usize| (ADJUSTMENT_STEPS - 1..values[part].len()).map(move |step| (part, step));
     let mut moments: Vec<(usize, usize)> = (0..heard.len()).flat_map(moments_of).collect();
@@ -32,12 +47,18 @@ pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<V
     let value = |(part, step): (usize, usize)| ranks[part][step];
     moments.sort_by(|a, b| value(*b).total_cmp(&value(*a)));
     let protest = sound == Sound::Protest;
-    let floor = if protest { scale.faintest_protest() } else { f32::MIN };
+    // Where the model hears little, only the best moments stand for the protest: the rest may be talk.
+    let floor = scale.faintest_protest().max(value(moments[0]).min(scale.medium) - MISSED_RANGE * scale.unit);
+    if protest && value(moments[0]) < floor {
+        moments = loudest_voice(heard, moments);
+    } else if protest {
+        moments.retain(|moment| value(*moment) >= floor);
+    }
 
     let highest = |values: &[f32]| values.iter().copied().fold(f32::MIN, f32::max);
     let peaks: Vec<f32> = values.iter().map(|values| highest(values)).collect();
     let (mut chosen, mut taken, mut counts) = (Vec::new(), HashSet::new(), [0; 2]);
-    for (part, step) in moments.into_iter().take_while(|moment| value(*moment) >= floor) {
+    for (part, step) in moments {
         let around = step.saturating_sub(SAME_SOUND_STEPS)..values[part].len().min(step + SAME_SOUND_STEPS + 1);
         let peak = if protest { peaks[part] } else { highest(&values[part][around]) };
         let count = &mut counts[usize::from(!protest && peak >= scale.sure)];
@@ -50,16 +71,29 @@ pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<V
     if chosen.is_empty() { Err(ProfileError::NoProtest) } else { Ok(chosen) }
 }
 
+/// Of protest that the model has missed outright: the moments that are about as loud as the loudest that may be a voice.
+fn loudest_voice(heard: &[Heard], mut moments: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
+    let mean = |(part, step): (usize, usize), of: &dyn Fn(&Evidence) -> f32| {
+        let window = heard[part].steps.range(step + 1 - ADJUSTMENT_STEPS..=step);
+        window.map(|step| of(&step.evidence)).sum::<f32>() / ADJUSTMENT_STEPS as f32
+    };
+    let voice = |step: &Evidence| {
+        SoundClass::ALL.iter().filter(|class| !NO_CRY.contains(class)).map(|class| step.classes[*class]).sum()
+    };
+    moments.retain(|moment| mean(*moment, &voice) >= LEAST_VOICE);
+    let level = |moment: &(usize, usize)| mean(*moment, &|step| step.level_dbfs);
+    let loudest = moments.iter().map(level).fold(f32::MIN, f32::max);
+    moments.retain(|moment| level(moment) >= loudest - LOUDEST_RANGE_DB);
+    moments
+}
+
 fn window_values(heard: &Heard, rule: Rule) -> Vec<f32> {
     let steps: Vec<Evidence> = heard.steps().map(|step| step.evidence).collect();
     (1..=steps.len()).map(|end| rule.pool(&steps[..end])).collect()
 }
 
 fn example(heard: &Heard, last: usize, protest: bool, peak: f32) -> Example {
-    let mut embedding = vec![0.0; heard.steps[last].embedding.len()];
-    for step in heard.steps.range(last + 1 - ADJUSTMENT_STEPS..=last) {
-        embedding.iter_mut().zip(&step.embedding).for_each(|(mean, value)| *mean += value / ADJUSTMENT_STEPS as f32);
-    }
+    let embedding = heard.mean_embedding(last + 1 - ADJUSTMENT_STEPS..last + 1);
     let source = heard.origin.map_or(Source::Recording, |(origin, utc_offset_seconds)| Source::Live {
         time: origin.checked_add(heard.steps[last].at).unwrap_or(jiff::Timestamp::MAX),
         utc_offset_seconds,

@@ -1,6 +1,7 @@
 //! What a detector keeps of recent sound, so that it can be learned from afterwards.
 
 use std::collections::VecDeque;
+use std::ops::Range;
 use std::time::Duration;
 
 use crate::Model;
@@ -45,6 +46,19 @@ impl Heard {
         STEP * self.steps.len() as u32
     }
 
+    /// The mean embedding of some of its steps.
+    ///
+    /// # Panics
+    ///
+    /// If it does not have those steps.
+    pub fn mean_embedding(&self, steps: Range<usize>) -> Vec<f32> {
+        let (mut mean, count) = (vec![0.0; self.model.parts().network.width()], steps.len() as f32);
+        for step in self.steps.range(steps) {
+            mean.iter_mut().zip(&step.embedding).for_each(|(mean, value)| *mean += value / count);
+        }
+        mean
+    }
+
     pub(crate) fn push(&mut self, at: Duration, evidence: Evidence, embedding: &[f32]) {
         if self.longest.is_zero() {
             return;
@@ -55,6 +69,14 @@ impl Heard {
         }
         embedding.clone_into(&mut buffer);
         self.steps.push_back(Step { at, evidence, embedding: buffer });
+    }
+
+    /// Replaces the scores of the latest steps, newest first.
+    pub(crate) fn revise<'a>(&mut self, revised: impl Iterator<Item = (Evidence, &'a [f32])>) {
+        for (step, (evidence, embedding)) in self.steps.iter_mut().rev().zip(revised) {
+            step.evidence = evidence;
+            step.embedding.copy_from_slice(embedding);
+        }
     }
 
     /// The part after stream time `start`.

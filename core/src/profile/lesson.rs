@@ -1,5 +1,6 @@
 //! Lessons, as callers see them and as they are stored. The serde names are stored, so they never change.
 
+use std::borrow::Cow;
 use std::fmt;
 
 use jiff::Timestamp;
@@ -8,6 +9,7 @@ use serde::{Deserialize, Serialize};
 use super::scale::Scale;
 use crate::Model;
 use crate::alerts::Uid;
+use crate::model::Translation;
 
 /// What a caregiver says a stretch of sound was.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -34,7 +36,7 @@ pub struct Lesson {
     pub examples: u32,
     /// How many of those were taught as no protest, but are so like it that they are not used.
     pub set_aside: u32,
-    /// `false` if it was taught with another model, and so does nothing.
+    /// `false` if it was taught with a model whose lessons do not carry over, and so does nothing.
     pub applies: bool,
 }
 
@@ -68,6 +70,15 @@ pub(super) struct Record {
 }
 
 impl Record {
+    /// Its examples as `model` would have made them: as they are, or translated. `None` if it cannot use them.
+    pub fn examples_for(&self, model: &Model) -> Option<Cow<'_, [Example]>> {
+        if self.model == model.hash() {
+            return Some(Cow::Borrowed(&self.examples));
+        }
+        let translation = model.translation_from(&self.model)?;
+        self.examples.iter().map(|example| example.translated(translation, model)).collect()
+    }
+
     pub fn new(model: &Model, sound: Option<Sound>, examples: Vec<Example>) -> Self {
         Self { id: Uid::random(), taught: Timestamp::now(), sound, model: model.hash().into(), examples }
     }
@@ -93,6 +104,11 @@ impl Example {
         !self.protest && self.peak >= scale.sure
     }
 
+    fn translated(&self, translation: &Translation, model: &Model) -> Option<Self> {
+        let (embedding, peak) = translation.apply(&self.embedding, self.peak, model.parts().network.width())?;
+        Some(Self { embedding, peak, ..*self }).filter(|example| example.suits(model))
+    }
+
     pub fn suits(&self, model: &Model) -> bool {
         self.embedding.len() == model.parts().network.width()
             && self.embedding.iter().chain([&self.peak]).all(|number| number.abs() < 1e6)
@@ -106,14 +122,24 @@ pub(crate) struct Judged {
     pub protest: Option<bool>,
     pub confidence: f32,
     pub embedding: Vec<f32>,
+    /// The hash of the model that made the confidence and the embedding.
+    pub model: String,
 }
 
 impl Judged {
-    pub(super) fn example(self, scale: &Scale) -> Option<Example> {
+    /// As an example for `model`, if it teaches anything.
+    pub(super) fn example(self, model: &Model) -> Option<Example> {
+        let translation = model.translation_from(&self.model);
+        let medium = translation.map_or(model.parts().rule.thresholds.medium, |translation| translation.medium);
         // The inverse of `Rule::score`.
         let confidence = self.confidence.clamp(1e-6, 1.0 - 1e-6);
-        let peak = scale.medium + (confidence / (1.0 - confidence)).ln() / 2.0;
-        Some(Example { protest: self.protest?, source: Source::Episode(self.episode), peak, embedding: self.embedding })
+        let peak = medium + (confidence / (1.0 - confidence)).ln() / 2.0;
+        let example =
+            Example { protest: self.protest?, source: Source::Episode(self.episode), peak, embedding: self.embedding };
+        match translation {
+            Some(translation) => example.translated(translation, model),
+            None => Some(example).filter(|example| example.suits(model)),
+        }
     }
 }
 

@@ -75,7 +75,8 @@ impl Profile {
 
     /// Reads the profile at `path`. With no file there it is empty, and its first lesson creates the file.
     ///
-    /// Lessons that were taught with another model are kept, but not applied; see [`Profile::problem`].
+    /// Lessons that were taught with an earlier model apply if `model` carries a translation from it. Other models'
+    /// lessons are kept, but not applied; see [`Profile::problem`].
     pub fn open(path: impl AsRef<Path>, model: &Model) -> Result<Self, ProfileError> {
         let path = path.as_ref();
         let path = std::path::absolute(path).map_err(|cause| ProfileError::File { path: path.into(), cause })?;
@@ -106,7 +107,8 @@ impl Profile {
 
     /// What to tell the caregiver, if some lessons are not applied.
     pub fn problem(&self) -> Option<String> {
-        let (all, foreign) = (self.records.len(), self.records.iter().filter(|record| !self.owns(record)).count());
+        let is_foreign = |record: &&Record| record.examples_for(&self.model).is_none();
+        let (all, foreign) = (self.records.len(), self.records.iter().filter(is_foreign).count());
         (foreign > 0).then(|| {
             format!(
                 "{foreign} of the profile's {all} lesson(s) were taught with another model and are not applied; \
@@ -146,8 +148,8 @@ impl Profile {
     /// What the lessons come to, for a [`Tracker`](crate::episode::Tracker). The first call after a change works it out.
     pub fn adjustment(&self) -> Option<Arc<dyn Adjustment>> {
         let work_out = || {
-            let own: Vec<&Record> = self.records.iter().filter(|record| self.owns(record)).collect();
-            Some(Arc::new(Neighbours::new(&self.model, &own)?) as Arc<dyn Adjustment>)
+            let lessons: Vec<_> = self.records.iter().filter_map(|record| record.examples_for(&self.model)).collect();
+            Some(Arc::new(Neighbours::new(&self.model, &lessons)?) as Arc<dyn Adjustment>)
         };
         self.adjustment.get_or_init(work_out).clone()
     }
@@ -156,16 +158,15 @@ impl Profile {
     pub(crate) fn learn_verdicts(&mut self, judged: Vec<Judged>) -> Result<Option<Lesson>, ProfileError> {
         let verdicts: HashMap<Uid, Option<bool>> =
             judged.iter().map(|judged| (judged.episode, judged.protest)).collect();
-        let (model, scale) = (self.model.clone(), self.scale.ok_or(ProfileError::CannotLearn)?);
+        let model = self.scale.map(|_| self.model.clone()).ok_or(ProfileError::CannotLearn)?;
         let record = self.change(|records| {
             retain(records, |example| {
                 example.episode().and_then(|id| verdicts.get(&id)).is_none_or(|now| *now == Some(example.protest))
             });
-            let own = records.iter().filter(|record| record.model == model.hash());
+            let own = records.iter().filter(|record| record.examples_for(&model).is_some());
             let known: HashSet<Uid> = own.flat_map(|record| &record.examples).filter_map(Example::episode).collect();
             let new = judged.into_iter().rev().filter(|judged| !known.contains(&judged.episode));
-            let new: Vec<Example> =
-                new.filter_map(|judged| judged.example(&scale)).filter(|e| e.suits(&model)).collect();
+            let new: Vec<Example> = new.filter_map(|judged| judged.example(&model)).collect();
             let record = (!new.is_empty()).then(|| Record::new(&model, None, new));
             records.extend(record.clone());
             Ok(record)
@@ -185,7 +186,7 @@ impl Profile {
     }
 
     fn adopt(&mut self, records: Vec<Record>) -> Result<(), ProfileError> {
-        let mut own = records.iter().filter(|record| self.owns(record));
+        let mut own = records.iter().filter(|record| record.model == self.model.hash());
         if let Some(record) = own.find(|record| !record.examples.iter().all(|example| example.suits(&self.model))) {
             let cause = format!("lesson {} holds numbers that its model cannot have given", record.id);
             return Err(ProfileError::Damaged { path: self.path.clone().unwrap_or_default(), cause });
@@ -194,14 +195,11 @@ impl Profile {
         Ok(())
     }
 
-    fn owns(&self, record: &Record) -> bool {
-        record.model == self.model.hash()
-    }
-
     fn describe(&self, record: &Record) -> Lesson {
-        let applies = self.owns(record);
-        let scale = self.scale.filter(|_| applies);
-        let set_aside = scale.map_or(0, |scale| record.examples.iter().filter(|e| e.is_set_aside(&scale)).count());
+        let examples = record.examples_for(&self.model);
+        let set_aside =
+            |(examples, scale): (&[Example], Scale)| examples.iter().filter(|e| e.is_set_aside(&scale)).count();
+        let (applies, set_aside) = (examples.is_some(), examples.as_deref().zip(self.scale).map_or(0, set_aside));
         let Record { id, taught, sound, .. } = *record;
         Lesson { id, taught, sound, examples: record.examples.len() as u32, set_aside: set_aside as u32, applies }
     }

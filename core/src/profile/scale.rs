@@ -1,8 +1,6 @@
 //! The landmarks of one model's scores, so that no limit of learning depends on which model it is.
 
 use crate::Model;
-use crate::episode::LOGIT_LIMIT;
-use crate::features::dot;
 
 /// How many of the nearest anchors a sound is compared with. One alone may be mislabelled.
 pub(super) const NEIGHBOURS: usize = 8;
@@ -26,11 +24,8 @@ impl Scale {
     /// `None` if the model's anchors are too few, or it does not tell them apart.
     pub fn of(model: &Model) -> Option<Self> {
         let parts = model.parts();
-        let head: Vec<f32> = parts.network.weights().last()?.flatten_all().ok()?.to_vec1().ok()?;
-        let (bias, weights) = head.split_last()?;
-        let logit = |anchor: &[f32]| LOGIT_LIMIT * ((dot(anchor, weights) + bias) / LOGIT_LIMIT).tanh();
         let sorted = |anchors: &[f32]| {
-            let mut logits: Vec<f32> = anchors.chunks_exact(weights.len()).map(logit).collect();
+            let mut logits = parts.network.logits(anchors).ok()?;
             logits.sort_by(f32::total_cmp);
             Some(logits).filter(|logits| logits.len() >= NEIGHBOURS)
         };

@@ -41,7 +41,12 @@ fn strange(seed: usize) -> Vec<f32> {
 /// A second of one embedding, whose highest window has this value.
 fn steady(embedding: &[f32], value: f32) -> Heard {
     let (model, mut heard) = (Model::embedded(), Heard::new(&Model::embedded(), Duration::MAX));
-    let mut evidence = crate::episode::Evidence { cnn: value, gmm: crate::episode::LOGIT_LIMIT, level_dbfs: -20.0 };
+    let mut evidence = crate::episode::Evidence {
+        cnn: value,
+        gmm: crate::episode::LOGIT_LIMIT,
+        level_dbfs: -20.0,
+        classes: Default::default(),
+    };
     evidence.cnn -= model.parts().rule.pool(&[evidence; 25]) - value;
     (1..=25).for_each(|step| heard.push(crate::episode::STEP * step, evidence, embedding));
     heard

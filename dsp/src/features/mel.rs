@@ -2,7 +2,7 @@
 
 use std::f32::consts::PI;
 
-use super::{BIN_HZ, BINS, Lanes, MEL_BANDS, MFCCS, lane_decibels};
+use super::{BIN_HZ, BINS, Lanes, MAX_BANDS, MFCCS, lane_decibels};
 
 /// Below this, phone microphones differ most and children's voices hold nothing.
 pub(super) const LOW_HZ: u32 = 100;
@@ -27,16 +27,16 @@ struct Triangle {
 }
 
 pub(super) struct MelBank {
-    triangles: [Triangle; MEL_BANDS],
+    triangles: Vec<Triangle>,
     /// The orthonormal DCT-II. Each row is even or odd about its middle, so half of it is enough.
-    cosines: [[f32; MEL_BANDS / 2]; MFCCS],
+    cosines: [[f32; MAX_BANDS / 2]; MFCCS],
 }
 
 impl MelBank {
-    pub(super) fn new() -> Self {
+    pub(super) fn new(bands: usize) -> Self {
         let (low, high) = (mel_from_hz(LOW_HZ as f32), mel_from_hz(HIGH_HZ as f32));
-        let edge = |index: usize| hz_from_mel(low + (high - low) * index as f32 / (MEL_BANDS + 1) as f32) / BIN_HZ;
-        let triangles = std::array::from_fn(|band| {
+        let edge = |index: usize| hz_from_mel(low + (high - low) * index as f32 / (bands + 1) as f32) / BIN_HZ;
+        let triangle = |band: usize| {
             let (left, centre, right) = (edge(band), edge(band + 1), edge(band + 2));
             let first_bin = left.ceil() as usize;
             let width = right.ceil() as usize - first_bin;
@@ -44,19 +44,19 @@ impl MelBank {
             let bins = || (first_bin..first_bin + width).map(|bin| bin as f32);
             let levers = bins().map(|bin| height(bin) * 2.0 * (bin - centre) / (right - left)).collect();
             Triangle { first_bin, weights: bins().map(height).collect(), levers, area: bins().map(height).sum() }
-        });
+        };
         let cosines = std::array::from_fn(|k| {
             std::array::from_fn(|band| {
-                let scale = (if k == 0 { 1.0 } else { 2.0 } / MEL_BANDS as f32).sqrt();
-                scale * (PI * k as f32 * (band as f32 + 0.5) / MEL_BANDS as f32).cos()
+                let scale = (if k == 0 { 1.0 } else { 2.0 } / bands as f32).sqrt();
+                scale * (PI * k as f32 * (band as f32 + 0.5) / bands as f32).cos()
             })
         });
-        Self { triangles, cosines }
+        Self { triangles: (0..bands).map(triangle).collect(), cosines }
     }
 
     /// Each band's level in decibels, its tonality and its balance.
-    pub(super) fn bands(&self, magnitude: &[Lanes; BINS]) -> [[Lanes; MEL_BANDS]; 3] {
-        let [mut levels, mut tonality, mut balance] = [[Lanes::ZERO; MEL_BANDS]; 3];
+    pub(super) fn bands(&self, magnitude: &[Lanes; BINS]) -> [[Lanes; MAX_BANDS]; 3] {
+        let [mut levels, mut tonality, mut balance] = [[Lanes::ZERO; MAX_BANDS]; 3];
         for (band, Triangle { first_bin, weights, levers, area }) in self.triangles.iter().enumerate() {
             let [mut sum, mut power, mut moment] = [Lanes::ZERO; 3];
             for ((value, weight), lever) in magnitude[*first_bin..].iter().zip(weights).zip(levers) {
@@ -71,11 +71,15 @@ impl MelBank {
         [levels, tonality, balance]
     }
 
-    pub(super) fn mfccs(&self, log_mel: &[Lanes; MEL_BANDS]) -> [Lanes; MFCCS] {
-        let fold = |sign: f32| std::array::from_fn(|band| log_mel[band] + log_mel[MEL_BANDS - 1 - band] * sign);
-        let halves: [[Lanes; MEL_BANDS / 2]; 2] = [fold(1.0), fold(-1.0)];
+    pub(super) fn mfccs(&self, log_mel: &[Lanes; MAX_BANDS]) -> [Lanes; MFCCS] {
+        let bands = self.triangles.len();
+        let fold = |sign: f32| std::array::from_fn(|band| log_mel[band] + log_mel[bands - 1 - band] * sign);
+        let halves: [[Lanes; MAX_BANDS / 2]; 2] = [fold(1.0), fold(-1.0)];
         std::array::from_fn(|k| {
-            halves[k % 2].iter().zip(&self.cosines[k]).fold(Lanes::ZERO, |sum, (level, cosine)| sum + *level * *cosine)
+            halves[k % 2][..bands / 2]
+                .iter()
+                .zip(&self.cosines[k])
+                .fold(Lanes::ZERO, |sum, (level, cosine)| sum + *level * *cosine)
         })
     }
 }

@@ -1,9 +1,10 @@
-//! The front end: 25 ms frames every 10 ms, and from one FFT of each, what both models listen to.
+//! The front end: a frame every 10 ms, and from one FFT of each, what both models listen to.
 //!
 //! Training and detection both use [`FrontEnd`]. It allocates when built, never when processing. The definitions are
-//! librosa's, with a 512-point FFT under a 400-point Hann window and mel triangles of height 1.
+//! librosa's, with a 512-point FFT under a Hann window and mel triangles of height 1.
 
 mod mel;
+mod offset;
 mod shape;
 #[cfg(test)]
 mod tests;
@@ -15,18 +16,21 @@ use std::sync::Arc;
 use realfft::num_complex::Complex32;
 use realfft::{RealFftPlanner, RealToComplex};
 use serde::{Deserialize, Serialize};
-use wide::{f32x4, f32x8};
+use wide::f32x8;
 
 use self::mel::MelBank;
+pub use self::offset::OffsetFilter;
 pub use self::views::{Input, VIEWS, Views};
 use crate::resample::SAMPLE_RATE;
 
-/// Samples in a frame: 25 ms.
+/// Samples in the papers' frame: 25 ms.
 pub const FRAME_SAMPLES: usize = 400;
 /// Samples from one frame to the next: 10 ms.
 pub const HOP_SAMPLES: usize = 160;
-/// Log-mel bands, for the CNN.
-pub const MEL_BANDS: usize = 40;
+/// The samples that a frame reaches back to, before its own hop.
+pub const OVERLAP: usize = FFT_SIZE - HOP_SAMPLES;
+/// The most log-mel bands that a frame has.
+pub const MAX_BANDS: usize = 80;
 /// Features for the GMM: 24 MFCCs, zero-crossing rate, roll-off, centroid and 7 spectral contrasts, in that order.
 pub const GMM_FEATURES: usize = MFCCS + 3 + shape::CONTRASTS;
 
@@ -34,14 +38,21 @@ const MFCCS: usize = 24;
 const FFT_SIZE: usize = 512;
 const BINS: usize = FFT_SIZE / 2 + 1;
 const BIN_HZ: f32 = SAMPLE_RATE as f32 / FFT_SIZE as f32;
-/// The pole of the filter that takes out a constant offset: 13 Hz.
-const DC_POLE: f32 = 0.995;
 
 /// One value from each of eight frames, which are analysed side by side in vector instructions.
 type Lanes = f32x8;
 const LANES: usize = 8;
-/// The samples that one frame shares with the next.
-pub const OVERLAP: usize = FRAME_SAMPLES - HOP_SAMPLES;
+
+/// How finely the spectrum is resolved.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Resolution {
+    /// 40 bands from 25 ms, as in the paper.
+    #[default]
+    Coarse,
+    /// 80 bands from 32 ms, which keeps the harmonics of a child's voice apart.
+    Fine,
+}
 
 /// What a model file records of the front end that it was fitted with.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -57,44 +68,53 @@ pub struct FrontEndSettings {
     views: usize,
 }
 
-impl FrontEndSettings {
-    /// Those of [`FrontEnd`].
-    pub const CURRENT: Self = Self {
-        sample_rate: SAMPLE_RATE,
-        frame_samples: FRAME_SAMPLES,
-        hop_samples: HOP_SAMPLES,
-        fft_size: FFT_SIZE,
-        mel_bands: MEL_BANDS,
-        mel_low_hz: mel::LOW_HZ,
-        mel_high_hz: mel::HIGH_HZ,
-        mfccs: MFCCS,
-        views: VIEWS,
-    };
+impl Resolution {
+    /// The number of mel bands.
+    pub fn bands(self) -> usize {
+        self.settings().mel_bands
+    }
+
+    /// All that defines the front end at this resolution.
+    pub fn settings(self) -> FrontEndSettings {
+        let (frame_samples, mel_bands) = match self {
+            Self::Coarse => (FRAME_SAMPLES, 40),
+            Self::Fine => (FFT_SIZE, MAX_BANDS),
+        };
+        FrontEndSettings {
+            sample_rate: SAMPLE_RATE,
+            frame_samples,
+            hop_samples: HOP_SAMPLES,
+            fft_size: FFT_SIZE,
+            mel_bands,
+            mel_low_hz: mel::LOW_HZ,
+            mel_high_hz: mel::HIGH_HZ,
+            mfccs: MFCCS,
+            views: VIEWS,
+        }
+    }
+
+    /// The resolution that has these settings, if this release has one.
+    pub fn of(settings: &FrontEndSettings) -> Option<Self> {
+        [Self::Coarse, Self::Fine].into_iter().find(|resolution| resolution.settings() == *settings)
+    }
 }
 
-/// The features of one frame.
+/// The mel bands of one frame. Those beyond [`Resolution::bands`] are zero.
 #[derive(Debug, Clone, PartialEq)]
 pub struct Frame {
     /// The power in each mel band, in decibels.
-    pub log_mel: [f32; MEL_BANDS],
+    pub log_mel: [f32; MAX_BANDS],
     /// In each mel band, how peaked the spectrum is: 0 if flat, near 1 for a lone harmonic.
-    pub tonality: [f32; MEL_BANDS],
+    pub tonality: [f32; MAX_BANDS],
     /// In each mel band, where its power lies, from about -1 at its lower edge to 1 at its upper. This follows the
     /// small unsteadiness of pitch that tells a voice from a siren, which the bands' levels are too coarse to show.
-    pub balance: [f32; MEL_BANDS],
-    /// The GMM's features; see [`GMM_FEATURES`].
-    pub gmm: [f32; GMM_FEATURES],
-    /// The mean square of the frame's newest 10 ms, with full scale at 1.
-    pub power: f32,
+    pub balance: [f32; MAX_BANDS],
 }
 
-/// Turns 16 kHz audio into [`Frame`]s. A frame ends with the hop just pushed, so nothing looks ahead.
+/// Analyses frames of 16 kHz audio that has passed an [`OffsetFilter`]. It keeps nothing from one call to the next, so a
+/// frame has the same features whichever other frames are asked for.
 pub struct FrontEnd {
-    /// The end of the last frame, and then the new hops.
-    samples: [f32; OVERLAP + LANES * HOP_SAMPLES],
-    /// The last sample before the offset filter; absent at the start of a stream.
-    last_input: Option<f32>,
-    window: [f32; FRAME_SAMPLES],
+    window: Vec<f32>,
     fft: Arc<dyn RealToComplex<f32>>,
     spectrum: [Complex32; BINS],
     /// Each frame's magnitudes, with room to be read in whole vectors.
@@ -103,74 +123,43 @@ pub struct FrontEnd {
     mel: MelBank,
 }
 
-impl Default for FrontEnd {
-    fn default() -> Self {
-        let fft = RealFftPlanner::new().plan_fft_forward(FFT_SIZE);
+/// Up to eight frames, transformed together.
+pub struct Spectra<'a> {
+    mel: &'a MelBank,
+    samples: &'a [&'a [f32]],
+    magnitude: &'a [Lanes; BINS],
+    bands: &'a [[Lanes; MAX_BANDS]; 3],
+}
+
+impl FrontEnd {
+    /// A front end of this resolution.
+    pub fn new(resolution: Resolution) -> Self {
+        let (fft, length) = (RealFftPlanner::new().plan_fft_forward(FFT_SIZE), resolution.settings().frame_samples);
         Self {
-            samples: [0.0; _],
-            last_input: None,
-            window: std::array::from_fn(|n| 0.5 - 0.5 * (TAU * n as f32 / FRAME_SAMPLES as f32).cos()),
+            window: (0..length).map(|n| 0.5 - 0.5 * (TAU * n as f32 / length as f32).cos()).collect(),
             spectrum: [Complex32::ZERO; BINS],
             magnitudes: Box::new([[0.0; _]; _]),
             scratch: fft.make_scratch_vec(),
             fft,
-            mel: MelBank::new(),
-        }
-    }
-}
-
-impl FrontEnd {
-    /// Forgets the audio so far.
-    pub fn reset(&mut self) {
-        self.samples.fill(0.0);
-        self.last_input = None;
-    }
-
-    /// Goes on at another place in the stream, after the samples `before`.
-    pub fn resume(&mut self, before: &[f32; OVERLAP]) {
-        // Their mean is the best guess of the offset that the filter had settled on.
-        self.last_input = Some(dot(before, &[1.0; OVERLAP]) / OVERLAP as f32);
-        self.samples[OVERLAP - 1] = 0.0;
-        self.remove_offset(before);
-        self.samples.copy_within(OVERLAP..2 * OVERLAP, 0);
-    }
-
-    /// Takes hops of 10 ms, which must be finite, and hands `sink` the frame that ends with each. Eight at a time cost
-    /// little more than one.
-    pub fn push(&mut self, hops: &[[f32; HOP_SAMPLES]], mut sink: impl FnMut(&Frame)) {
-        for hops in hops.chunks(LANES) {
-            self.remove_offset(hops.as_flattened());
-            self.analyse(hops.len(), &mut sink);
-            self.samples.copy_within(hops.len() * HOP_SAMPLES..hops.len() * HOP_SAMPLES + OVERLAP, 0);
+            mel: MelBank::new(resolution.bands()),
         }
     }
 
-    /// `y[n] = x[n] - x[n-1] + DC_POLE * y[n-1]`, four samples at a time.
-    #[inline(never)]
-    fn remove_offset(&mut self, input: &[f32]) {
-        let response =
-            |first: i32| f32x4::from_array([0, 1, 2, 3].map(|n| if n < first { 0.0 } else { DC_POLE.powi(n - first) }));
-        let (of_last, of_new) = (response(-1), [0, 1, 2, 3].map(response));
-        let (mut previous, mut filtered) = (self.last_input.unwrap_or(input[0]), self.samples[OVERLAP - 1]);
-        // In digital silence the filter would decay into subnormal numbers, which are slow.
-        if filtered.abs() < 1e-12 {
-            filtered = 0.0;
+    /// Hands `sink` the frames that end with every `stride`th hop of `audio`, eight at a time. The first [`OVERLAP`]
+    /// samples come before the first hop. All must be finite.
+    pub fn analyse(&mut self, audio: &[f32], stride: usize, mut sink: impl FnMut(&Spectra)) {
+        let (spacing, length) = (stride * HOP_SAMPLES, self.window.len());
+        let frames = (audio.len() - OVERLAP) / spacing;
+        for first in (0..frames).step_by(LANES) {
+            let frame = |lane: usize| &audio[OVERLAP + frames.min(first + lane + 1) * spacing - length..][..length];
+            let samples: [&[f32]; LANES] = std::array::from_fn(frame);
+            self.analyse_lanes(&samples[..LANES.min(frames - first)], &mut sink);
         }
-        for (output, &[a, b, c, d]) in self.samples[OVERLAP..].as_chunks_mut().0.iter_mut().zip(input.as_chunks().0) {
-            let new = (of_new[0] * (a - previous) + of_new[1] * (b - a)) + (of_new[2] * (c - b) + of_new[3] * (d - c));
-            *output = (new + of_last * filtered).to_array();
-            (previous, filtered) = (d, output[3]);
-        }
-        self.last_input = Some(previous);
     }
 
-    fn frame_samples(&self, lane: usize) -> &[f32; FRAME_SAMPLES] {
-        self.samples[lane * HOP_SAMPLES..].first_chunk().expect("there is a frame for each lane")
-    }
-
-    fn transform(&mut self, lane: usize) {
+    fn transform(&mut self, lane: usize, samples: &[f32]) {
         let mut windowed = [0.0; FFT_SIZE];
-        for ((slot, sample), weight) in windowed.iter_mut().zip(self.frame_samples(lane)).zip(&self.window) {
+        for ((slot, sample), weight) in windowed.iter_mut().zip(samples).zip(&self.window) {
             *slot = sample * weight;
         }
         self.fft
@@ -180,26 +169,37 @@ impl FrontEnd {
     }
 
     #[inline(never)]
-    fn analyse(&mut self, frames: usize, sink: &mut dyn FnMut(&Frame)) {
-        (0..frames).for_each(|lane| self.transform(lane));
+    fn analyse_lanes(&mut self, samples: &[&[f32]], sink: &mut dyn FnMut(&Spectra)) {
+        samples.iter().enumerate().for_each(|(lane, samples)| self.transform(lane, samples));
         let mut magnitude = [Lanes::ZERO; BINS.next_multiple_of(LANES)];
         for (index, bins) in magnitude.as_chunks_mut().0.iter_mut().enumerate() {
             *bins = Lanes::transpose(std::array::from_fn(|lane| self.magnitudes[lane].as_chunks().0[index].into()));
         }
         let magnitude = magnitude.first_chunk().expect("it is longer");
+        sink(&Spectra { mel: &self.mel, samples, magnitude, bands: &self.mel.bands(magnitude) });
+    }
+}
 
-        let bands = self.mel.bands(magnitude);
+impl Spectra<'_> {
+    /// Hands `sink` each frame's mel bands, for the CNN.
+    #[inline(never)]
+    pub fn frames(&self, sink: &mut dyn FnMut(&Frame)) {
+        let [log_mel, tonality, balance] = self.bands.each_ref().map(by_frame);
+        for lane in 0..self.samples.len() {
+            sink(&Frame { log_mel: log_mel[lane], tonality: tonality[lane], balance: balance[lane] });
+        }
+    }
+
+    /// Appends each frame's features for the GMM; see [`GMM_FEATURES`].
+    #[inline(never)]
+    pub fn gmm_features(&self, features: &mut Vec<[f32; GMM_FEATURES]>) {
         let mut gmm = [Lanes::ZERO; GMM_FEATURES.next_multiple_of(LANES)];
-        gmm[..MFCCS].copy_from_slice(&self.mel.mfccs(&bands[0]));
-        gmm[MFCCS + 1..MFCCS + 3].copy_from_slice(&shape::roll_off_and_centroid_hz(magnitude));
-        gmm[MFCCS + 3..GMM_FEATURES].copy_from_slice(&shape::contrasts(magnitude));
-
-        let ([log_mel, tonality, balance], gmm) = (bands.each_ref().map(by_frame), by_frame(&gmm));
-        for lane in 0..frames {
-            let (samples, mut gmm) = (self.frame_samples(lane), *gmm[lane].first_chunk().expect("it is longer"));
-            gmm[MFCCS] = shape::zero_crossing_rate(samples);
-            let power = dot(&samples[OVERLAP..], &samples[OVERLAP..]) / HOP_SAMPLES as f32;
-            sink(&Frame { log_mel: log_mel[lane], tonality: tonality[lane], balance: balance[lane], gmm, power });
+        gmm[..MFCCS].copy_from_slice(&self.mel.mfccs(&self.bands[0]));
+        gmm[MFCCS + 1..MFCCS + 3].copy_from_slice(&shape::roll_off_and_centroid_hz(self.magnitude));
+        gmm[MFCCS + 3..GMM_FEATURES].copy_from_slice(&shape::contrasts(self.magnitude));
+        for (mut frame, samples) in by_frame(&gmm).into_iter().zip(self.samples) {
+            frame[MFCCS] = shape::zero_crossing_rate(samples);
+            features.push(*frame.first_chunk().expect("it is longer"));
         }
     }
 }

@@ -2,7 +2,7 @@
 
 use std::ops::Range;
 
-use super::{BIN_HZ, BINS, FRAME_SAMPLES, Lanes, lane_decibels};
+use super::{BIN_HZ, BINS, Lanes, lane_decibels};
 
 pub(super) const CONTRASTS: usize = 7;
 
@@ -10,10 +10,10 @@ pub(super) const CONTRASTS: usize = 7;
 const OCTAVES: [Range<usize>; CONTRASTS] = [0..6, 6..12, 12..25, 25..51, 51..102, 102..204, 204..BINS];
 const ROLL_OFF_SHARE: f32 = 0.85;
 
-pub(super) fn zero_crossing_rate(samples: &[f32; FRAME_SAMPLES]) -> f32 {
+pub(super) fn zero_crossing_rate(samples: &[f32]) -> f32 {
     let negative = |sample: &f32| *sample < -1e-10;
     let crossings: u32 = samples.iter().zip(&samples[1..]).map(|(a, b)| u32::from(negative(a) != negative(b))).sum();
-    crossings as f32 / FRAME_SAMPLES as f32
+    crossings as f32 / samples.len() as f32
 }
 
 /// The lowest frequency up to which 85% of the magnitude lies, and the magnitude's centre.

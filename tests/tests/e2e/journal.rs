@@ -80,6 +80,7 @@ fn episode(start: Moment) -> HeardEpisode {
         open: false,
         confidence: 0.9,
         peak_level_dbfs: -10.0,
+        kind: Some(heedful::ProtestKind::Scream),
         level_before: None,
         embedding: vec![1.0],
         model_hash: "model".into(),

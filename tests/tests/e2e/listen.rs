@@ -56,7 +56,7 @@ fn ten_minutes_of_real_crying_lose_no_episode_and_give_a_handful_of_alerts() {
     let replayed = replay(&Settings::default(), &events).unwrap();
     let replayed: Vec<Value> =
         replayed.iter().map(|(at, alert)| json!([at.as_millis(), alert.kind, alert.held_back])).collect();
-    let live = run.events.iter().filter(|line| line["kind"].is_string());
+    let live = run.events.iter().filter(|line| line["event"] == "alert" || line["event"] == "alert_held_back");
     let live = live.map(|line| json!([millis(&line["at"]), line["kind"], line["held_back"]]));
     assert_eq!(live.collect::<Vec<_>>(), replayed);
     let expected: Vec<_> =

@@ -6,6 +6,7 @@ mod detect;
 mod explain;
 mod journal;
 mod listen;
+mod model;
 mod monitor;
 mod notify;
 mod profile;

@@ -149,7 +149,8 @@ fn verdicts_teach_and_erasing_unteaches() {
     assert!(learn().contains(&format!("verdicts, from {before} episodes")));
     assert!(learn().contains("no new"));
     let profile = || Profile::open(folder.path("profile.json"), &sounds.model).unwrap();
-    assert!(2 * episodes(&profile(), &sounds.audio) < before);
+    let after = episodes(&profile(), &sounds.audio);
+    assert!(2 * after < before, "{before} to {after}");
 
     run(&folder, &["journal", "erase", "last", "--journal", "journal.db"]).unwrap();
     assert_eq!(profile().lessons()[0].examples as usize, before - 1);

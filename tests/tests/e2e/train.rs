@@ -116,7 +116,7 @@ fn training_is_seeded_resumes_exactly_and_never_reads_the_test_split() {
     let checkpoint = corpus.folder.join("checkpoint");
     let train = |seed, checkpoint: Option<&Path>, progress: &dyn Progress| {
         let recipe = Recipe { seed, steps: 70, ..Recipe::default().with_changes(SMALL).unwrap() };
-        Training { corpus: &corpus, recipe, from: None, checkpoint }
+        Training { corpus: &corpus, recipe, from: None, earlier: &[], checkpoint }
             .run(progress)
             .map(|(model, _)| model.hash().to_owned())
     };

@@ -31,6 +31,9 @@ pub struct Args {
     /// Fine-tune a model file, or `default`, instead of starting from random weights
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
+    /// Let profiles and verdicts made with this model file, or `default`, work with the new one. May be repeated
+    #[arg(long, value_name = "MODEL")]
+    carry_over: Vec<PathBuf>,
     /// Use only the clips whose licence allows commercial use
     #[arg(long)]
     open_only: bool,
@@ -63,13 +66,11 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     keep_candle_on_the_calling_thread();
     ensure!(args.force || !args.output.exists(), "{} exists; choose another -o, or add --force", args.output.display());
     let (recipe, corpus) = (args.recipe()?, Corpus::open(&args.corpus)?);
-    let from = args
-        .from
-        .as_ref()
-        .map(|path| if path == "default" { Ok(Model::embedded()) } else { load_model(path) })
-        .transpose()?;
+    let load = |path: &PathBuf| if path == "default" { Ok(Model::embedded()) } else { load_model(path) };
+    let from = args.from.as_ref().map(load).transpose()?;
+    let earlier = &args.carry_over.iter().map(load).collect::<Result<Vec<_>, _>>()?;
     let checkpoint = args.output.with_added_extension("checkpoint");
-    let training = Training { corpus: &corpus, recipe, from: from.as_ref(), checkpoint: Some(&checkpoint) };
+    let training = Training { corpus: &corpus, recipe, from: from.as_ref(), earlier, checkpoint: Some(&checkpoint) };
     let (model, dev) = training.run(&Bar::new())?;
     let bytes = model.to_bytes()?;
     train::save(&args.output, &bytes)?;

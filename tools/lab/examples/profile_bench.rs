@@ -4,7 +4,7 @@
 
 use std::error::Error;
 use std::io::{self, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Instant;
 
 use heedful::profile::Sound;
@@ -20,12 +20,10 @@ const MISTAUGHT_TIMES: usize = 10;
 fn main() -> Result<(), Box<dyn Error>> {
     let mut args = std::env::args_os().skip(1).map(PathBuf::from);
     let corpus = Corpus::open(&args.next().ok_or("usage: profile_bench CORPUS [MODEL]")?)?;
-    let default_model = concat!(env!("CARGO_MANIFEST_DIR"), "/../../core/models/default.safetensors");
-    let model = Model::load(args.next().unwrap_or(default_model.into()))?;
-    let bench = Bench::new(&model, &corpus, &[corpus.split(Split::Dev)?, corpus.split(Split::Test)?].concat())?;
+    let models = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../core/models");
+    let model = Model::load(args.next().unwrap_or(models.join("default.safetensors")))?;
+    let mut bench = Bench::new(&model, &corpus, &[corpus.split(Split::Dev)?, corpus.split(Split::Test)?].concat())?;
     let (thresholds, out) = (model.parts().rule.thresholds, &mut io::stdout());
-    let too_few = || format!("no threshold gives {FALSE_ALARMS} false alarms");
-    let overall = bench.threshold_for(None).ok_or_else(too_few)?;
     writeln!(
         out,
         "Model {:.12}. Thresholds: medium {:.2}, high {:.2}.",
@@ -34,6 +32,39 @@ fn main() -> Result<(), Box<dyn Error>> {
         thresholds.high
     )?;
 
+    tables(&bench, out)?;
+    let [missed, accepted, found] = bench.missed(thresholds.medium)?;
+    writeln!(
+        out,
+        "\nOf {missed} missed screams, shouts and sobs, each taught alone: {accepted} accepted, {found} then found."
+    )?;
+
+    let outcome = bench.mistaught(thresholds.medium, MISTAUGHT_TIMES)?;
+    writeln!(
+        out,
+        "\nEach of {} babies' cries taught as happy sounds, {MISTAUGHT_TIMES} times over: recall on those very clips \
+         goes from {:.0}% to {:.0}% at medium sensitivity; the worst-hit baby loses {:.0} points.",
+        outcome.profiles,
+        recall(&outcome, outcome.misses.before),
+        recall(&outcome, outcome.misses.after),
+        100.0 * outcome.worst_recall_cost
+    )?;
+
+    let heard = hear_samples(&model, &synth::demo_scene().repeat(16))?;
+    let (mut profile, start) = (Profile::new(&model), Instant::now());
+    profile.learn(Sound::Protest, &[heard])?;
+    profile.adjustment();
+    writeln!(out, "Learning from five minutes that were just heard takes {:.0?}.", start.elapsed())?;
+
+    let earlier = Model::load(models.join("format-1/default.safetensors"))?;
+    writeln!(out, "\nThe same lessons, taught with model {:.12} and carried over:", earlier.hash())?;
+    bench.teach_with(&earlier, &corpus)?;
+    tables(&bench, out)
+}
+
+fn tables(bench: &Bench, out: &mut impl Write) -> Result<(), Box<dyn Error>> {
+    let too_few = || format!("no threshold gives {FALSE_ALARMS} false alarms");
+    let overall = bench.threshold_for(None).ok_or_else(too_few)?;
     writeln!(out, "\n| A minute of | Tried on | Threshold | False alarms | Recall cost in points (worst draw) |")?;
     writeln!(out, "| --- | --- | --- | --- | --- |")?;
     for label in ["cat", "laugh"] {
@@ -58,23 +89,6 @@ fn main() -> Result<(), Box<dyn Error>> {
         let (misses, alarms) = (change(misses), change(false_alarms));
         writeln!(out, "| `{name}` | {overall:.2} | {misses} | {alarms} | {noisier_profiles} of {profiles} |")?;
     }
-
-    let outcome = bench.mistaught(thresholds.medium, MISTAUGHT_TIMES)?;
-    writeln!(
-        out,
-        "\nEach of {} babies' cries taught as happy sounds, {MISTAUGHT_TIMES} times over: recall on those very clips \
-         goes from {:.0}% to {:.0}% at medium sensitivity; the worst-hit baby loses {:.0} points.",
-        outcome.profiles,
-        recall(&outcome, outcome.misses.before),
-        recall(&outcome, outcome.misses.after),
-        100.0 * outcome.worst_recall_cost
-    )?;
-
-    let heard = hear_samples(&model, &synth::demo_scene().repeat(16))?;
-    let (mut profile, start) = (Profile::new(&model), Instant::now());
-    profile.learn(Sound::Protest, &[heard])?;
-    profile.adjustment();
-    writeln!(out, "Learning from five minutes that were just heard takes {:.0?}.", start.elapsed())?;
     Ok(())
 }
 

@@ -127,6 +127,7 @@ impl Search {
             for event in events.drain(..) {
                 match event {
                     DetectorEvent::Score(score) => levels.push(&score),
+                    DetectorEvent::Sound(_) => {}
                     DetectorEvent::EpisodeStarted(episode) => before = levels.before(episode.start),
                     DetectorEvent::EpisodeEnded { episode, .. } => {
                         outlet.send(Finding::Episode { path: path.into(), episode: episode.clone() });

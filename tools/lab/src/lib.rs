@@ -9,6 +9,7 @@ pub mod delivery;
 pub mod detect;
 pub mod evaluate;
 pub mod explain;
+mod matrix;
 mod ordered;
 pub mod paper;
 mod picture;

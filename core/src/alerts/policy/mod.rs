@@ -10,6 +10,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 
+use super::stage::sound_words;
 use super::{Alert, AlertKind, HeldBack, Settings, SettingsError, Stage, Uid};
 use crate::health::Health;
 use deafness::Deafness;
@@ -150,7 +151,8 @@ impl Policy {
     }
 
     fn raise(&mut self, Decision { stage, episode, held_back }: Decision, now: Now, health: Health) -> Alert {
-        let values = [("cause", &*health.to_string()), ("minutes", &*self.settings.calm_minutes.to_string())];
+        let (cause, minutes) = (health.to_string(), self.settings.calm_minutes.to_string());
+        let values = [("cause", &*cause), ("minutes", &*minutes), ("sound", sound_words(self.protests.kind()))];
         let alert = Alert { episode, held_back, ..Alert::new(&self.settings, stage, now, &values) };
         match alert.kind {
             _ if held_back.is_some() => {}

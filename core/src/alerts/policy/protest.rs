@@ -7,9 +7,12 @@ use super::{Decision, reaches};
 use crate::alerts::{HeldBack, Settings, Stage, Uid};
 use crate::episode::Episode;
 use crate::health::Health;
+use crate::sound::ProtestKind;
 
 /// Protest after a pause this long is a new matter, not the old one going on.
 const BOUT_PAUSE: Duration = Duration::from_secs(120);
+/// An episode that lasts this much longer than `sustained_seconds` alerts however weak its evidence is.
+const DOUBT_SECONDS: f64 = 8.0;
 
 /// What the policy needs to know of the open episode.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -18,8 +21,10 @@ pub struct Protest {
     pub episode: Uid,
     /// From its start to the last protest heard.
     pub duration: Duration,
-    /// Its highest score so far.
-    pub confidence: f32,
+    /// See [`Episode::evidence`].
+    pub evidence: f32,
+    /// See [`Episode::kind`].
+    pub kind: Option<ProtestKind>,
     /// Its highest level so far.
     pub peak_level_dbfs: f32,
 }
@@ -27,8 +32,8 @@ pub struct Protest {
 impl Protest {
     /// `episode` as it stands, under the name `id`.
     pub fn of(id: Uid, episode: &Episode) -> Self {
-        let Episode { confidence, peak_level_dbfs, .. } = *episode;
-        Self { episode: id, duration: episode.duration(), confidence, peak_level_dbfs }
+        let Episode { evidence, kind, peak_level_dbfs, .. } = *episode;
+        Self { episode: id, duration: episode.duration(), evidence, kind, peak_level_dbfs }
     }
 }
 
@@ -80,6 +85,11 @@ impl Protests {
         Some(decision)
     }
 
+    /// The kind of the latest protest.
+    pub fn kind(&self) -> Option<ProtestKind> {
+        self.latest?.0.kind
+    }
+
     pub fn acknowledge(&mut self) {
         self.unacknowledged_since = None;
         self.ongoing = self.ongoing.map(|_| Duration::ZERO);
@@ -110,13 +120,19 @@ impl Protests {
     /// An episode is recorded as held back once, and is still shown if it outlasts what held it back.
     fn first_alert(&mut self, settings: &Settings, now: Duration, hold: Option<HeldBack>) -> Option<Decision> {
         let (protest, handling) = self.latest.as_mut()?;
-        let stage = if reaches(protest.duration, settings.sustained_seconds) {
+        // A model that names no kinds of sound cannot tell what to doubt.
+        let credible = protest.evidence >= 0.5 || protest.kind.is_none();
+        let long_enough = settings.sustained_seconds + if credible { 0.0 } else { DOUBT_SECONDS };
+        let repeated =
+            settings.repeated_episodes > 0 && self.recent_starts.len() >= settings.repeated_episodes as usize;
+        let stage = if reaches(protest.duration, long_enough) {
             Stage::Sustained
-        } else if protest.confidence >= settings.scream_confidence as f32
+        } else if protest.kind.is_none_or(|kind| kind == ProtestKind::Scream)
+            && protest.evidence >= settings.scream_confidence as f32
             && protest.peak_level_dbfs >= settings.scream_level_dbfs as f32
         {
             Stage::Scream
-        } else if settings.repeated_episodes > 0 && self.recent_starts.len() >= settings.repeated_episodes as usize {
+        } else if repeated && credible {
             Stage::Repeated
         } else {
             return None;

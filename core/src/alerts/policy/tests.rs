@@ -5,6 +5,7 @@ use jiff::{SignedDuration, Timestamp};
 use super::*;
 use crate::alerts::AlertKind::*;
 use crate::alerts::QuietHours;
+use crate::sound::ProtestKind;
 
 const STEP: Duration = Duration::from_millis(100);
 
@@ -38,16 +39,17 @@ impl Home {
         self
     }
 
-    fn protest(&mut self, seconds: f64, confidence: f32, peak_level_dbfs: f32) -> &mut Self {
+    fn protest(&mut self, seconds: f64, evidence: f32, kind: Option<ProtestKind>) -> &mut Self {
         let (episode, length) = (Uid::random(), Duration::from_secs_f64(seconds));
-        let protest =
-            |open: Duration| Some(Protest { episode, duration: open.min(length), confidence, peak_level_dbfs });
+        let protest = |open: Duration| {
+            Some(Protest { episode, duration: open.min(length), evidence, kind, peak_level_dbfs: -30.0 })
+        };
         // The detector keeps an episode open for two seconds after the last cry.
         self.run(seconds + 2.0, Health::Listening, protest)
     }
 
     fn cry(&mut self, seconds: f64) -> &mut Self {
-        self.protest(seconds, 0.8, -30.0)
+        self.protest(seconds, 0.8, Some(ProtestKind::Cry))
     }
 
     fn quiet(&mut self, seconds: f64) -> &mut Self {
@@ -90,9 +92,33 @@ fn short_episodes_alert_only_when_close_together() {
 }
 
 #[test]
-fn scream_must_be_both_loud_and_confident() {
-    assert_eq!(Home::new().protest(0.5, 0.99, -5.0).shown(), [(0, Scream)]);
-    assert_eq!(Home::new().protest(0.5, 0.99, -30.0).protest(0.5, 0.7, -5.0).alerts, []);
+fn a_brief_scream_alerts_on_its_evidence_and_on_its_level_only_if_that_is_set() {
+    let scream = Some(ProtestKind::Scream);
+    assert_eq!(Home::new().protest(0.5, 0.6, scream).shown(), [(0, Scream)]);
+    assert_eq!(Home::new().protest(0.5, 0.4, scream).protest(0.5, 0.99, Some(ProtestKind::Cry)).alerts, []);
+    let loud_only = Settings { scream_level_dbfs: -20.0, ..Settings::default() };
+    assert_eq!(Home::at("2026-06-01T12:00-04", loud_only).protest(0.5, 0.99, scream).alerts, []);
+}
+
+#[test]
+fn doubtful_episodes_alert_only_if_one_goes_on_and_on() {
+    let mut home = Home::new();
+    for _ in 0..10 {
+        home.protest(3.0, 0.3, Some(ProtestKind::Cry));
+    }
+    assert_eq!(home.alerts, []);
+    assert_eq!(Home::new().protest(30.0, 0.3, Some(ProtestKind::Cry)).shown(), [(10, Sustained)]);
+    assert_eq!(Home::new().protest(3.0, 0.3, None).shown(), [(2, Sustained)]);
+}
+
+#[test]
+fn alerts_say_what_kind_of_sound_was_heard() {
+    let kinds = ProtestKind::ALL.map(Some).into_iter().chain([None]);
+    for (kind, words) in kinds.zip(["Crying", "Screaming or shouting", "Sobbing", "Crying or shouting"]) {
+        let mut home = Home::new();
+        let titles: Vec<&str> = home.protest(70.0, 0.8, kind).alerts.iter().map(|(_, alert)| &*alert.title).collect();
+        assert_eq!(titles, [format!("{words} heard"), format!("{words} goes on")]);
+    }
 }
 
 #[test]
@@ -243,5 +269,5 @@ fn caregivers_words_replace_the_defaults_while_running() {
     home.policy.set_settings(Settings { messages, sustained_seconds: 5.0, ..Settings::default() }).unwrap();
     assert_eq!(home.cry(6.0).shown(), [(5, Sustained)]);
     let alert = &home.alerts[0].1;
-    assert_eq!((&*alert.title, &*alert.message), (Stage::Sustained.default_title(), "Try {the} headphones"));
+    assert_eq!((&*alert.title, &*alert.message), ("Crying heard", "Try {the} headphones"));
 }

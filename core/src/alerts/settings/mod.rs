@@ -22,15 +22,15 @@ const MESSAGE_CHARS: usize = 500;
 pub struct Settings {
     /// How readily an episode starts.
     pub sensitivity: Sensitivity,
-    /// An episode this long raises an alert.
+    /// An episode this long raises an alert, or 8 s longer if its [evidence](crate::Episode::evidence) is weak.
     pub sustained_seconds: f64,
     /// So do this many episodes, however short, within `repeated_within_seconds`. 0 turns that off.
     pub repeated_episodes: u32,
     /// See `repeated_episodes`.
     pub repeated_within_seconds: f64,
-    /// So does an episode at least this confident that reaches `scream_level_dbfs`.
+    /// So does a scream, however short, with this much [evidence](crate::Episode::evidence).
     pub scream_confidence: f64,
-    /// See `scream_confidence`.
+    /// A fainter scream than this does not alert by itself. The default lets all through, since microphones differ.
     pub scream_level_dbfs: f64,
     /// After an alert about protest, the next is held back this long. Escalations are as far apart.
     pub cooldown_seconds: f64,
@@ -61,9 +61,8 @@ impl Default for Settings {
             sustained_seconds: 2.0,
             repeated_episodes: 3,
             repeated_within_seconds: 60.0,
-            scream_confidence: 0.9,
-            // 90 dB SPL, at the microphone gain that Android recommends.
-            scream_level_dbfs: -22.0,
+            scream_confidence: 0.5,
+            scream_level_dbfs: -90.0,
             cooldown_seconds: 300.0,
             ongoing_seconds: 60.0,
             unacknowledged_seconds: 120.0,

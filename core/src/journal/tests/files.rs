@@ -135,10 +135,20 @@ fn a_version_1_journal_opens() {
     .unwrap();
     drop(db);
 
+    // As from a backup that cannot be written.
+    let (bytes, copy) = (fs::read(&path).unwrap(), file::migrated_in_memory(&path).unwrap());
+    assert_eq!(
+        copy.query_row("SELECT note FROM episodes WHERE kind IS NULL", [], |row| row.get(0)),
+        Ok("note".to_owned())
+    );
+    assert!(matches!(copy.execute("DELETE FROM tags", []).map_err(JournalError::from), Err(JournalError::ReadOnly)));
+    assert!(fs::read(&path).unwrap() == bytes);
+
     let journal = Journal::open_existing(&path).unwrap();
     let entry = journal.episode(Uid(1)).unwrap();
     assert_eq!((entry.start, entry.duration.as_millis()), (at("1970-01-01T01:00+01"), 2500));
     assert_eq!((entry.state, entry.verdict), (Ending::Interrupted, Some(Verdict::SomeoneElse)));
+    assert_eq!(entry.kind, None);
     assert_eq!(entry.notes, Notes { helped: vec!["hug".into()], ..text("note") });
     assert_eq!(journal.examples("model").unwrap()[0].embedding, [1.0]);
     assert_eq!(journal.spans(Period::ALL).unwrap()[0].hearing, Hearing::DigitalSilence);

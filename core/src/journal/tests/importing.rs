@@ -9,7 +9,19 @@ use crate::Episode;
 fn recording(start: &str, episodes: &[(u64, u64)]) -> Recording {
     let episode = |&(start, end): &(u64, u64)| {
         let (start, end) = (Duration::from_secs(start), Duration::from_secs(end));
-        (Episode { start, end, announced: start, confidence: 0.8, peak_level_dbfs: -9.0, embedding: vec![1.0] }, None)
+        (
+            Episode {
+                start,
+                end,
+                announced: start,
+                confidence: 0.8,
+                evidence: 0.5,
+                kind: None,
+                peak_level_dbfs: -9.0,
+                embedding: vec![1.0],
+            },
+            None,
+        )
     };
     Recording {
         content_hash: "content-a".into(),

@@ -40,6 +40,7 @@ pub fn episode(start: &str, seconds: u64) -> HeardEpisode {
         open: false,
         confidence: 0.9,
         peak_level_dbfs: -12.0,
+        kind: Some(crate::ProtestKind::Sob),
         level_before: Some(LevelBefore { level_dbfs: -40.0, rise_db: Some(7.0) }),
         embedding: vec![0.25, -1.5],
         model_hash: "model-a".into(),

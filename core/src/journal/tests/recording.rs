@@ -20,6 +20,7 @@ fn an_episode_is_there_from_its_start_and_keeps_its_verdict_as_it_grows() {
         state: Ending::Closed,
         confidence: Some(0.9),
         peak_level_dbfs: Some(-12.0),
+        kind: Some(crate::ProtestKind::Sob),
         level_before: heard.level_before,
         verdict: Some(Verdict::Right),
         notes: text("kept"),

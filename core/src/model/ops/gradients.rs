@@ -1,62 +1,61 @@
 //! The gradients of the custom operations. Only training needs them.
 
-use candle_core::{Device, Result, Storage, Tensor, bail};
+use candle_core::{Device, Result, Tensor};
+use heedful_dsp::product::{Patch, Weights, gradient};
+use heedful_dsp::slices::{add, zero_unless_positive};
 
-use super::{Convolution, Matrix, add_product, dot, inverse_rms, values};
+use super::{Convolution, Kernel, Patches, SCRATCH, dot, inverse_rms, with_values};
 
-impl Matrix<'_> {
-    fn transposed(self) -> Self {
-        let Self { values, rows, columns, row_stride, column_stride } = self;
-        Self { values, rows: columns, columns: rows, row_stride: column_stride, column_stride: row_stride }
+/// Outputs whose slopes are carried back together: few enough to stay in the first cache.
+const ROWS_AT_ONCE: usize = 20;
+
+impl Kernel {
+    /// The kernel's transpose, with biases of zero.
+    fn transposed(&self) -> Result<&Weights> {
+        if let Some(weights) = self.transposed.get() {
+            return Ok(weights);
+        }
+        let rows = self.matrix.dim(0)? - 1;
+        let matrix = self.matrix.detach().narrow(0, 0, rows)?.t()?.pad_with_zeros(0, 0, 1)?;
+        let weights = with_values(&matrix, |values| Weights::new(values, rows))?;
+        Ok(self.transposed.get_or_init(|| weights))
     }
-}
-
-/// Lends `read` a tensor's values without copying them.
-fn with_values<T>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> T) -> Result<T> {
-    let tensor = tensor.contiguous()?;
-    let (storage, layout) = tensor.storage_and_layout();
-    let Storage::Cpu(storage) = &*storage else { bail!("the tensor is not on the CPU") };
-    Ok(read(values(storage, layout)?))
 }
 
 pub(super) fn convolution(
-    op: &Convolution,
+    Convolution { geometry, kernel }: &Convolution,
     input: &Tensor,
-    weights: &Tensor,
     output: &Tensor,
     gradient: &Tensor,
 ) -> Result<(Option<Tensor>, Option<Tensor>)> {
-    let size = op.extents(input.shape(), weights.shape())?;
-    let mut gradient = with_values(gradient, <[f32]>::to_vec)?;
-    if op.relu {
-        with_values(output, |output| {
-            gradient.iter_mut().zip(output).for_each(|(slope, value)| *slope = if *value > 0.0 { *slope } else { 0.0 });
-        })?;
+    let (dims, channels) = (input.dims4()?, kernel.matrix.dim(1)?);
+    let mut slopes = with_values(gradient, <[f32]>::to_vec)?;
+    if geometry.relu {
+        with_values(output, |output| zero_unless_positive(&mut slopes, output))?;
     }
-    let slopes = Matrix::new(&gradient, size.channels_out);
-    let kernel_length = size.patch * size.channels_out;
+    SCRATCH.with_borrow_mut(|(patches, sums)| {
+        let (patch, ..) = with_values(input, |input| geometry.lay_out(input, dims, patches))??;
+        let Patches { padded, starts } = patches;
+        let of_weights = gradient::of_weights(padded, starts, patch, &slopes, channels);
+        let of_weights = Some(Tensor::from_vec(of_weights, kernel.matrix.shape(), &Device::Cpu)?);
+        if !input.track_op() {
+            return Ok((None, of_weights));
+        }
 
-    let mut patches = with_values(input, |input| op.gather(size, input))?;
-    let mut of_weights = vec![0.0; weights.elem_count()];
-    let (of_kernel, of_biases) = of_weights.split_at_mut(kernel_length);
-    add_product(of_kernel, Matrix::new(&patches, size.patch).transposed(), slopes);
-    for row in gradient.chunks_exact(size.channels_out) {
-        of_biases.iter_mut().zip(row).for_each(|(sum, slope)| *sum += slope);
-    }
-    let of_weights = Some(Tensor::from_vec(of_weights, weights.shape(), &Device::Cpu)?);
-    if !input.track_op() {
-        return Ok((None, of_weights));
-    }
-
-    patches.fill(0.0);
-    with_values(weights, |weights| {
-        add_product(&mut patches, slopes, Matrix::new(&weights[..kernel_length], size.channels_out).transposed());
-    })?;
-    let mut of_input = vec![0.0; input.elem_count()];
-    op.for_each_run(size, |run, start| {
-        of_input[run].iter_mut().zip(&patches[start..]).for_each(|(sum, slope)| *sum += slope);
-    });
-    Ok((Some(Tensor::from_vec(of_input, input.shape(), &Device::Cpu)?), of_weights))
+        let (transposed, rows) = (kernel.transposed()?, std::array::from_fn::<_, ROWS_AT_ONCE, _>(|n| n * channels));
+        padded.fill(0.0);
+        for (starts, slopes) in starts.chunks(ROWS_AT_ONCE).zip(slopes.chunks(ROWS_AT_ONCE * channels)) {
+            transposed.apply(slopes, &rows[..starts.len()], Patch { run: channels, runs: 1, step: 0 }, sums);
+            for (start, sums) in starts.iter().zip(sums.chunks_exact(transposed.stride)) {
+                for (tap, run) in sums.chunks_exact(patch.run).take(patch.runs).enumerate() {
+                    add(&mut padded[start + tap * patch.step..], run);
+                }
+            }
+        }
+        let mut of_input = Vec::with_capacity(input.elem_count());
+        geometry.frame_places(dims).for_each(|place| of_input.extend_from_slice(&padded[place..][..dims.2 * dims.3]));
+        Ok((Some(Tensor::from_vec(of_input, input.shape(), &Device::Cpu)?), of_weights))
+    })
 }
 
 /// With `y = x / rms(x)`: `dx = (dy - y * mean(dy * y)) / rms(x)`.

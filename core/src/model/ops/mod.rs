@@ -1,24 +1,25 @@
-//! The Candle custom operations that whole clips run on, as in training.
+//! The network's two hot kernels, as Candle custom operations.
 //!
 //! Candle's own convolution and matrix product look up thread counts and wake a thread pool on every call, which costs
-//! more than the arithmetic of a short clip. These run on the calling thread alone.
+//! more than the arithmetic of a block. These run on the calling thread, and allocate only their result.
 //!
 //! Tensors are contiguous `f32`, shaped `[batch, time, band, channel]`.
 
 #[cfg(feature = "gradients")]
 mod gradients;
 
-use std::ops::Range;
+use std::cell::RefCell;
+use std::sync::Arc;
 
-use candle_core::{CpuStorage, CustomOp1, CustomOp2, Layout, Result, Shape, bail};
+use candle_core::{CpuStorage, CustomOp1, CustomOp2, Layout, Result, Shape, Storage, Tensor, bail};
+use heedful_dsp::product::{Patch, Weights};
+use heedful_dsp::slices::{resize, rows_at_least, scale_rows};
 
 use crate::features::dot;
 
-/// A convolution over time and bands: a gather, then one matrix product.
-///
-/// The weights are `[frames * bands * input channels + 1, output channels]`, with the biases as the last row.
+/// Where a convolution over time and bands reads.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Convolution {
+pub(super) struct Geometry {
     pub frames: usize,
     pub dilation: usize,
     pub stride: usize,
@@ -31,27 +32,54 @@ pub(super) struct Convolution {
     pub relu: bool,
 }
 
-/// The extents of one call.
-#[derive(Clone, Copy)]
-struct Extents {
-    batch: usize,
-    frames_in: usize,
-    bands_in: usize,
-    channels_in: usize,
-    frames_out: usize,
-    bands_out: usize,
-    channels_out: usize,
-    /// The length of one gathered patch.
-    patch: usize,
+/// A layer's weights: `[frames * bands * input channels + 1, output channels]`, with the biases as the last row.
+#[derive(Debug)]
+pub(super) struct Kernel {
+    pub matrix: Tensor,
+    laid_out: Weights,
+    #[cfg(feature = "gradients")]
+    transposed: std::sync::OnceLock<Weights>,
 }
 
-impl Extents {
-    fn rows(&self) -> usize {
-        self.batch * self.frames_out * self.bands_out
+/// A convolution of its first argument. The second is the kernel's matrix, through which gradients reach it.
+pub(super) struct Convolution {
+    geometry: Geometry,
+    kernel: Arc<Kernel>,
+}
+
+/// An input with its padding, and where each output's patch lies in it.
+#[derive(Default)]
+struct Patches {
+    padded: Vec<f32>,
+    starts: Vec<usize>,
+}
+
+thread_local! {
+    /// Reused by every convolution on a thread: the patches, and the product's rows.
+    static SCRATCH: RefCell<(Patches, Vec<f32>)> = RefCell::default();
+}
+
+impl Kernel {
+    pub fn new(matrix: Tensor) -> Result<Arc<Self>> {
+        let columns = matrix.dims2()?.1;
+        Ok(Arc::new(Self {
+            laid_out: with_values(&matrix, |values| Weights::new(values, columns))?,
+            matrix,
+            #[cfg(feature = "gradients")]
+            transposed: std::sync::OnceLock::new(),
+        }))
+    }
+
+    pub fn convolve(self: &Arc<Self>, input: &Tensor, geometry: Geometry) -> Result<Tensor> {
+        let convolution = Convolution { geometry, kernel: Arc::clone(self) };
+        match self.matrix.track_op() {
+            true => input.apply_op2(&self.matrix, convolution),
+            false => input.apply_op2_no_bwd(&self.matrix, &convolution),
+        }
     }
 }
 
-impl Convolution {
+impl Geometry {
     /// One position times the weights: a dense layer.
     pub const DENSE: Self = Self {
         frames: 1,
@@ -64,81 +92,81 @@ impl Convolution {
         relu: false,
     };
 
-    fn extents(&self, input: &Shape, weights: &Shape) -> Result<Extents> {
-        let (batch, frames_in, bands_in, channels_in) = input.dims4()?;
-        let (weight_rows, channels_out) = weights.dims2()?;
-        let patch = self.frames * self.bands * channels_in;
-        let spare_frames = (frames_in + self.time_padding).checked_sub((self.frames - 1) * self.dilation + 1);
-        let spare_bands = (bands_in + 2 * self.band_padding).checked_sub(self.bands);
-        let (Some(spare_frames), Some(spare_bands), true) = (spare_frames, spare_bands, weight_rows == patch + 1)
-        else {
-            bail!("{self:?} with weights {weights:?} does not fit input {input:?}")
+    /// Where each frame of an input starts among the padded values.
+    fn frame_places(&self, (batch, frames, bands, channels): Dims) -> impl Iterator<Item = usize> {
+        let (frame, before) = ((bands + 2 * self.band_padding) * channels, self.time_padding);
+        let margin = self.band_padding * channels;
+        (0..batch * frames).map(move |index| (index + (index / frames + 1) * before) * frame + margin)
+    }
+
+    /// Fills `patches`. Returns the shape of a patch, and the output's frames and bands.
+    fn lay_out(&self, input: &[f32], dims: Dims, patches: &mut Patches) -> Result<(Patch, usize, usize)> {
+        let (batch, frames, bands, channels) = dims;
+        let (all_frames, all_bands) = (frames + self.time_padding, bands + 2 * self.band_padding);
+        let spare_frames = all_frames.checked_sub((self.frames - 1) * self.dilation + 1);
+        let (Some(spare_frames), Some(spare_bands)) = (spare_frames, all_bands.checked_sub(self.bands)) else {
+            bail!("{self:?} does not fit input {dims:?}")
         };
         let (frames_out, bands_out) = (spare_frames / self.stride + 1, spare_bands / self.band_stride + 1);
-        Ok(Extents { batch, frames_in, bands_in, channels_in, frames_out, bands_out, channels_out, patch })
-    }
+        let frame = all_bands * channels;
 
-    /// Calls `visit` with each run of the input that a patch holds, and where that run starts among the patches.
-    fn for_each_run(&self, size: Extents, mut visit: impl FnMut(Range<usize>, usize)) {
-        let tap_length = self.bands * size.channels_in;
-        for (row, frame) in (0..size.batch * size.frames_out).map(|row| (row, row % size.frames_out)) {
-            for tap in 0..self.frames {
-                let Some(source) = (frame * self.stride + tap * self.dilation).checked_sub(self.time_padding) else {
-                    continue;
-                };
-                let source = (row / size.frames_out * size.frames_in + source) * size.bands_in;
-                for band in 0..size.bands_out {
-                    let padded = band * self.band_stride;
-                    let first = padded.saturating_sub(self.band_padding);
-                    let end = (padded + self.bands - self.band_padding).min(size.bands_in);
-                    let skipped = (first + self.band_padding - padded) * size.channels_in;
-                    let target = (row * size.bands_out + band) * size.patch + tap * tap_length + skipped;
-                    visit((source + first) * size.channels_in..(source + end) * size.channels_in, target);
-                }
-            }
+        patches.padded.clear();
+        for (place, values) in self.frame_places(dims).zip(input.chunks_exact(bands * channels)) {
+            resize(&mut patches.padded, place);
+            patches.padded.extend_from_slice(values);
         }
-    }
-
-    fn gather(&self, size: Extents, input: &[f32]) -> Vec<f32> {
-        let mut patches = vec![0.0; size.rows() * size.patch];
-        self.for_each_run(size, |run, target| patches[target..target + run.len()].copy_from_slice(&input[run]));
-        patches
+        resize(&mut patches.padded, batch * all_frames * frame);
+        patches.starts.clear();
+        for row in 0..batch * frames_out {
+            let first = (row / frames_out * all_frames + row % frames_out * self.stride) * frame;
+            patches.starts.extend((0..bands_out).map(|band| first + band * self.band_stride * channels));
+        }
+        let patch = Patch { run: self.bands * channels, runs: self.frames, step: self.dilation * frame };
+        Ok((patch, frames_out, bands_out))
     }
 }
+
+type Dims = (usize, usize, usize, usize);
 
 impl CustomOp2 for Convolution {
     fn name(&self) -> &'static str {
         "convolution"
     }
 
-    fn cpu_fwd(&self, s1: &CpuStorage, l1: &Layout, s2: &CpuStorage, l2: &Layout) -> Result<(CpuStorage, Shape)> {
-        let size = self.extents(l1.shape(), l2.shape())?;
-        let patches = self.gather(size, values(s1, l1)?);
-        let (kernel, biases) = values(s2, l2)?.split_at(size.patch * size.channels_out);
-        let mut output = biases.repeat(size.rows());
-        add_product(&mut output, Matrix::new(&patches, size.patch), Matrix::new(kernel, size.channels_out));
-        if self.relu {
-            output.iter_mut().for_each(|value| *value = if *value > 0.0 { *value } else { 0.0 });
-        }
-        Ok((CpuStorage::F32(output), (size.batch, size.frames_out, size.bands_out, size.channels_out).into()))
+    fn cpu_fwd(&self, s1: &CpuStorage, l1: &Layout, _: &CpuStorage, l2: &Layout) -> Result<(CpuStorage, Shape)> {
+        let (dims, (rows, channels), weights) = (l1.shape().dims4()?, l2.shape().dims2()?, &self.kernel.laid_out);
+        SCRATCH.with_borrow_mut(|(patches, sums)| {
+            let (patch, frames, bands) = self.geometry.lay_out(values(s1, l1)?, dims, patches)?;
+            if rows != patch.run * patch.runs + 1 {
+                bail!("{:?} with {rows} rows of weights does not fit input {dims:?}", self.geometry)
+            }
+            weights.apply(&patches.padded, &patches.starts, patch, sums);
+            let least = if self.geometry.relu { 0.0 } else { f32::NEG_INFINITY };
+            let output = rows_at_least(sums, weights.stride, channels, least);
+            Ok((CpuStorage::F32(output), (dims.0, frames, bands, channels).into()))
+        })
     }
 
     #[cfg(feature = "gradients")]
     fn bwd(
         &self,
-        input: &candle_core::Tensor,
-        weights: &candle_core::Tensor,
-        output: &candle_core::Tensor,
-        gradient: &candle_core::Tensor,
-    ) -> Result<(Option<candle_core::Tensor>, Option<candle_core::Tensor>)> {
-        gradients::convolution(self, input, weights, output, gradient)
+        input: &Tensor,
+        _: &Tensor,
+        output: &Tensor,
+        gradient: &Tensor,
+    ) -> Result<(Option<Tensor>, Option<Tensor>)> {
+        gradients::convolution(self, input, output, gradient)
     }
 }
 
 /// Scales each position's channels to a root mean square of 1, so that no input, however odd, gives huge scores.
-pub(super) struct RmsNorm;
+pub(super) fn rms_norm(input: &Tensor) -> Result<Tensor> {
+    if input.track_op() { input.apply_op1(RmsNorm) } else { input.apply_op1_no_bwd(&RmsNorm) }
+}
 
-pub(super) fn inverse_rms(channels: &[f32]) -> f32 {
+struct RmsNorm;
+
+fn inverse_rms(channels: &[f32]) -> f32 {
     (dot(channels, channels) / channels.len() as f32 + 1e-5).sqrt().recip()
 }
 
@@ -149,72 +177,25 @@ impl CustomOp1 for RmsNorm {
 
     fn cpu_fwd(&self, storage: &CpuStorage, layout: &Layout) -> Result<(CpuStorage, Shape)> {
         let mut output = values(storage, layout)?.to_vec();
-        for channels in output.chunks_exact_mut(layout.shape().dims4()?.3) {
-            let scale = inverse_rms(channels);
-            channels.iter_mut().for_each(|value| *value *= scale);
-        }
+        scale_rows(&mut output, layout.shape().dims4()?.3, inverse_rms);
         Ok((CpuStorage::F32(output), layout.shape().clone()))
     }
 
     #[cfg(feature = "gradients")]
-    fn bwd(
-        &self,
-        input: &candle_core::Tensor,
-        output: &candle_core::Tensor,
-        gradient: &candle_core::Tensor,
-    ) -> Result<Option<candle_core::Tensor>> {
+    fn bwd(&self, input: &Tensor, output: &Tensor, gradient: &Tensor) -> Result<Option<Tensor>> {
         gradients::rms_norm(input, output, gradient).map(Some)
     }
 }
 
-pub(super) fn values<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
+fn values<'a>(storage: &'a CpuStorage, layout: &Layout) -> Result<&'a [f32]> {
     let Some((start, end)) = layout.contiguous_offsets() else { bail!("the tensor is not contiguous") };
     Ok(&storage.as_slice()?[start..end])
 }
 
-/// A view of all of a slice as a matrix.
-#[derive(Clone, Copy)]
-struct Matrix<'a> {
-    values: &'a [f32],
-    rows: usize,
-    columns: usize,
-    row_stride: isize,
-    column_stride: isize,
-}
-
-impl<'a> Matrix<'a> {
-    fn new(values: &'a [f32], columns: usize) -> Self {
-        Self { values, rows: values.len() / columns, columns, row_stride: columns as isize, column_stride: 1 }
-    }
-}
-
-/// `sum += left * right`, with `sum` row by row.
-#[allow(unsafe_code)]
-fn add_product(sum: &mut [f32], left: Matrix, right: Matrix) {
-    assert!(left.columns == right.rows && sum.len() == left.rows * right.columns);
-    // SAFETY: a `Matrix` is made only by `new` and by transposing, so its strides reach nothing outside its slice. The
-    // assertion gives `sum` the product's size, and as a unique borrow it overlaps neither factor.
-    unsafe {
-        gemm::gemm(
-            left.rows,
-            right.columns,
-            left.columns,
-            sum.as_mut_ptr(),
-            1,
-            right.columns as isize,
-            true,
-            left.values.as_ptr(),
-            left.column_stride,
-            left.row_stride,
-            right.values.as_ptr(),
-            right.column_stride,
-            right.row_stride,
-            1.0,
-            1.0,
-            false,
-            false,
-            false,
-            gemm::Parallelism::None,
-        );
-    }
+/// Lends `read` a tensor's values, without copying them if they are contiguous.
+pub fn with_values<T>(tensor: &Tensor, read: impl FnOnce(&[f32]) -> T) -> Result<T> {
+    let tensor = tensor.contiguous()?;
+    let (storage, layout) = tensor.storage_and_layout();
+    let Storage::Cpu(storage) = &*storage else { bail!("the tensor is not on the CPU") };
+    Ok(read(values(storage, layout)?))
 }

@@ -25,6 +25,7 @@ impl Pipeline {
         for event in found.drain(..) {
             match event {
                 DetectorEvent::Score(score) => self.scored(score),
+                DetectorEvent::Sound(_) => {}
                 DetectorEvent::EpisodeStarted(episode) => self.episode_started(episode),
                 DetectorEvent::EpisodeEnded { episode, at } => {
                     self.at = self.at.max(at);
@@ -99,6 +100,7 @@ impl Pipeline {
             open,
             confidence: live.episode.confidence,
             peak_level_dbfs: live.episode.peak_level_dbfs,
+            kind: live.episode.kind,
             level_before: live.level_before,
             embedding: live.episode.embedding.clone(),
             model_hash: self.parts.model_hash.clone(),

@@ -60,7 +60,7 @@ struct Messages: Screen {
     private static let stages: [(AlertStage, String)] = [
         (.sustained, "When crying or shouting lasts"),
         (.repeated, "After several short cries"),
-        (.scream, "After a loud scream"),
+        (.scream, "After a scream or shout"),
         (.ongoing, "When it goes on"),
         (.unacknowledged, "When nobody has answered"),
         (.calm, "When it has been quiet again"),

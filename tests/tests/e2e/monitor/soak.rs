@@ -21,7 +21,7 @@ fn soak_keeps_time_closes_every_episode_and_records_every_gap() {
     let hours: f64 = std::env::var("HEEDFUL_SOAK_HOURS").map_or(0.5, |hours| hours.parse().unwrap());
     let scene = [synth::background(6.0, 1), cry(3.0), synth::background(7.0, 2)].concat();
     let [reference] = &episodes(detect(&scene))[..] else { panic!() };
-    // A start is traced back through dozing, so it is the end that shows the clock.
+    // A start is traced back through sparse scoring, so it is the end that shows the clock.
     let end = reference.end.as_secs_f64();
     let cut_end = episodes(detect(&scene[..8 * 16_000]))[0].end.as_secs_f64();
     let sounds = RATES.map(|rate| [&scene, &synth::background(40.0, 3)].map(|sound| upsample(sound, rate)));

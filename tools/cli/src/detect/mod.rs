@@ -1,6 +1,6 @@
 //! `heedful detect`: finds episodes in recordings.
 
-mod output;
+pub mod output;
 
 use std::io::{self, Write};
 use std::path::PathBuf;

@@ -4,8 +4,8 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::time::Duration;
 
-use heedful::Episode;
 use heedful::journal::inert;
+use heedful::{Episode, ProtestKind};
 use heedful_lab::clock::clock;
 use heedful_lab::detect::Summary;
 use serde::Serialize;
@@ -25,7 +25,7 @@ pub enum Format {
     Audacity,
 }
 
-const COLUMNS: [&str; 6] = ["file", "start", "end", "announced", "confidence", "peak_level_dbfs"];
+const COLUMNS: [&str; 7] = ["file", "start", "end", "announced", "confidence", "peak_level_dbfs", "kind"];
 
 #[derive(Serialize)]
 struct Row {
@@ -35,6 +35,7 @@ struct Row {
     announced: f64,
     confidence: f32,
     peak_level_dbfs: f32,
+    kind: Option<ProtestKind>,
 }
 
 impl Row {
@@ -47,6 +48,7 @@ impl Row {
             announced: seconds(episode.announced),
             confidence: (episode.confidence * 1000.0).round() / 1000.0,
             peak_level_dbfs: (episode.peak_level_dbfs * 10.0).round() / 10.0,
+            kind: episode.kind,
         }
     }
 }
@@ -92,10 +94,16 @@ impl Output {
 
 fn describe(episode: &Episode) -> String {
     format!(
-        "{} to {}, confidence {:.2}, peak {:.0} dBFS",
+        "{} to {}, confidence {:.2}, peak {:.0} dBFS{}",
         clock(episode.start.as_secs_f64()),
         clock(episode.end.as_secs_f64()),
         episode.confidence,
-        episode.peak_level_dbfs
+        episode.peak_level_dbfs,
+        kind_suffix(episode)
     )
+}
+
+/// The end of a line about an episode, such as ", sob".
+pub fn kind_suffix(episode: &Episode) -> String {
+    episode.kind.map(|kind| format!(", {kind}")).unwrap_or_default()
 }

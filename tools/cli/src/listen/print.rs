@@ -12,6 +12,8 @@ use heedful::notify::Report;
 use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
+use crate::detect::output::kind_suffix;
+
 #[derive(Clone, Copy, clap::ValueEnum)]
 pub enum Format {
     /// Lines for a person
@@ -101,10 +103,11 @@ pub fn text(kind: &EventKind) -> Option<String> {
     Some(match kind {
         EventKind::EpisodeStarted(live) => format!("Protest began (episode {})", live.id),
         EventKind::EpisodeEnded(LiveEpisode { episode, .. }) => format!(
-            "Protest ended after {:.1} s (confidence {:.2}, peak {:.0} dBFS)",
+            "Protest ended after {:.1} s (confidence {:.2}, peak {:.0} dBFS{})",
             episode.duration().as_secs_f64(),
             episode.confidence,
-            episode.peak_level_dbfs
+            episode.peak_level_dbfs,
+            kind_suffix(episode)
         ),
         EventKind::Alert(alert) => format!("ALERT  {}: {}", alert.title, alert.message),
         EventKind::AlertHeldBack(alert) => {
@@ -185,6 +188,7 @@ fn episode_json(LiveEpisode { id, episode, level_before, saved, .. }: &LiveEpiso
         "announced": seconds(episode.announced),
         "confidence": rounded(episode.confidence),
         "peak_level_dbfs": rounded(episode.peak_level_dbfs),
+        "kind": episode.kind,
         "level_before_dbfs": level_before.map(|before| rounded(before.level_dbfs)),
         "rise_db": level_before.and_then(|before| before.rise_db).map(rounded),
         "saved": saved,

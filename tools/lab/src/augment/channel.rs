@@ -2,10 +2,12 @@
 
 use std::sync::Arc;
 
+use rand::RngExt;
 use realfft::num_complex::Complex32;
 use realfft::{ComplexToReal, RealFftPlanner, RealToComplex};
 
-use super::{RATE, gain};
+use super::{RATE, add, gain, log_uniform, rumble, scale};
+use crate::Rng;
 
 /// One way. The default changes nothing.
 #[derive(Debug, Clone, Copy, Default)]
@@ -73,6 +75,25 @@ impl Channel {
         self.inverse.process(&mut spectrum, &mut output).expect("the end bins are real");
         sound.copy_from_slice(&output[..sound.len()]);
     }
+}
+
+/// The impulse response of a made-up room: the direct sound, a few early reflections, and a tail that grows duller.
+pub fn room(rng: &mut Rng) -> Vec<f32> {
+    let (length, decay_seconds) = ((0.75 * RATE) as usize, log_uniform(rng, [0.15, 1.2]));
+    let mut response = vec![0.0; length];
+    for (pole, faster) in [(0.0, rng.random_range(1.0..2.0)), (0.8, 1.0)] {
+        let mut tail = rumble(length, pole, rng);
+        let decay_db = -60.0 * faster / (decay_seconds * RATE);
+        tail.iter_mut().enumerate().for_each(|(n, sample)| *sample *= gain(decay_db * n as f32));
+        add(&mut response[rng.random_range(16..160)..], &tail, 1.0);
+    }
+    let (energy, direct_db) = (heedful::features::dot(&response, &response), rng.random_range(-14.0..4.0));
+    scale(&mut response, gain(-direct_db) / energy.sqrt());
+    response[0] = 1.0;
+    for _ in 0..6 {
+        response[rng.random_range(16..400)] += rng.random_range(-0.6..0.6);
+    }
+    response
 }
 
 impl Filter {

@@ -3,16 +3,18 @@
 mod calls;
 mod channel;
 mod dynamics;
+mod sobs;
 #[cfg(test)]
 mod tests;
 mod tones;
 mod voice;
 
 pub use self::calls::{meows, screams};
-pub use self::channel::{Channel, Filter};
-pub use self::dynamics::{Loudness, add, compress, gain, loud_steps, saturate, scale, white_noise};
+pub use self::channel::{Channel, Filter, room};
+pub use self::dynamics::{Loudness, add, compress, gain, loud_steps, pauses, rumble, saturate, scale, white_noise};
+pub use self::sobs::{sighs, sobs};
 pub use self::tones::tones;
-pub use self::voice::Warp;
+pub use self::voice::{Warp, breathy, has_high_voice};
 
 /// The sample rate, for arithmetic.
 pub const RATE: f32 = heedful::resample::SAMPLE_RATE as f32;

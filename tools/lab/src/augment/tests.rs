@@ -66,3 +66,34 @@ fn bandwidth_removes_only_what_lies_above_it() {
     let change = |hz| amplitude(&after, hz) / amplitude(&before, hz);
     assert!((change(3_000.0) - 1.0).abs() < 0.01 && change(4_500.0) < 0.01);
 }
+
+#[test]
+fn a_high_voice_is_told_from_noise_and_rumble() {
+    let mut rng = crate::seeded(1, "test", 0);
+    assert!(has_high_voice(&Warp::speed(1.6).apply(&vowel())));
+    assert!(!has_high_voice(&white_noise(32_000, &mut rng)) && !has_high_voice(&rumble(32_000, 0.995, &mut rng)));
+    assert!(!has_high_voice(&breathy(&vowel(), 1.0, &mut rng)));
+}
+
+#[test]
+fn pauses_hold_a_recordings_noise_and_none_of_its_voice() {
+    let mut recording = white_noise(48_000, &mut crate::seeded(1, "test", 0));
+    scale(&mut recording, 0.01);
+    assert!(pauses(&recording).is_empty());
+    add(&mut recording[16_000..], &vowel(), 1.0);
+    let found = pauses(&recording);
+    assert!(found.len() == 32_000 && found.iter().all(|sample| sample.abs() < 0.02));
+}
+
+#[test]
+fn sobs_break_a_steady_voice_up_and_sighs_do_not() {
+    let breaks = |made: fn(&[f32], usize, &mut crate::Rng) -> Vec<f32>| {
+        let count = |seed| {
+            let sound = made(&vowel().repeat(3), 64_000, &mut crate::seeded(seed, "test", 0));
+            assert!(sound.len() >= 64_000 && sound.iter().all(|sample| sample.is_finite()));
+            loud_steps(&sound[..64_000], 2.0).windows(2).filter(|pair| pair[0] && !pair[1]).count()
+        };
+        (0..10).map(count).sum::<usize>()
+    };
+    assert!(breaks(sobs) > breaks(sighs) * 3 / 2, "{} and {}", breaks(sobs), breaks(sighs));
+}

@@ -1,4 +1,4 @@
-//! Pitch shift, time stretch and formant shift, each apart from the others.
+//! Pitch shift, time stretch and formant shift, each apart from the others; and breath.
 
 use std::cell::RefCell;
 use std::f32::consts::PI;
@@ -6,8 +6,12 @@ use std::sync::LazyLock;
 
 use heedful::features::dot;
 use realfft::RealFftPlanner;
+use realfft::num_complex::Complex32;
 use rubato::audioadapter_buffers::direct::InterleavedSlice;
 use rubato::{Async, FixedAsync, Resampler, SincInterpolationParameters, SincInterpolationType, WindowFunction};
+
+use super::{STEP_SAMPLES, add, white_noise};
+use crate::Rng;
 
 const FRAME: usize = 512;
 const HOP: usize = FRAME / 2;
@@ -87,34 +91,68 @@ fn stretch(sound: &[f32], tempo: f32) -> Vec<f32> {
 
 /// Moves each frame's spectral envelope by `factor`, and leaves its harmonics where they are.
 fn shift_formants(sound: &[f32], factor: f32) -> Vec<f32> {
-    /// In bins; applied twice it smooths over a kilohertz, which is wider than the harmonics of a cry lie apart.
-    const SMOOTHING: usize = 8;
     /// No frequency gains more than 18 dB, or the noise above a recording's bandwidth would become loud.
     const MOST_GAIN: f32 = 8.0;
+    change_spectra(sound, |spectrum, envelope| {
+        for (bin, value) in spectrum.iter_mut().enumerate() {
+            let source = ((bin as f32 / factor + 0.5) as usize).min(HOP);
+            *value *= (envelope[source] / envelope[bin]).min(MOST_GAIN);
+        }
+    })
+}
+
+/// The voice with this `share` of its amplitude turned to breath: noise under the same envelope. At 1 it is a whisper.
+pub fn breathy(sound: &[f32], share: f32, rng: &mut Rng) -> Vec<f32> {
+    change_spectra(sound, |spectrum, envelope| {
+        let noise = white_noise(2 * HOP, rng);
+        for ((value, level), noise) in spectrum[..HOP].iter_mut().zip(envelope).zip(noise.as_chunks::<2>().0).skip(1) {
+            *value = *value * (1.0 - share) + Complex32::new(noise[0], noise[1]) * share * level;
+        }
+    })
+}
+
+/// Whether a sound holds a voice as high as a cry's, 250 to 1,000 Hz, for 0.2 s on end.
+pub fn has_high_voice(sound: &[f32]) -> bool {
+    // The difference of neighbours, so that rumble does not look periodic.
+    let edges: Vec<f32> = sound.windows(2).map(|pair| pair[1] - pair[0]).collect();
+    let is_voiced = |piece: &[f32]| {
+        let (head, mut dipped) = (&piece[..STEP_SAMPLES / 2], false);
+        (1..=64).any(|lag| {
+            let later = &piece[lag..][..head.len()];
+            let correlation = dot(head, later) / (dot(head, head) * dot(later, later)).sqrt().max(1e-9);
+            dipped |= correlation < 0.0;
+            dipped && lag >= 16 && correlation > 0.6
+        })
+    };
+    let voiced: Vec<bool> = edges.chunks_exact(STEP_SAMPLES).map(is_voiced).collect();
+    voiced.windows(5).any(|run| run.iter().all(|voiced| *voiced))
+}
+
+/// Lets `change` alter each frame's spectrum, given its smoothed magnitudes.
+fn change_spectra(sound: &[f32], mut change: impl FnMut(&mut [Complex32], &[f32; HOP + 1])) -> Vec<f32> {
+    /// In bins; applied twice it smooths over a kilohertz, which is wider than the harmonics of a cry lie apart.
+    const SMOOTHING: usize = 8;
     let (forward, inverse) =
         PLANNER.with_borrow_mut(|planner| (planner.plan_fft_forward(FRAME), planner.plan_fft_inverse(FRAME)));
     let (mut spectrum, mut scratch) = (forward.make_output_vec(), inverse.make_scratch_vec());
-    let padded = [&[0.0; HOP], sound, &[0.0; FRAME]].concat();
+    let (padded, window) = ([&[0.0; HOP], sound, &[0.0; FRAME]].concat(), &*SINE_WINDOW);
     let mut output = vec![0.0; padded.len()];
     for place in (0..sound.len() + HOP).step_by(HOP) {
-        let mut frame: [f32; FRAME] = std::array::from_fn(|n| padded[place + n] * SINE_WINDOW[n]);
+        let mut frame = *window;
+        frame.iter_mut().zip(&padded[place..]).for_each(|(weight, sample)| *weight *= sample);
         forward.process_with_scratch(&mut frame, &mut spectrum, &mut scratch).expect("the sizes are the plan's");
-        let mut envelope: [f32; HOP + 1] = std::array::from_fn(|bin| spectrum[bin].norm_sqr().sqrt());
+        let mut envelope = [0.0; HOP + 1];
+        envelope.iter_mut().zip(&spectrum).for_each(|(level, value)| *level = value.norm_sqr().sqrt());
         for _ in 0..2 {
             let mut wide = [0.0; HOP + 1 + 2 * SMOOTHING];
             wide[SMOOTHING..][..=HOP].copy_from_slice(&envelope);
             envelope.fill(1e-9);
-            for shift in 0..=2 * SMOOTHING {
-                envelope.iter_mut().zip(&wide[shift..]).for_each(|(sum, value)| *sum += value);
-            }
+            (0..=2 * SMOOTHING).for_each(|shift| add(&mut envelope, &wide[shift..], 1.0 / (2 * SMOOTHING + 1) as f32));
         }
-        for (bin, value) in spectrum.iter_mut().enumerate() {
-            let source = ((bin as f32 / factor + 0.5) as usize).min(HOP);
-            *value *= (envelope[source] / envelope[bin]).min(MOST_GAIN) / FRAME as f32;
-        }
+        change(&mut spectrum, &envelope);
         inverse.process_with_scratch(&mut spectrum, &mut frame, &mut scratch).expect("the end bins are real");
-        for ((sum, sample), weight) in output[place..].iter_mut().zip(frame).zip(&*SINE_WINDOW) {
-            *sum += sample * weight;
+        for ((sum, sample), weight) in output[place..].iter_mut().zip(frame).zip(window) {
+            *sum += sample * weight / FRAME as f32;
         }
     }
     output[HOP..HOP + sound.len()].to_vec()

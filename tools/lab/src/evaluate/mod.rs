@@ -3,8 +3,10 @@
 //! Each clip is set to a random level, placed in faint noise and run through a [`heedful::Detector`] once. The models'
 //! scores are kept, so that any rule or threshold can then be tried on them in an instant.
 
+mod classes;
 mod frames;
 mod interval;
+mod offsets;
 mod render;
 mod report;
 mod tally;
@@ -12,8 +14,10 @@ mod trials;
 
 use heedful::episode::{Rule, Thresholds};
 
+pub use self::classes::{ClassFigures, every_class};
 pub use self::frames::{Confusion, FrameFigures, Judge};
 pub use self::interval::{rate_interval, share_interval};
+pub use self::offsets::{OFFSETS, found_at_offsets, is_found};
 pub use self::report::{Evaluation, Mistake, Point, Rate, Recall};
 pub use self::tally::{Found, Tally};
 pub use self::trials::{Trial, Trials};
@@ -27,6 +31,9 @@ pub enum EvaluateError {
     /// A clip cannot be read.
     #[error(transparent)]
     Audio(#[from] crate::audio::AudioError),
+    /// The model is not valid.
+    #[error(transparent)]
+    Model(#[from] heedful::ModelError),
     /// The model could not be run.
     #[error(transparent)]
     Detector(#[from] heedful::DetectorError),

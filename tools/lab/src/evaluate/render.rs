@@ -1,5 +1,6 @@
 //! An [`Evaluation`] as text, and as a page.
 
+use heedful::ProtestKind;
 use maud::{Markup, html};
 
 use super::{Evaluation, Judge, Mistake, Rate, Recall};
@@ -48,6 +49,15 @@ impl Evaluation {
         });
         let curve_columns =
             ["False alarms an hour", "Threshold"].into_iter().chain(self.recall.keys().map(String::as_str));
+        let classes = self.classes.iter().map(|(class, figures)| {
+            let [precision, recall] = [figures.precision(), figures.recall()].map(|share| format!("{share:.2}"));
+            let reported = if self.reported.contains(class) { "yes" } else { "no" };
+            vec![class.to_string(), figures.seconds.to_string(), precision, recall, reported.into()]
+        });
+        let kinds = self.kinds.iter().map(|(label, counts)| {
+            let counts = ProtestKind::ALL.map(|kind| counts.get(&kind).unwrap_or(&0).to_string());
+            [&[label.clone()][..], &counts].concat()
+        });
         vec![
             recalls("Protest found", self.recall.iter()),
             self.rate("False alarms", &self.false_alarms),
@@ -56,6 +66,12 @@ impl Evaluation {
             recalls(
                 "Warped copies of the cries (simulated voices)",
                 self.warped.iter().map(|(voice, recall)| (voice, recall)),
+            ),
+            Table::new("The kind of each clip's first episode", ["Label", "Cry", "Scream", "Sob"], kinds),
+            Table::new(
+                "Classes of sound, by the second",
+                ["Class", "Seconds", "Precision", "Recall", "Reported"],
+                classes,
             ),
             Table::new("By 40 ms frame", ["Model", "Accuracy", "Precision", "Recall", "False-positive rate"], frames),
             Table::new("Trade-off, with thresholds set on these very clips", curve_columns, curve),

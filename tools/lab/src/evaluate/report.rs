@@ -4,12 +4,15 @@ use std::collections::BTreeMap;
 use std::path::PathBuf;
 
 use heedful::episode::{LOGIT_LIMIT, Pooling, Rule};
-use heedful::{Model, Sensitivity};
+use heedful::model::Parts;
+use heedful::{Model, ProtestKind, Sensitivity, SoundClass};
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::interval::{rate_interval, share_interval};
-use super::{Confusion, EvaluateError, Found, FrameFigures, Judge, Tally, Trial, Trials, at_threshold};
+use super::{
+    ClassFigures, Confusion, EvaluateError, Found, FrameFigures, Judge, Tally, Trial, Trials, at_threshold, every_class,
+};
 use crate::Progress;
 use crate::augment::Warp;
 use crate::corpus::{Clip, Condition, Corpus, Split};
@@ -19,6 +22,8 @@ const CURVE_RATES: [f32; 7] = [1.0, 2.0, 5.0, 10.0, 20.0, 40.0, 80.0];
 /// Where the mixtures' roles are compared.
 const ROLE_RATES: [f32; 3] = [5.0, 10.0, 20.0];
 const WORST: usize = 12;
+/// Where a class that the model does not report is measured.
+const UNREPORTED_PROBABILITY: f32 = 0.3;
 
 /// An infant's vocal tract is about 8 cm long, a five-year-old's 11 cm and a ten-year-old's 13 cm.
 const VOICES: [(&str, Warp); 3] = [
@@ -103,6 +108,12 @@ pub struct Evaluation {
     /// Recall on warped copies of the commonest kind of clean protest. These voices are simulated.
     pub warped: Vec<(String, Recall)>,
     pub frames: BTreeMap<Judge, FrameFigures>,
+    /// Every class of sound that the model has, reported or not, by the second.
+    pub classes: BTreeMap<SoundClass, ClassFigures>,
+    /// The classes that it reports.
+    pub reported: Vec<SoundClass>,
+    /// For each label of protest, how many of its clips' first episodes were given each kind.
+    pub kinds: BTreeMap<String, BTreeMap<ProtestKind, usize>>,
     pub curve: Vec<Point>,
     /// For each role of the mixtures, the mean recall over all kinds at 5, 10 and 20 false alarms an hour.
     pub roles: Vec<(String, f32)>,
@@ -120,7 +131,8 @@ impl Evaluation {
         progress: &dyn Progress,
     ) -> Result<Self, EvaluateError> {
         let clips = corpus.split(split)?;
-        let trials = Trials::run(model, corpus, &clips, None, progress)?;
+        let naming_all = Model::from_parts(&Parts { reported: every_class(), ..model.parts().clone() })?;
+        let trials = Trials::run(&naming_all, corpus, &clips, None, progress)?;
         let own = model.parts().rule;
         let rule = at_threshold(own, own.thresholds.of(sensitivity));
         let (tally, alerts) = (trials.tally(rule), trials.tally_alerts(rule));
@@ -147,6 +159,8 @@ impl Evaluation {
                 score: own.score(*peak),
             })
         };
+        let reported: BTreeMap<SoundClass, f32> = model.parts().reported.iter().copied().collect();
+        let least = |class| reported.get(&class).copied().unwrap_or(UNREPORTED_PROBABILITY);
         Ok(Self {
             model: model.hash().into(),
             split,
@@ -158,6 +172,9 @@ impl Evaluation {
             false_alerts: (&alerts).into(),
             warped,
             frames: Judge::ALL.map(|judge| (judge, Confusion::of(&trials.0, rule, judge).figures())).into(),
+            classes: ClassFigures::of(if model.parts().network.has_classes() { &trials.0 } else { &[] }, least),
+            reported: reported.keys().copied().collect(),
+            kinds: kinds(&trials, rule),
             curve: CURVE_RATES.par_iter().map(|rate| point(&trials, rule, *rate)).collect(),
             roles: roles(&trials, rule),
             worst_false_alarms: wrong(false).rev().take(WORST).collect(),
@@ -168,6 +185,16 @@ impl Evaluation {
 
 fn recalls(tally: &Tally) -> BTreeMap<String, Recall> {
     tally.found.iter().map(|(kind, found)| (kind.clone(), found.into())).collect()
+}
+
+fn kinds(trials: &Trials, rule: Rule) -> BTreeMap<String, BTreeMap<ProtestKind, usize>> {
+    let mut kinds = BTreeMap::<String, BTreeMap<ProtestKind, usize>>::new();
+    for trial in trials.0.iter().filter(|trial| trial.clip.is_protest()) {
+        if let Some(kind) = trial.episodes(rule).first().and_then(|episode| episode.kind) {
+            *kinds.entry(trial.clip.label.clone()).or_default().entry(kind).or_default() += 1;
+        }
+    }
+    kinds
 }
 
 fn point(trials: &Trials, rule: Rule, per_hour: f32) -> Point {

@@ -1,18 +1,20 @@
 //! Runs clips through the detector, and replays their scores under any rule.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
+use std::sync::LazyLock;
 use std::time::Duration;
 
 use heedful::alerts::{self, Settings};
 use heedful::episode::{Evidence, LOGIT_LIMIT, Rule, STEP, Tracker};
 use heedful::resample::SAMPLE_RATE;
-use heedful::{Detector, DetectorEvent, Episode, Model, Sensitivity};
+use heedful::{Detector, DetectorEvent, Episode, Model, Sensitivity, SoundClass, SoundReport};
 use rand::RngExt;
 use rayon::prelude::*;
 
 use super::{EvaluateError, Tally, at_threshold};
 use crate::augment::{self, Loudness, RATE, STEP_SAMPLES, Warp, gain};
 use crate::corpus::{Clip, Condition, Corpus};
+use crate::train::{Recipe, class_of};
 use crate::{Progress, seeded};
 
 /// Faint noise before and after each clip. The network's memory is shorter than the first.
@@ -22,6 +24,8 @@ const LEVELS_DBFS: std::ops::Range<f32> = -38.0..-16.0;
 const NOISE_DBFS: f32 = -72.0;
 /// A false alarm is a block of this length, of a clip that is not protest, that an episode touches.
 const BLOCK_SECONDS: f32 = 10.0;
+
+static CLASSES: LazyLock<BTreeMap<String, SoundClass>> = LazyLock::new(|| Recipe::default().classes);
 
 /// One clip, scored.
 #[derive(Debug, Clone)]
@@ -36,6 +40,10 @@ pub struct Trial {
     pub steps: Vec<Evidence>,
     /// For each step of the clip itself, whether it is loud.
     pub loud: Vec<bool>,
+    /// Its class of sound, if the default recipe knows its label.
+    pub class: Option<SoundClass>,
+    /// What the model called each second of the stream.
+    pub sounds: Vec<SoundReport>,
 }
 
 impl Trial {
@@ -61,24 +69,22 @@ impl Trial {
     pub fn run(model: &Model, clip: &Clip, audio: &[f32]) -> Result<Self, EvaluateError> {
         let (stream, loudness) = (Self::stream(clip, audio), Loudness::of(audio));
         let (mut detector, mut events) = (Detector::new(model, Sensitivity::Medium, SAMPLE_RATE)?, Vec::new());
+        detector.remember(Duration::MAX);
         detector.push(&stream, &mut events)?;
-        let logit = |probability: f32| (probability / (1.0 - probability)).ln();
-        let evidence = |event| match event {
-            DetectorEvent::Score(s) => {
-                Some(Evidence { cnn: logit(s.cnn), gmm: logit(s.gmm), level_dbfs: s.level_dbfs })
-            }
-            _ => None,
-        };
+        let heard = detector.heard(Duration::MAX);
+        let sound = |event| if let DetectorEvent::Sound(report) = event { Some(report) } else { None };
         Ok(Self {
             clip: clip.clone(),
             seconds: audio.len() as f32 / RATE,
             onset_seconds: LEAD_SECONDS + loudness.moments.first().map_or(0.0, |sample| *sample as f32 / RATE),
             loud: augment::loud_steps(audio, loudness.rms),
-            steps: events.into_iter().filter_map(evidence).collect(),
+            steps: heard.steps().map(|step| step.evidence).collect(),
+            class: class_of(&CLASSES, clip, audio),
+            sounds: events.into_iter().filter_map(sound).collect(),
         })
     }
 
-    /// The highest value of any window: the threshold up to which the clip gives an episode.
+    /// The highest value of any window: the threshold up to which the clip gives an episode whatever came before it.
     pub fn peak(&self, rule: Rule) -> f32 {
         (1..=self.steps.len()).map(|end| rule.pool(&self.steps[..end])).fold(f32::MIN, f32::max)
     }
@@ -155,7 +161,7 @@ impl Trials {
         tally
     }
 
-    /// The lowest threshold at which a rule raises at most this many false alarms an hour.
+    /// The lowest threshold at which a rule raises at most this many false alarms an hour, on clips whose value reaches it.
     pub fn threshold_for(&self, rule: Rule, per_hour: f32) -> f32 {
         let allowed = (per_hour * self.negatives().map(|trial| trial.seconds).sum::<f32>() / 3600.0) as usize;
         let peaks: Vec<(f32, &Trial)> = self.negatives().map(|trial| (trial.peak(rule), trial)).collect();

@@ -2,6 +2,7 @@
 
 use rand::RngExt;
 
+use crate::matrix::{add, dot, invert};
 use crate::seeded;
 
 /// Each copy lacks a share of the regions from this range. With many more gone, little of the sound would be left.
@@ -63,29 +64,6 @@ pub(super) fn fit(masks: &[Vec<bool>], values: &[f32]) -> Line {
         weights: weights.iter().zip(variances).take(regions).map(|(w, v)| (*w as f32, v.sqrt() as f32)).collect(),
         fit: if total > 1e-9 { (1.0 - unexplained / total) as f32 } else { 0.0 },
     }
-}
-
-fn dot(left: &[f64], right: &[f64]) -> f64 {
-    left.iter().zip(right).map(|(a, b)| a * b).sum()
-}
-
-fn add(sums: &mut [f64], values: &[f64], factor: f64) {
-    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
-}
-
-/// Gauss-Jordan elimination in place. The matrix is positive definite, so it needs no pivoting.
-fn invert(mut matrix: Vec<Vec<f64>>) -> Vec<Vec<f64>> {
-    for index in 0..matrix.len() {
-        let mut row = std::mem::take(&mut matrix[index]);
-        let pivot = std::mem::replace(&mut row[index], 1.0);
-        row.iter_mut().for_each(|value| *value /= pivot);
-        for other in matrix.iter_mut().filter(|other| !other.is_empty()) {
-            let factor = std::mem::take(&mut other[index]);
-            add(other, &row, -factor);
-        }
-        matrix[index] = row;
-    }
-    matrix
 }
 
 #[cfg(test)]

@@ -11,12 +11,13 @@ mod tests;
 
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
+use std::time::Duration;
 
 use heedful::detector::BLOCK_STEPS;
 use heedful::episode::{Evidence, LOGIT_LIMIT, Rule};
-use heedful::model::log_sum_exp;
 use heedful::resample::SAMPLE_RATE;
 use heedful::{Detector, DetectorError, DetectorEvent, Model, Score, Sensitivity};
+use heedful_dsp::slices::log_sum_exp;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
 
@@ -219,7 +220,7 @@ impl Explainer {
         Ok(scores)
     }
 
-    /// It does not doze, so that every moment has scores of its own.
+    /// It scores every step, so that each moment has scores of its own.
     fn detector(&self) -> Result<Detector, DetectorError> {
         let mut detector = Detector::new(&self.model, self.sensitivity, SAMPLE_RATE)?;
         detector.keep_awake();
@@ -236,7 +237,7 @@ impl Explainer {
             Some(at) => return Err(format!("--at is {at} s, but the recording lasts {length:.1} s")),
             None => {
                 // Where the mixtures veto everything, the network's own highest moment is the one of interest.
-                let ranks = self.windows(self.subject, scores).into_iter().zip(self.windows(Subject::Cnn, scores));
+                let ranks = self.ranks(self.subject, scores).into_iter().zip(self.ranks(Subject::Cnn, scores));
                 let highest = ranks.enumerate().reduce(|best, next| if next.1 > best.1 { next } else { best });
                 highest.map_or(0, |(step, _)| step + 1) as f64
             }
@@ -249,28 +250,40 @@ impl Explainer {
     /// What LIME explains: the logarithm of the mean odds of the windows that end in the stretch. Like the highest
     /// window, which decides an episode, it ignores the low ones; unlike it, it credits every part that scores high.
     fn value(&self, audio: &[f32], lead_steps: usize) -> Result<f32, DetectorError> {
-        let (mut detector, mut events) = (self.detector()?, Vec::new());
-        detector.push(audio, &mut events)?;
-        detector.finish(&mut events);
-        let scores: Vec<Score> = events.into_iter().filter_map(into_score).collect();
-        let windows = &self.windows(self.subject, &scores)[lead_steps..];
+        let mut detector = self.detector()?;
+        detector.remember(Duration::MAX);
+        detector.push(audio, &mut Vec::new())?;
+        detector.finish(&mut Vec::new());
+        let steps = detector.heard(Duration::MAX).steps().map(|step| step.evidence).collect();
+        let windows = &self.windows(self.subject, steps)[lead_steps..];
         Ok(log_sum_exp(windows) - (windows.len() as f32).ln())
     }
 
+    /// For each step, a number that is higher the more the subject finds protest in the window that ends there.
+    fn ranks(&self, subject: Subject, scores: &[Score]) -> Vec<f32> {
+        if subject == Subject::Decision {
+            return scores.iter().map(|score| score.score).collect();
+        }
+        let logit = |probability: f32| (probability / (1.0 - probability)).ln();
+        let evidence = |&Score { cnn, gmm, level_dbfs, .. }| Evidence {
+            cnn: logit(cnn),
+            gmm: logit(gmm),
+            level_dbfs,
+            classes: Default::default(),
+        };
+        self.windows(subject, scores.iter().map(evidence).collect())
+    }
+
     /// The log-odds of the window that ends with each step. A veto counts as the lowest that the models can give.
-    fn windows(&self, subject: Subject, scores: &[Score]) -> Vec<f32> {
+    fn windows(&self, subject: Subject, mut steps: Vec<Evidence>) -> Vec<f32> {
         let joint = self.model.parts().rule;
         let rule = match subject {
             Subject::Decision => joint,
-            _ => Rule { gmm_weight: 0.0, gmm_floor: f32::MIN, persistence: 0.0, ..joint },
+            _ => Rule { gmm_weight: 0.0, gmm_floor: f32::MIN, persistence: 0.0, crying: 0.0, ..joint },
         };
-        let logit = |probability: f32| (probability / (1.0 - probability)).ln();
-        let evidence = |score: &Score| Evidence {
-            cnn: logit(if subject == Subject::Gmm { score.gmm } else { score.cnn }),
-            gmm: logit(score.gmm),
-            level_dbfs: score.level_dbfs,
-        };
-        let steps: Vec<Evidence> = scores.iter().map(evidence).collect();
+        if subject == Subject::Gmm {
+            steps.iter_mut().for_each(|step| step.cnn = step.gmm);
+        }
         (1..=steps.len()).map(|end| rule.pool(&steps[..end]).max(-LOGIT_LIMIT * (1.0 + rule.gmm_weight))).collect()
     }
 }

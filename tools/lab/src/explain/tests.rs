@@ -1,6 +1,6 @@
 use candle_core::{Device, Tensor};
 use heedful::episode::Pooling;
-use heedful::features::{Input, MEL_BANDS, VIEWS};
+use heedful::features::{Input, Resolution, VIEWS};
 use heedful::model::{Anchors, ClassMixtures, Gaussian, Gmm, Layer, Network, Parts};
 use tempfile::TempDir;
 
@@ -13,10 +13,11 @@ use crate::seeded;
 /// Its mixtures are all alike, and so hear nothing.
 fn planted() -> Model {
     let layer = Layer { channels: 1, frames: 4, stride: 4, ..Layer::default() };
-    let mut weights = vec![0.0f32; 4 * MEL_BANDS * VIEWS];
+    let bands = Resolution::Coarse.bands();
+    let mut weights = vec![0.0f32; 4 * bands * VIEWS];
     for frame in 0..4 {
         for (band, weight) in [(21, 0.25), (22, 0.25), (9, -0.25)] {
-            weights[(frame * MEL_BANDS + band) * VIEWS] = weight;
+            weights[(frame * bands + band) * VIEWS] = weight;
         }
     }
     weights.push(5.0);
@@ -24,8 +25,10 @@ fn planted() -> Model {
     let classes = ClassMixtures::new(vec![Gaussian { weight: 1.0, mean: [0.0; _], variance: [1e4; _] }; 5]).unwrap();
     let parts = Parts {
         input: Input::Plain,
-        network: Network::new(&[layer], matrices.into()).unwrap(),
+        network: Network::new(&[layer], Resolution::Coarse, matrices.into()).unwrap(),
         anchors: Anchors::default(),
+        reported: Vec::new(),
+        translations: Vec::new(),
         gmm: Gmm::new(classes, [-1.0, 1.0].map(|mean| Gaussian { weight: 0.5, mean: [mean], variance: [1.0] }))
             .unwrap(),
         rule: Rule { window_steps: 4, pooling: Pooling::Mean, gmm_floor: -LOGIT_LIMIT, ..Rule::PAPER },

@@ -141,7 +141,7 @@ impl Reproduction<'_> {
         recipe.background_labels = vec![NOISE_LABEL.into()];
         recipe.chances.background = f64::from(perturbed);
         let corpus = Corpus { clips, ..self.corpus.clone() };
-        Training { corpus: &corpus, recipe, from: None, checkpoint: None }.fit(progress)
+        Training { corpus: &corpus, recipe, from: None, earlier: &[], checkpoint: None }.fit(progress)
     }
 
     fn score_in_noise(

@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 use std::time::Duration;
 
-use heedful::episode::{Rule, Tracker};
+use heedful::episode::{Rule, Tracker, Weighing};
 use heedful::profile::{Heard, ProfileError, Sound};
 use heedful::{DetectorEvent, Episode, Model, Profile, Sensitivity};
 use rand::seq::SliceRandom;
@@ -59,12 +59,15 @@ pub struct Outcome {
 struct Case {
     trial: Trial,
     heard: Heard,
+    /// What an earlier model made of it, if lessons are taught with one.
+    heard_earlier: Option<Heard>,
     peak: f32,
 }
 
 /// Clips, heard and ready to be replayed.
 pub struct Bench {
     model: Model,
+    earlier: Option<Model>,
     cases: Vec<Case>,
 }
 
@@ -75,10 +78,38 @@ impl Bench {
             let audio = corpus.audio(clip)?;
             let heard = super::hear_samples(model, &Trial::stream(clip, &audio))?;
             let (seconds, steps) = (audio.len() as f32 / RATE, heard.steps().map(|step| step.evidence).collect());
-            let trial = Trial { clip: (*clip).clone(), seconds, onset_seconds: 0.0, steps, loud: Vec::new() };
-            Ok(Case { peak: trial.peak(model.parts().rule), trial, heard })
+            let (clip, loud, sounds) = ((*clip).clone(), Vec::new(), Vec::new());
+            let trial = Trial { clip, seconds, onset_seconds: 0.0, steps, loud, class: None, sounds };
+            Ok(Case { peak: trial.peak(model.parts().rule), trial, heard, heard_earlier: None })
         };
-        Ok(Self { model: model.clone(), cases: clips.par_iter().map(case).collect::<Result<_, _>>()? })
+        Ok(Self { model: model.clone(), earlier: None, cases: clips.par_iter().map(case).collect::<Result<_, _>>()? })
+    }
+
+    /// From now on lessons are taught with an `earlier` model, and carried over as when an app is updated.
+    pub fn teach_with(&mut self, earlier: &Model, corpus: &Corpus) -> Result<(), EvaluateError> {
+        self.earlier = Some(earlier.clone());
+        self.cases.par_iter_mut().try_for_each(|case| {
+            let stream = Trial::stream(&case.trial.clip, &corpus.audio(&case.trial.clip)?);
+            case.heard_earlier = Some(super::hear_samples(earlier, &stream)?);
+            Ok(())
+        })
+    }
+
+    /// Teaches each scream, shout or sob that gives no episode by itself. Returns how many there are, how many of the
+    /// lessons were accepted, and how many of the clips then give an episode.
+    pub fn missed(&self, threshold: f32) -> Result<[usize; 3], ProfileError> {
+        let (rule, mut counts) = (self.rule(threshold), [0; 3]);
+        for case in self.select(|clip| ["scream", "shout", "sob"].contains(&clip.label.as_str())) {
+            if !case.is_found(rule, None) {
+                let profile = match self.teach(Sound::Protest, &[case], 1) {
+                    Err(ProfileError::NoProtest) => None,
+                    profile => Some(profile?),
+                };
+                let news = [true, profile.is_some(), case.is_found(rule, profile.as_ref())];
+                counts.iter_mut().zip(news).for_each(|(count, new)| *count += usize::from(new));
+            }
+        }
+        Ok(counts)
     }
 
     /// The highest threshold, from the medium one down, at which the clips of `label`, or all that are not protest, give
@@ -158,10 +189,13 @@ impl Bench {
     }
 
     fn teach(&self, sound: Sound, cases: &[&Case], times: usize) -> Result<Profile, ProfileError> {
-        let heard: Vec<Heard> = cases.iter().map(|case| case.heard.clone()).collect();
-        let mut profile = Profile::new(&self.model);
+        let heard: Vec<Heard> =
+            cases.iter().map(|case| case.heard_earlier.as_ref().unwrap_or(&case.heard).clone()).collect();
+        let folder = tempfile::tempdir().map_err(|cause| ProfileError::File { path: std::env::temp_dir(), cause })?;
+        let path = folder.path().join("profile.json");
+        let mut profile = Profile::open(&path, self.earlier.as_ref().unwrap_or(&self.model))?;
         (0..times).try_for_each(|_| profile.learn(sound, &heard).map(drop))?;
-        Ok(profile)
+        Profile::open(&path, &self.model)
     }
 
     fn measure(&self, profile: &Profile, others: &[&Case], protest: &[&Case], threshold: f32, outcome: &mut Outcome) {
@@ -185,8 +219,9 @@ impl Bench {
         found.map(|case| case.trial.blocks_touched(&case.episodes(rule, profile, false))).sum()
     }
 
+    /// Each clip is judged alone, so no episode starts on what came before it.
     fn rule(&self, threshold: f32) -> Rule {
-        at_threshold(self.model.parts().rule, threshold)
+        at_threshold(Rule { weighing: Weighing::WITHOUT_CLASSES, ..self.model.parts().rule }, threshold)
     }
 }
 

@@ -29,8 +29,10 @@ pub fn hear_samples(model: &Model, audio: &[f32]) -> Result<Heard, DetectorError
     Ok(detector.heard(Duration::MAX))
 }
 
+/// It scores every step, so that a lesson can hold protest that sparse scoring would pass over.
 fn remembering(model: &Model) -> Result<Detector, DetectorError> {
     let mut detector = Detector::new(model, Sensitivity::Medium, SAMPLE_RATE)?;
     detector.remember(Duration::MAX);
+    detector.keep_awake();
     Ok(detector)
 }

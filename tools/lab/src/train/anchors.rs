@@ -1,8 +1,8 @@
 //! Samples what the fitted network makes of training sound, for the model to carry.
 
 use candle_core::{Device, IndexOp, Result, Tensor};
-use heedful::features::{MEL_BANDS, VIEWS};
-use heedful::model::{Anchors, Network};
+use heedful::features::{FrontEnd, VIEWS, Views};
+use heedful::model::{Anchors, History, Network};
 use rayon::prelude::*;
 
 use super::Recipe;
@@ -16,10 +16,11 @@ const WINDOW_STEPS: usize = 8;
 pub(super) fn sample(recipe: &Recipe, maker: &CropMaker, network: &Network) -> Result<Anchors> {
     let anchor = |index: usize| {
         let mut rng = seeded(recipe.seed, "anchor", index as u64);
-        let crop = maker.any(&mut rng);
-        let views = Tensor::from_vec(crop.views(recipe, &mut rng), (1, (), MEL_BANDS, VIEWS), &Device::Cpu)?;
-        let output = network.forward(&views, |_, hidden| Ok(hidden))?;
-        let (start, peak) = highest_window(&output.logits.i(0)?.to_vec1()?, WINDOW_STEPS);
+        let (crop, mut views) = (maker.any(&mut rng).into_crop(&mut FrontEnd::new(recipe.resolution)), Vec::new());
+        crop.show(0..recipe.crop_steps, recipe, &mut Views::new(recipe.input, recipe.resolution), &mut views, &mut rng);
+        let views = Tensor::from_vec(views, (1, (), recipe.resolution.bands(), VIEWS), &Device::Cpu)?;
+        let output = network.forward(&views, &mut History::default(), |_, hidden| Ok(hidden))?;
+        let (start, peak) = highest_window(&output.outputs.i((0, .., 0, 0))?.to_vec1()?, WINDOW_STEPS);
         let embedding = output.embeddings.i((0, start..start + WINDOW_STEPS, 0))?.mean(0)?.to_vec1::<f32>()?;
         Ok((crop.protest.is_some(), peak, embedding))
     };

@@ -1,12 +1,14 @@
-//! Chooses the rule and its three thresholds on `dev`.
+//! Chooses on `dev`: the rule, its three thresholds, the mixtures' gate, and the classes to report.
 
-use heedful::Sensitivity;
-use heedful::episode::{Pooling, Rule, Thresholds};
+use std::collections::BTreeMap;
+
+use heedful::episode::{LOGIT_LIMIT, Pooling, Rule, STEP, Sparse, Thresholds};
 use heedful::model::Class;
+use heedful::{Sensitivity, SoundClass};
 use rayon::prelude::*;
 
 use super::Choice;
-use crate::evaluate::{Trials, at_threshold};
+use crate::evaluate::{ClassFigures, Trial, Trials, at_threshold};
 
 /// `dev` holds only a few false alarms at the default rate, too few to compare rules by. So they are also compared at
 /// these multiples of it.
@@ -14,28 +16,38 @@ const RATE_MULTIPLES: [f32; 4] = [1.0, 2.0, 4.0, 8.0];
 /// What a second of delay beyond the recipe's costs, in recall.
 const DELAY_COST: f32 = 0.3;
 
-/// The scores on `dev` are taken once, under this rule, so every candidate dozes as it does.
-pub(super) const FIRST_RULE: Rule = Rule { doze_below: Some(-1.5), ..Rule::PAPER };
+/// The share of the announcements on `dev` that the mixtures' gate may put off. Hardly any is lost, since protest that
+/// goes on has further chances, and a spot check is made each second whatever the mixtures say.
+const GATED_SHARE: f32 = 0.04;
+/// The gate must open within this many steps before an announcement.
+const GATE_STEPS: usize = 12;
+/// A class is reported if it is right this often, and found this often.
+const LEAST_PRECISION: f32 = 0.7;
+const LEAST_RECALL: f32 = 0.15;
 
-/// In every candidate the mixtures have a say: a veto, a share of the score, or both. A single step is vetoed only far
-/// below the paper's floor, as they doubt a clear cry for half a second at a time, above all at a telephone's rate.
+/// The scores on `dev` are first taken under this rule. It starts no episode, so it always takes the second look.
+pub(super) const FIRST_RULE: Rule = Rule {
+    thresholds: Thresholds { low: 3.0 * LOGIT_LIMIT, medium: 3.0 * LOGIT_LIMIT, high: 3.0 * LOGIT_LIMIT },
+    second_look: Some(0.0),
+    ..Rule::PAPER
+};
+
+/// The mixtures have no say in the value, where they add nothing. Their job is to spare the network.
 fn candidates() -> Vec<Rule> {
-    let mut rules = Vec::new();
-    let (mean, agreement) = (Pooling::Mean, Pooling::Agreement(0.75));
-    let roles = [(mean, 0.0, -1.0), (mean, 1.0, -3.0), (agreement, 1.0, -3.0)];
-    // Shorter windows and less persistence do about as well on `dev`, but rank a cough or a meow above one
-    // long, smooth wail.
-    for window_steps in [10, 12] {
-        for (pooling, gmm_weight, gmm_floor) in roles {
-            for persistence in [4.0, 6.0] {
-                // The thresholds rise with persistence, but the level that sustains an episode should not.
-                let (gmm_ceiling, sustain_margin) = (0.5, 2.5 + persistence / 3.0);
-                let base = Rule { window_steps, pooling, persistence, sustain_margin, ..FIRST_RULE };
-                rules.push(Rule { gmm_weight, gmm_ceiling, gmm_floor, ..base });
-            }
-        }
-    }
-    rules
+    let candidate = |window_steps: usize, (persistence, crying): (f32, f32)| Rule {
+        window_steps,
+        persistence,
+        crying,
+        pooling: Pooling::Mean,
+        gmm_floor: -LOGIT_LIMIT,
+        // The thresholds rise with the bonuses, but the level that sustains an episode should not.
+        sustain_margin: 2.5 + 0.4 * (persistence + crying),
+        ..FIRST_RULE
+    };
+    [8, 10]
+        .into_iter()
+        .flat_map(|steps| [(3.0, 3.0), (4.0, 3.0), (4.0, 4.0)].map(|bonus| candidate(steps, bonus)))
+        .collect()
 }
 
 /// Mean recall over the kinds of protest and over several rates of false alarms, less the cost of being slow.
@@ -49,14 +61,16 @@ fn merit(rule: Rule, trials: &Trials, choice: &Choice) -> f32 {
     tallies.iter().map(|tally| tally.mean_recall()).sum::<f32>() / tallies.len() as f32 - DELAY_COST * lateness
 }
 
+/// Whether a split is long and varied enough to say anything of a real day.
+pub(super) fn is_telling(trials: &Trials) -> bool {
+    let seconds: f32 = trials.negatives().map(|trial| trial.seconds).sum();
+    seconds >= 3600.0 && trials.negatives().any(|trial| trial.clip.class == Class::Noise)
+}
+
 /// The candidate of most merit, with the lowest thresholds that keep to the recipe's rates of false alarms.
 ///
-/// A `dev` split that is short, or has no noise, says nothing of a real day. Then a fine-tuned model keeps its `parent`
-/// rule, and its thresholds may only rise.
-pub(super) fn choose_rule(trials: &Trials, choice: &Choice, parent: Option<Rule>) -> Rule {
-    let seconds: f32 = trials.negatives().map(|trial| trial.seconds).sum();
-    let telling = seconds >= 3600.0 && trials.negatives().any(|trial| trial.clip.class == Class::Noise);
-    let kept = parent.filter(|_| !telling);
+/// A rule that is to be `kept` stays as it is, but that its thresholds may rise.
+pub(super) fn choose_rule(trials: &Trials, choice: &Choice, has_classes: bool, kept: Option<Rule>) -> Rule {
     let rule = kept.unwrap_or_else(|| {
         let merits: Vec<_> = candidates().into_par_iter().map(|rule| (merit(rule, trials, choice), rule)).collect();
         merits.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are candidates").1
@@ -66,5 +80,45 @@ pub(super) fn choose_rule(trials: &Trials, choice: &Choice, parent: Option<Rule>
         trials.threshold_for(rule, choice.false_alarms_per_hour.of(sensitivity)).max(least)
     };
     let [low, medium, high] = [Sensitivity::Low, Sensitivity::Medium, Sensitivity::High].map(threshold);
-    Rule { thresholds: Thresholds { low: low.max(medium), medium, high: high.min(medium) }, ..rule }
+    let rule = Rule { thresholds: Thresholds { low: low.max(medium), medium, high: high.min(medium) }, ..rule };
+    let gmm_gate = gate(trials, rule);
+    match kept {
+        // The mixtures have been fitted again, so even a kept gate may have to open wider.
+        Some(_) => {
+            Rule { sparse: rule.sparse.map(|old| Sparse { gmm_gate: old.gmm_gate.min(gmm_gate), ..old }), ..rule }
+        }
+        None => Rule {
+            sparse: Some(Sparse { gmm_gate, wake: choice.wake }).filter(|_| choice.wake > -LOGIT_LIMIT),
+            weighing: if has_classes { choice.weighing } else { rule.weighing },
+            ..rule
+        },
+    }
+}
+
+/// The highest gate that opens just before all but [`GATED_SHARE`] of the announcements of protest.
+fn gate(trials: &Trials, rule: Rule) -> f32 {
+    let suspicion = |trial: &Trial| {
+        let announced = trial.episodes(rule).first()?.announced.div_duration_f32(STEP) as usize;
+        let before = &trial.steps[announced.saturating_sub(GATE_STEPS)..announced.min(trial.steps.len())];
+        let sums = before.windows(Sparse::SCREEN_STEPS).map(|run| run.iter().map(|step| step.gmm).sum::<f32>());
+        Some(sums.reduce(f32::max)? / Sparse::SCREEN_STEPS as f32)
+    };
+    let mut suspicions: Vec<f32> =
+        trials.0.iter().filter(|trial| trial.clip.is_protest()).filter_map(suspicion).collect();
+    suspicions.sort_by(f32::total_cmp);
+    // A few clips say too little of the rarest.
+    let index = ((suspicions.len() as f32 * GATED_SHARE) as usize).checked_sub(1);
+    index.map_or(-LOGIT_LIMIT, |index| suspicions[index])
+}
+
+/// The classes that are named well enough to show a family, each from the lowest probability at which that holds.
+pub(super) fn choose_classes(trials: &Trials) -> Vec<(SoundClass, f32)> {
+    let mut chosen = BTreeMap::new();
+    for least in [0.8, 0.7, 0.6, 0.5, 0.4, 0.3, 0.25] {
+        let good = |figures: &ClassFigures| figures.precision() >= LEAST_PRECISION && figures.recall() >= LEAST_RECALL;
+        let classes = ClassFigures::of(&trials.0, |_| least).into_iter().filter(|(_, figures)| good(figures));
+        chosen.extend(classes.map(|(class, _)| (class, least)));
+    }
+    chosen.remove(&SoundClass::Other);
+    chosen.into_iter().collect()
 }

@@ -2,21 +2,37 @@
 //!
 //! Protest and other sound go through the same changes, so that no trace of a change tells them apart.
 
-use heedful::features::{Frame, FrontEnd, HOP_SAMPLES, MEL_BANDS, VIEWS, Views};
+use std::ops::Range;
+
+use heedful::SoundClass;
+use heedful::episode::STEP_FRAMES;
+use heedful::features::{Frame, FrontEnd, GMM_FEATURES, MAX_BANDS, OVERLAP, OffsetFilter, Views};
 use heedful::model::Class;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 
+use super::classes::ClassSet;
 use super::library::{Library, Sound, Urn};
 use super::{Made, Recipe, WarpRanges};
-use crate::Rng;
 use crate::augment::{self, Channel, Filter, Loudness, RATE, STEP_SAMPLES, Warp, gain, log_uniform};
 use crate::corpus::{CorpusError, Split, Strength};
+use crate::{Rng, seeded};
 
-/// Made-up screams, tones and meows each have a fine label of their own, after the library's.
-pub(super) const MADE_LABELS: usize = 3;
-/// The name of made-up screams in a recipe's margins.
+/// The names of made-up screams and sobs in a recipe's margins.
 const MADE_SCREAM: &str = "made_scream";
+const MADE_SOB: &str = "made_sob";
+/// Makes a scream of a cry: an octave or more higher, no faster, and through a tract no shorter.
+const RAISED: WarpRanges = WarpRanges { pitch: [1.5, 3.2], formants: [0.7, 1.15], tempo: [0.6, 1.1] };
+/// An older child's lungs hold a wail for seconds.
+const HELD: WarpRanges = WarpRanges { pitch: [0.7, 1.3], formants: [0.68, 1.0], tempo: [0.28, 0.55] };
+/// The voices of sobs: a baby's lowered to a child's or a woman's, and others drawn out.
+const LOWERED: WarpRanges = WarpRanges { pitch: [0.5, 1.05], formants: [0.55, 0.85], tempo: [0.5, 1.0] };
+const SLOWED: WarpRanges = WarpRanges { pitch: [0.6, 1.2], formants: [0.85, 1.2], tempo: [0.45, 0.9] };
+const SIGHED: WarpRanges = WarpRanges { pitch: [0.9, 1.8], formants: [0.85, 1.2], tempo: [0.45, 1.0] };
+/// As wide as the warps of the cries whose recordings they come from.
+const PAUSES: WarpRanges = WarpRanges { pitch: [0.7, 1.25], formants: [0.68, 1.08], tempo: [0.6, 1.2] };
+/// How long a room rings after a sound.
+const ECHO_STEPS: usize = 10;
 
 /// One example.
 pub(super) struct Crop {
@@ -24,13 +40,29 @@ pub(super) struct Crop {
     /// For each step, whether the clip itself is loud in it.
     pub loud: Vec<bool>,
     /// The steps that the clip covers. Outside them there is only background.
-    pub span: std::ops::Range<usize>,
+    pub span: Range<usize>,
     /// The strength of the label, if it is protest.
     pub protest: Option<Strength>,
-    /// The fine label.
-    pub label: usize,
+    /// For each step, the class of its main sound, where that is known.
+    pub classes: Vec<Option<ClassSet>>,
     /// How much higher than other protest it must score, in log-odds.
     pub margin: f32,
+}
+
+/// A crop before the front end.
+pub(super) struct Scene {
+    pub audio: Vec<f32>,
+    crop: Crop,
+}
+
+/// A sound and its labels, before it is placed in a scene.
+struct Source {
+    audio: Vec<f32>,
+    /// The level of its loud parts.
+    rms: f32,
+    protest: Option<Strength>,
+    classes: ClassSet,
+    margin: f32,
 }
 
 pub(super) struct CropMaker<'a> {
@@ -38,7 +70,9 @@ pub(super) struct CropMaker<'a> {
     recipe: &'a Recipe,
     channel: Channel,
     protest: Urn,
+    cries: Urn,
     other: Urn,
+    voices: Option<Urn>,
     background: Option<Urn>,
 }
 
@@ -46,13 +80,18 @@ impl<'a> CropMaker<'a> {
     pub fn new(library: &'a Library, recipe: &'a Recipe, rooms: &[Vec<f32>]) -> Result<Self, CorpusError> {
         let lacks =
             |what: &str| CorpusError::Lacks { what: format!("{what} that the recipe draws"), split: Split::Train };
-
+        let made = (0..recipe.made.rooms).map(|index| augment::room(&mut seeded(recipe.seed, "room", index as u64)));
+        let rooms: Vec<Vec<f32>> = rooms.iter().cloned().chain(made).collect();
         Ok(Self {
             library,
             recipe,
-            channel: Channel::new(recipe.crop_steps * STEP_SAMPLES, rooms),
+            channel: Channel::new(recipe.crop_steps * STEP_SAMPLES, &rooms),
             protest: library.urn(|clip| clip.is_protest()).ok_or_else(|| lacks("protest"))?,
+            cries: (library.urn(|clip| clip.is_protest() && recipe.classes.get(&clip.label) == Some(&SoundClass::Cry)))
+                .or_else(|| library.urn(|clip| clip.is_protest()))
+                .ok_or_else(|| lacks("protest"))?,
             other: library.urn(|clip| !clip.is_protest()).ok_or_else(|| lacks("other sound"))?,
+            voices: library.urn(|clip| clip.class == Class::EmotionalSpeech),
             background: library
                 .urn(|clip| !clip.is_protest() && recipe.background_labels.contains(&clip.label))
                 .or_else(|| library.urn(|clip| clip.class == Class::Noise)),
@@ -63,55 +102,97 @@ impl<'a> CropMaker<'a> {
         self.recipe.crop_steps * STEP_SAMPLES
     }
 
-    /// A crop of any kind, by the recipe's shares.
-    pub fn any(&self, rng: &mut Rng) -> Crop {
-        let Made { tones, meows, screams, raised_cries } = self.recipe.made;
-        let (protest, draw) = (rng.random::<f32>() < self.recipe.protest_share, rng.random::<f32>());
-        let first_made = self.library.labels.len();
-        let (sound, label) = match protest {
-            true if draw < screams => (augment::screams(rng), first_made),
-            true if draw < screams + raised_cries => {
-                let crop = self.warped(self.library.draw(&self.protest, rng), raised(rng), rng);
-                return Crop { label: first_made, margin: self.recipe.margin(MADE_SCREAM), ..crop };
+    /// A scene of any kind, by the recipe's shares.
+    pub fn any(&self, rng: &mut Rng) -> Scene {
+        let Made { tones, meows, sighs, pauses, screams, raised_cries, held_cries, sobs, .. } = self.recipe.made;
+        let (protest, mut draw) = (rng.random::<f32>() < self.recipe.protest_share, rng.random::<f32>());
+        let mut drawn = |share: f32| {
+            draw -= share;
+            draw < 0.0
+        };
+        let made = |audio: Vec<f32>, class: SoundClass, name: &str| Source {
+            rms: Loudness::of(&audio).rms,
+            audio,
+            protest: protest.then_some(Strength::Strong),
+            classes: ClassSet::only(class),
+            margin: self.recipe.margin(name),
+        };
+        let remade = |urn: &Urn, ranges: &WarpRanges, rng: &mut Rng| {
+            self.warped(self.library.draw(urn, rng), full_warp(ranges, rng), rng)
+        };
+        let source = match protest {
+            true if drawn(screams) => made(augment::screams(rng), SoundClass::Scream, MADE_SCREAM),
+            true if drawn(raised_cries) => Source {
+                classes: ClassSet::side(true),
+                margin: self.recipe.margin(MADE_SCREAM),
+                ..remade(&self.cries, &RAISED, rng)
+            },
+            true if drawn(held_cries) => remade(&self.cries, &HELD, rng),
+            true if drawn(sobs) => {
+                let sound = self.library.draw(&self.protest, rng);
+                let ranges = if sound.classes == ClassSet::only(SoundClass::Cry) { LOWERED } else { SLOWED };
+                let voice = self.warped(sound, full_warp(&ranges, rng), rng).audio;
+                made(augment::sobs(&voice, self.length(), rng), SoundClass::Sob, MADE_SOB)
             }
-            false if draw < tones => (augment::tones(self.length(), rng), first_made + 1),
-            false if draw < tones + meows => (augment::meows(rng), first_made + 2),
+            false if drawn(tones) => made(augment::tones(self.length(), rng), SoundClass::Alarm, ""),
+            false if drawn(meows) => made(augment::meows(rng), SoundClass::Cat, ""),
+            false if drawn(sighs) => {
+                let voice = remade(self.voices.as_ref().unwrap_or(&self.other), &SIGHED, rng).audio;
+                made(augment::sighs(&voice, self.length(), rng), SoundClass::Laughter, "")
+            }
+            // Other sound is drawn out too, so that the traces of stretching say nothing.
+            false if drawn(held_cries / 5.0) => remade(&self.other, &HELD, rng),
+            false if !self.library.pauses.is_empty() && drawn(pauses) => {
+                let pause = &self.library.pauses[rng.random_range(0..self.library.pauses.len())];
+                let warp = draw_warp(&PAUSES, rng);
+                let audio = warp.apply(&looped(pause, (self.length() as f32 * warp.tempo) as usize, rng));
+                Source { classes: ClassSet::side(false), ..made(audio, SoundClass::Other, "") }
+            }
             _ => return self.of(if protest { &self.protest } else { &self.other }, rng),
         };
-        self.stage(&sound, Loudness::of(&sound).rms, protest.then_some(Strength::Strong), label, rng)
+        self.stage(&source, rng)
     }
 
-    /// A crop of one of the urn's sounds.
-    pub fn of(&self, urn: &Urn, rng: &mut Rng) -> Crop {
+    /// A scene of one of the urn's sounds.
+    pub fn of(&self, urn: &Urn, rng: &mut Rng) -> Scene {
         let sound = self.library.draw(urn, rng);
         let warp = self.recipe.warp_ranges(sound.clip).map_or(Warp::speed(1.0), |ranges| draw_warp(&ranges, rng));
-        self.warped(sound, warp, rng)
+        let mut source = self.warped(sound, warp, rng);
+        if rng.random_bool(self.recipe.chances.breath) {
+            source = source.changed(|audio| augment::breathy(audio, rng.random_range(0.1..0.7), rng));
+        }
+        self.stage(&source, rng)
     }
 
-    fn warped(&self, sound: &Sound, warp: Warp, rng: &mut Rng) -> Crop {
-        let excerpt = excerpt(sound, (self.length() as f32 * warp.tempo) as usize, rng);
-        let warped = warp.apply(excerpt);
-        let rms = sound.loudness.rms * Loudness::of(&warped).rms / Loudness::of(excerpt).rms;
-        self.stage(&warped, rms, sound.clip.is_protest().then_some(sound.clip.strength), sound.label, rng)
+    fn warped(&self, sound: &Sound, warp: Warp, rng: &mut Rng) -> Source {
+        let source = Source {
+            audio: excerpt(sound, (self.length() as f32 * warp.tempo) as usize, rng).to_vec(),
+            rms: sound.loudness.rms,
+            protest: sound.clip.is_protest().then_some(sound.clip.strength),
+            classes: sound.classes,
+            margin: self.recipe.margin(&sound.clip.label),
+        };
+        source.changed(|audio| warp.apply(audio))
     }
 
-    /// Places a sound whose loud parts have the level `rms`, and records it.
-    fn stage(&self, sound: &[f32], rms: f32, protest: Option<Strength>, label: usize, rng: &mut Rng) -> Crop {
-        let length = self.length();
+    /// Places a sound in a room and over other sound, and records it.
+    fn stage(&self, source: &Source, rng: &mut Rng) -> Scene {
+        let (length, sound) = (self.length(), &source.audio);
         let latest = length.saturating_sub(sound.len()).max(if rng.random_bool(0.5) { length * 2 / 5 } else { 0 });
         let start = rng.random_range(0..=latest);
         let mut audio = vec![0.0; length];
-        augment::add(&mut audio[start..], sound, 1.0 / rms);
+        augment::add(&mut audio[start..], sound, 1.0 / source.rms);
         let loud = augment::loud_steps(&audio, 1.0);
         let span = start / STEP_SAMPLES..(start + sound.len()).min(length).div_ceil(STEP_SAMPLES);
 
         self.travel(&mut audio, rng);
-        self.add_background(&mut audio, rng);
+        let mut classes = self.add_background(&mut audio, rng);
         self.record(&mut audio, rng);
-        let mut frames = Vec::with_capacity(length / HOP_SAMPLES);
-        FrontEnd::default().push(audio.as_chunks().0, |frame| frames.push(frame.clone()));
-        let margin = self.recipe.margin(self.library.labels.get(label).unwrap_or(&MADE_SCREAM));
-        Crop { frames, loud, span, protest, label, margin }
+        for (step, classes) in classes.iter_mut().enumerate().skip(span.start).take(span.len() + ECHO_STEPS) {
+            *classes = loud[step].then_some(source.classes);
+        }
+        let Source { protest, margin, .. } = *source;
+        Scene { audio, crop: Crop { frames: Vec::new(), loud, span, protest, classes, margin } }
     }
 
     /// From the source to the microphone. The sound comes out with its loud parts at a level of 1.
@@ -133,15 +214,18 @@ impl<'a> CropMaker<'a> {
         augment::scale(audio, 1.0 / Loudness::of(audio).rms);
     }
 
-    fn add_background(&self, audio: &mut [f32], rng: &mut Rng) {
+    /// Returns the class of the background in each step, where that is known.
+    fn add_background(&self, audio: &mut [f32], rng: &mut Rng) -> Vec<Option<ClassSet>> {
         let Some(urn) = self.background.as_ref().filter(|_| rng.random_bool(self.recipe.chances.background)) else {
-            return;
+            return vec![Some(ClassSet::only(SoundClass::Quiet)); self.recipe.crop_steps];
         };
-        let sound = &self.library.draw(urn, rng).audio;
-        let start = rng.random_range(0..=sound.len().saturating_sub(audio.len()));
-        let background: Vec<f32> = sound[start..].iter().copied().cycle().take(audio.len()).collect();
-        let below_db = 2.0 + 33.0 * rng.random::<f32>().powf(1.5);
-        augment::add(audio, &background, gain(-below_db) / Loudness::of(&background).rms);
+        let sound = self.library.draw(urn, rng);
+        let background = looped(&sound.audio, audio.len(), rng);
+        let (below_db, rms) = (2.0 + 33.0 * rng.random::<f32>().powf(1.5), Loudness::of(&background).rms);
+        augment::add(audio, &background, gain(-below_db) / rms);
+        // A fainter one may be lost in the room's hum.
+        let heard = |loud: bool| (loud && below_db < 15.0).then_some(sound.classes);
+        augment::loud_steps(&background, rms).into_iter().map(heard).collect()
     }
 
     /// From the microphone to the samples.
@@ -157,28 +241,35 @@ impl<'a> CropMaker<'a> {
         }
         let level_dbfs = rng.random_range(-48.0..-6.0f32);
         augment::scale(audio, gain(level_dbfs));
-        let hiss_dbfs = rng.random_range(-95.0..-58.0f32).min(level_dbfs - 20.0);
-        augment::add(audio, &augment::white_noise(audio.len(), rng), gain(hiss_dbfs));
+        let hum_dbfs = rng.random_range(-100.0..-50.0f32).min(level_dbfs - 14.0);
+        let pole = 1.0 - log_uniform(rng, [0.02, 1.0]);
+        augment::add(audio, &augment::rumble(audio.len(), pole, rng), gain(hum_dbfs));
         audio.iter_mut().for_each(|sample| *sample = sample.clamp(-1.0, 1.0));
     }
 }
 
+fn full_warp(ranges: &WarpRanges, rng: &mut Rng) -> Warp {
+    let [pitch, formants, tempo] = [ranges.pitch, ranges.formants, ranges.tempo].map(|range| log_uniform(rng, range));
+    Warp { pitch, formants, tempo }
+}
+
 /// Often the sound as it is, or merely played at another speed, because the other warps leave faint traces.
 fn draw_warp(ranges: &WarpRanges, rng: &mut Rng) -> Warp {
-    let (pitch, formants) = (log_uniform(rng, ranges.pitch), log_uniform(rng, ranges.formants));
-    let tempo = log_uniform(rng, ranges.tempo);
+    let warp = full_warp(ranges, rng);
     match rng.random_range(0..20) {
         0..4 => Warp::speed(1.0),
-        4..11 => Warp::speed(pitch),
-        11..15 => Warp { pitch, formants, tempo: pitch },
-        _ => Warp { pitch, formants, tempo },
+        4..11 => Warp::speed(warp.pitch),
+        11..15 => Warp { tempo: warp.pitch, ..warp },
+        _ => warp,
     }
 }
 
-/// Makes a scream of a cry: an octave or more higher, no faster, and through a tract no shorter.
-fn raised(rng: &mut Rng) -> Warp {
-    let [pitch, formants, tempo] = [[1.5, 3.2], [0.7, 1.15], [0.6, 1.1]].map(|range| log_uniform(rng, range));
-    Warp { pitch, formants, tempo }
+/// `length` samples from anywhere in a sound, repeated if it is shorter.
+fn looped(sound: &[f32], length: usize, rng: &mut Rng) -> Vec<f32> {
+    let part = &sound[rng.random_range(0..=sound.len().saturating_sub(length))..];
+    let mut looped = part[..part.len().min(length)].repeat(length.div_ceil(part.len().max(1)));
+    looped.resize(length, 0.0);
+    looped
 }
 
 /// Up to `length` samples, with a loud moment in their first half.
@@ -190,21 +281,60 @@ fn excerpt<'a>(sound: &'a Sound, length: usize, rng: &mut Rng) -> &'a [f32] {
     &sound.audio[start..sound.audio.len().min(start + length)]
 }
 
+impl Source {
+    /// The same source after a change that may alter its level.
+    fn changed(self, change: impl FnOnce(&[f32]) -> Vec<f32>) -> Self {
+        let audio = change(&self.audio);
+        Self { rms: self.rms * Loudness::of(&audio).rms / Loudness::of(&self.audio).rms, audio, ..self }
+    }
+}
+
+impl Scene {
+    /// For the network.
+    pub fn into_crop(self, front_end: &mut FrontEnd) -> Crop {
+        let (audio, mut crop) = self.filtered();
+        crop.frames.reserve_exact(crop.loud.len() * STEP_FRAMES);
+        front_end.analyse(&audio, 1, |spectra| spectra.frames(&mut |frame| crop.frames.push(frame.clone())));
+        crop
+    }
+
+    /// For the mixtures: the features of each loud step's last frame.
+    pub fn loud_features(self, front_end: &mut FrontEnd) -> Vec<[f32; GMM_FEATURES]> {
+        let ((audio, crop), mut features) = (self.filtered(), Vec::new());
+        front_end.analyse(&audio, STEP_FRAMES, |spectra| spectra.gmm_features(&mut features));
+        features.into_iter().zip(crop.loud).filter_map(|(features, loud)| loud.then_some(features)).collect()
+    }
+
+    fn filtered(mut self) -> (Vec<f32>, Crop) {
+        OffsetFilter::default().apply(&mut self.audio);
+        ([&[0.0; OVERLAP], &self.audio[..]].concat(), self.crop)
+    }
+}
+
 impl Crop {
-    /// What the network sees. Each showing may have its own fine colour, and a few bands turned down.
-    pub fn views(&self, recipe: &Recipe, rng: &mut Rng) -> Vec<f32> {
+    /// Appends what the network sees of some steps. Each showing is up to three frames late, and may have its own fine
+    /// colour and a few bands turned down.
+    pub fn show(&self, steps: Range<usize>, recipe: &Recipe, views: &mut Views, seen: &mut Vec<f32>, rng: &mut Rng) {
+        let bands = recipe.resolution.bands();
         let ripple = if rng.random_bool(recipe.chances.colour) { rng.random_range(0.0..3.0) } else { 0.0 };
-        let mut colour: [f32; MEL_BANDS] = std::array::from_fn(|_| ripple * rng.random_range(-1.0..1.0));
+        let mut colour: [f32; MAX_BANDS] = std::array::from_fn(|_| ripple * rng.random_range(-1.0..1.0));
         if rng.random_bool(recipe.chances.blanking) {
-            let blanked = colour[rng.random_range(0..MEL_BANDS)..].iter_mut().take(rng.random_range(1..7));
+            let blanked = colour[rng.random_range(0..bands)..].iter_mut().take(rng.random_range(1..=bands * 3 / 20));
             blanked.for_each(|level| *level -= 25.0);
         }
-        let mut views = Views::new(recipe.input);
-        let mut seen = Vec::with_capacity(self.frames.len() * MEL_BANDS * VIEWS);
-        for mut frame in self.frames.iter().cloned() {
+        let late = rng.random_range(0..STEP_FRAMES);
+        for index in steps.start * STEP_FRAMES..steps.end * STEP_FRAMES {
+            let mut frame = self.frames[index.saturating_sub(late)].clone();
             augment::add(&mut frame.log_mel, &colour, 1.0);
-            seen.extend_from_slice(views.push(&frame).as_flattened());
+            views.push(&frame, seen);
         }
-        seen
+    }
+
+    /// So many steps that end where the class is known, most often in the clip's own sound.
+    pub fn spot_check(&self, length: usize, rng: &mut Rng) -> Range<usize> {
+        let own = rng.random_bool(0.8);
+        let suits = |step: &usize| self.classes[*step].is_some() && (self.loud[*step] || !own);
+        let last = (length..self.loud.len()).filter(suits).collect::<Vec<_>>().choose(rng).copied().unwrap_or(length);
+        last + 1 - length..last + 1
     }
 }

@@ -2,13 +2,15 @@
 
 use std::collections::BTreeMap;
 
+use heedful::SoundClass;
 use heedful::model::Class;
 use rand::distr::Distribution;
 use rand::distr::weighted::WeightedIndex;
 use rayon::prelude::*;
 
 use super::Recipe;
-use crate::augment::{Loudness, RATE};
+use super::classes::{ClassSet, class_of};
+use crate::augment::{self, Loudness, RATE};
 use crate::corpus::{Clip, Corpus, CorpusError, Split, Strength};
 use crate::{Progress, Rng};
 
@@ -17,8 +19,7 @@ pub(super) struct Sound<'a> {
     pub clip: &'a Clip,
     pub audio: Vec<f32>,
     pub loudness: Loudness,
-    /// Its label's place among [`Library::labels`].
-    pub label: usize,
+    pub classes: ClassSet,
 }
 
 /// Some of the sounds, each with its chance.
@@ -27,25 +28,33 @@ pub(super) struct Urn(WeightedIndex<f32>);
 pub(super) struct Library<'a> {
     sounds: Vec<Sound<'a>>,
     chances: Vec<f32>,
-    pub labels: Vec<&'a str>,
+    /// The noise of protest clips' own recordings: their pauses, and whole clips that hold no cry.
+    pub pauses: Vec<Vec<f32>>,
 }
 
 impl<'a> Library<'a> {
     /// Reads the `train` split, and no other.
     pub fn load(corpus: &'a Corpus, recipe: &Recipe, progress: &dyn Progress) -> Result<Self, CorpusError> {
         let clips = corpus.split(Split::Train)?;
-        let mut labels: Vec<&str> = clips.iter().map(|clip| clip.label.as_str()).collect();
-        labels.sort_unstable();
-        labels.dedup();
         progress.begin("reading the corpus", clips.len() as u64);
         let read = |clip: &'a Clip| {
             let audio = corpus.audio(clip)?;
             progress.advance(1);
-            let label = labels.partition_point(|label| **label < *clip.label);
-            Ok(Sound { clip, loudness: Loudness::of(&audio), audio, label })
+            let class = class_of(&recipe.classes, clip, &audio);
+            let classes = class.map_or(ClassSet::side(clip.is_protest()), ClassSet::only);
+            Ok(Sound { clip, loudness: Loudness::of(&audio), audio, classes })
         };
-        let sounds = clips.into_par_iter().map(read).collect::<Result<Vec<_>, CorpusError>>()?;
-        Ok(Self { chances: chances(&sounds, recipe), sounds, labels })
+        let mut sounds = clips.into_par_iter().map(read).collect::<Result<Vec<_>, CorpusError>>()?;
+        // Most unchecked uploads of a cry hold only the noise of a room and a telephone's codec. A network that is taught
+        // those as protest finds crying in any such recording, so they are taught as the opposite.
+        let is_empty = |sound: &mut Sound| {
+            let weak_cry = sound.clip.strength == Strength::Weak && sound.classes == ClassSet::only(SoundClass::Cry);
+            weak_cry && !augment::has_high_voice(&sound.audio)
+        };
+        let mut pauses: Vec<Vec<f32>> = sounds.extract_if(.., is_empty).map(|sound| sound.audio).collect();
+        pauses.extend(sounds.iter().filter(|sound| sound.clip.is_protest()).map(|sound| augment::pauses(&sound.audio)));
+        pauses.retain(|pause| pause.len() as f32 >= 0.6 * RATE);
+        Ok(Self { chances: chances(&sounds, recipe), sounds, pauses })
     }
 
     /// The sounds that `wanted` accepts, if there are any.
@@ -78,8 +87,13 @@ fn chances(sounds: &[Sound], recipe: &Recipe) -> Vec<f32> {
         *total_seconds += seconds(sound);
     }
     let share = |clip: &Clip| {
-        let trust = if clip.strength == Strength::Weak { recipe.weak_share } else { 1.0 };
-        recipe.shares.get(&clip.label).unwrap_or(&1.0) * trust
+        let own = *recipe.shares.get(&clip.label).unwrap_or(&1.0);
+        match clip.strength {
+            Strength::Strong => own,
+            Strength::Weak => {
+                recipe.shares.get(&format!("{}/weak", clip.label)).copied().unwrap_or(own * recipe.weak_share)
+            }
+        }
     };
     let chance = |sound: &Sound| {
         let (total_weight, total_seconds) = kinds[&kind(sound)];

@@ -1,8 +1,8 @@
 //! Fits the stacked Gaussian mixtures by expectation-maximization.
 
-use heedful::episode::STEP_FRAMES;
-use heedful::features::GMM_FEATURES;
-use heedful::model::{Class, ClassMixtures, Densities, Gaussian, Gmm, log_sum_exp};
+use heedful::features::{FrontEnd, GMM_FEATURES};
+use heedful::model::{Class, ClassMixtures, Densities, Gaussian, Gmm};
+use heedful_dsp::slices::log_sum_exp;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
 
@@ -39,10 +39,9 @@ pub(super) fn fit(
             .or_else(|| maker.library.urn(|clip| clip.is_protest() == (class == Class::Protest)))
             .expect("the crop maker has sounds of both sides");
         let loud_frames = |index: usize| {
-            let crop = maker.of(&urn, &mut seeded(recipe.seed, class.name(), index as u64));
             progress.advance(1);
-            let steps = crop.frames.chunks(STEP_FRAMES).zip(&crop.loud).filter(|(_, loud)| **loud);
-            steps.map(|(frames, _)| frames[STEP_FRAMES / 2].gmm).collect::<Vec<_>>()
+            let scene = maker.of(&urn, &mut seeded(recipe.seed, class.name(), index as u64));
+            scene.loud_features(&mut FrontEnd::new(recipe.resolution))
         };
         let frames: Vec<[f32; GMM_FEATURES]> = (0..crops).into_par_iter().flat_map_iter(loud_frames).collect();
         gaussians.extend(mixture(&frames, recipe.gmm_components, &mut seeded(recipe.seed, "means", class as u64))?);
@@ -61,10 +60,10 @@ fn stack(
 ) -> Result<Gmm, TrainError> {
     let mut sides = [Vec::new(), Vec::new()];
     for (own, frames) in frames_by_class.iter().enumerate().filter(|(_, frames)| !frames.is_empty()) {
-        for relative in classes.relative_log_likelihoods(frames)? {
+        classes.relative_log_likelihoods(frames, |relative| {
             let bounded = relative.map(|x| if by_labels { x.clamp(-RELATIVE_LIMIT, RELATIVE_LIMIT) } else { x });
             bounded.into_iter().enumerate().for_each(|(class, x)| sides[usize::from(class == own)].push([x]));
-        }
+        });
     }
     let mut stack = sides.each_ref().map(|side| Gaussian { weight: 0.5, ..moments(side, |_| 1.0) }).to_vec();
     if !by_labels {
@@ -92,11 +91,11 @@ fn refine<const N: usize>(
 ) -> Result<Vec<Gaussian<N>>, TrainError> {
     let (count, floor) = (gaussians.len(), moments(frames, |_| 1.0).variance.map(|v| v * VARIANCE_FLOOR as f32));
     for _ in 0..ITERATIONS {
-        let mut shares = Densities::new(&gaussians)?.of(frames)?;
-        for frame in shares.chunks_exact_mut(count) {
-            let total = log_sum_exp(frame);
-            frame.iter_mut().for_each(|share| *share = (*share - total).max(-30.0).exp());
-        }
+        let mut shares = Vec::with_capacity(frames.len() * count);
+        Densities::new(&gaussians)?.of(frames, |densities| {
+            let total = log_sum_exp(densities);
+            shares.extend(densities.iter().map(|density| (density - total).max(-30.0).exp()));
+        });
         gaussians.par_iter_mut().enumerate().for_each(|(component, gaussian)| {
             *gaussian = moments(frames, |frame| shares[frame * count + component]);
             gaussian.variance = std::array::from_fn(|i| gaussian.variance[i].max(floor[i]));

@@ -3,6 +3,7 @@
 
 mod anchors;
 mod choose;
+mod classes;
 mod crops;
 mod library;
 mod loss;
@@ -11,22 +12,25 @@ mod network;
 mod optimizer;
 mod orthogonal;
 mod recipe;
+mod translation;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 
+use heedful::episode::Rule;
 use heedful::model::{Class, Parts};
 use heedful::{Model, ModelError};
 use sha2::{Digest, Sha256};
 
-use self::choose::choose_rule;
+use self::choose::{FIRST_RULE, choose_classes, choose_rule, is_telling};
+pub use self::classes::class_of;
 use self::crops::CropMaker;
 use self::library::Library;
 use self::network::Trainer;
 pub use self::recipe::{Chances, Choice, Loss, Made, Recipe, WarpRanges};
 use crate::Progress;
 use crate::corpus::{Corpus, CorpusError, Open, Split};
-use crate::evaluate::{EvaluateError, Tally, Trials};
+use crate::evaluate::{EvaluateError, Tally, Trials, every_class};
 
 /// Why no model could be made.
 #[derive(Debug, thiserror::Error)]
@@ -67,46 +71,80 @@ pub struct Training<'a> {
     pub recipe: Recipe,
     /// A model to fine-tune. Its layers and its number of Gaussians replace the recipe's.
     pub from: Option<&'a Model>,
+    /// Earlier models whose lessons and verdicts are to carry over. Those of `from` always do.
+    pub earlier: &'a [Model],
     /// Where the run is saved every few seconds, and resumed from if the file is there.
     pub checkpoint: Option<&'a Path>,
 }
 
 impl Training<'_> {
     /// The model, and how it does on `dev` at medium sensitivity.
-    pub fn run(self, progress: &dyn Progress) -> Result<(Model, Tally), TrainError> {
-        let (corpus, Recipe { rule, choice, .. }) = (self.usable_corpus(), self.recipe.clone());
+    pub fn run(mut self, progress: &dyn Progress) -> Result<(Model, Tally), TrainError> {
+        self.inherit()?;
+        let (recipe, corpus, parent) = (&self.recipe, self.usable_corpus(), self.from.map(Model::parts));
         let dev = corpus.split(Split::Dev)?;
-        let parent = self.from.map(|model| model.parts().rule);
-        let model = self.fit(progress)?;
-        let trials = Trials::run(&model, &corpus, &dev, None, progress)?;
-        let rule = rule.unwrap_or_else(|| choose_rule(&trials, &choice, parent));
-        Ok((Model::from_parts(&Parts { rule, ..model.parts().clone() })?, trials.tally(rule)))
-    }
-
-    /// The model before anything is chosen on `dev`: it has the recipe's rule, or else the paper's, with dozing.
-    pub fn fit(mut self, progress: &dyn Progress) -> Result<Model, TrainError> {
-        if let Some(parts) = self.from.map(Model::parts) {
-            (self.recipe.input, self.recipe.layers) = (parts.input, parts.network.layers());
-            self.recipe.gmm_components = parts.gmm.of_class(Class::Protest).len();
-        }
-        let (recipe, corpus) = (&self.recipe, self.usable_corpus());
-        recipe.validate()?;
-        let provenance = self.provenance(&corpus)?;
-        let fingerprint = hex_digest(&provenance);
-
         let library = Library::load(&corpus, recipe, progress)?;
         let maker = CropMaker::new(&library, recipe, &corpus.rooms(Split::Train).map_err(CorpusError::from)?)?;
-        let start = self.from.map(|model| &model.parts().network);
+        let mut parts = self.fit_parts(&corpus, &maker, progress)?;
+        let score = |parts: &Parts| {
+            Ok::<_, TrainError>(Trials::run(&Model::from_parts(parts)?, &corpus, &dev, None, progress)?)
+        };
+
+        parts.rule = recipe.rule.unwrap_or(FIRST_RULE);
+        let trials = score(&parts)?;
+        // A `dev` split that says nothing of a real day is no reason to change what a parent had.
+        let kept = parent.filter(|_| !is_telling(&trials));
+        let choose = || choose_rule(&trials, &recipe.choice, recipe.has_classes(), kept.map(|parent| parent.rule));
+        parts.rule = recipe.rule.unwrap_or_else(choose);
+        let trials = score(&parts)?;
+        parts.reported = kept.map_or_else(|| choose_classes(&trials), |parent| parent.reported.clone());
+
+        let model = Model::from_parts(&parts)?;
+        for earlier in self.earlier.iter().chain(self.from) {
+            let translation = translation::fit(recipe, &maker, earlier, &model, progress);
+            parts.translations.push(translation.map_err(EvaluateError::from)?);
+        }
+        Ok((Model::from_parts(&parts)?, trials.tally(parts.rule)))
+    }
+
+    /// The model before anything is chosen on `dev`: it has the recipe's rule or else the paper's, and reports every class.
+    pub fn fit(mut self, progress: &dyn Progress) -> Result<Model, TrainError> {
+        self.inherit()?;
+        let corpus = self.usable_corpus();
+        let library = Library::load(&corpus, &self.recipe, progress)?;
+        let maker = CropMaker::new(&library, &self.recipe, &corpus.rooms(Split::Train).map_err(CorpusError::from)?)?;
+        Ok(Model::from_parts(&self.fit_parts(&corpus, &maker, progress)?)?)
+    }
+
+    /// Gives the recipe the shape of the model that is fine-tuned, and checks it.
+    fn inherit(&mut self) -> Result<(), TrainError> {
+        if let Some(Parts { input, network, gmm, .. }) = self.from.map(Model::parts) {
+            let recipe = &mut self.recipe;
+            (recipe.input, recipe.resolution, recipe.layers) = (*input, network.resolution(), network.layers());
+            recipe.gmm_components = gmm.of_class(Class::Protest).len();
+            // Forcing it on a network that was fitted without it would undo what that has learned.
+            recipe.anti_alias &= self.from.is_some_and(|model| model.parts().recipe["recipe"]["anti_alias"] == true);
+            // A few small steps could not teach classes to a network that has none.
+            recipe.classes.retain(|_, _| network.has_classes());
+        }
+        self.recipe.validate()
+    }
+
+    fn fit_parts(&self, corpus: &Corpus, maker: &CropMaker, progress: &dyn Progress) -> Result<Parts, TrainError> {
+        let (recipe, provenance, parent) = (&self.recipe, self.provenance(corpus)?, self.from.map(Model::parts));
+        let fingerprint = network_fingerprint(provenance.clone());
         let checkpoint = self.checkpoint.map(|path| (path, fingerprint.as_str()));
-        let network = Trainer::new(recipe, &maker)?.fit(start, checkpoint, progress)?;
-        Ok(Model::from_parts(&Parts {
+        let network = Trainer::new(recipe, maker)?.fit(parent.map(|parts| &parts.network), checkpoint, progress)?;
+        Ok(Parts {
             input: recipe.input,
-            anchors: anchors::sample(recipe, &maker, &network)?,
+            anchors: anchors::sample(recipe, maker, &network)?,
+            reported: every_class(),
+            translations: Vec::new(),
             network,
-            gmm: mixtures::fit(recipe, &maker, self.from.map(|model| &model.parts().gmm), progress)?,
-            rule: recipe.rule.unwrap_or(choose::FIRST_RULE),
+            gmm: mixtures::fit(recipe, maker, parent.map(|parts| &parts.gmm), progress)?,
+            rule: recipe.rule.unwrap_or(Rule::PAPER),
             recipe: provenance,
-        })?)
+        })
     }
 
     fn usable_corpus(&self) -> Corpus {
@@ -131,6 +169,14 @@ impl Training<'_> {
             "fitted_on_clips_not_open": inherited || train.iter().any(|clip| clip.open == Open::No),
         }))
     }
+}
+
+/// Names all that the network's weights depend on, so that a run can be resumed with other choices for what follows.
+fn network_fingerprint(mut provenance: serde_json::Value) -> String {
+    for key in ["choice", "rule", "gmm_components", "stack_by_labels"] {
+        provenance["recipe"][key].take();
+    }
+    hex_digest(&provenance)
 }
 
 fn hex_digest(value: &serde_json::Value) -> String {

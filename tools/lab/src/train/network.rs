@@ -6,34 +6,37 @@
 use std::path::Path;
 
 use candle_core::{Device, Result as CandleResult, Tensor, Var};
-use heedful::features::{MEL_BANDS, VIEWS};
-use heedful::model::{Network, dense};
+use heedful::detector::SPOT_CHECK_STEPS;
+use heedful::features::{FrontEnd, VIEWS, Views};
+use heedful::model::{History, Network, with_values};
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
 use rand_distr::StandardNormal;
 use rayon::prelude::*;
 
-use super::crops::{Crop, CropMaker, MADE_LABELS};
-use super::loss::{label_loss, protest_loss};
+use super::crops::{Crop, CropMaker};
+use super::loss::{Losses, crop_loss, spot_check_loss};
 use super::optimizer::Optimizer;
 use super::{Recipe, TrainError};
 use crate::{Progress, Rng, seeded};
 
-const ROUND_STEPS: usize = 50;
-/// Crops that go through the network together: few enough to stay in a core's cache.
-const PIECE: usize = 2;
+const ROUND_STEPS: usize = 30;
+/// Crops that go through the network together. They are joined end to end, so that it learns to hear a sound the same
+/// whatever came before.
+const PIECE: usize = 8;
+
+/// Takes a crop's place in its piece and the network's outputs for it, and fills in their slopes.
+type Objective<'a> = dyn FnMut(usize, &[f32], &mut [f32]) + 'a;
 
 pub(super) struct Trainer<'a> {
     recipe: &'a Recipe,
     maker: &'a CropMaker<'a>,
-    /// The network's matrices, then the one that names fine labels, which only training uses.
     shapes: Vec<(usize, usize)>,
 }
 
 impl<'a> Trainer<'a> {
     pub fn new(recipe: &'a Recipe, maker: &'a CropMaker<'a>) -> Result<Self, TrainError> {
-        let mut shapes = Network::weight_shapes(&recipe.layers)?;
-        shapes.push((shapes[recipe.layers.len()].0, maker.library.labels.len() + MADE_LABELS));
+        let shapes = Network::weight_shapes(&recipe.layers, recipe.resolution, recipe.has_classes())?;
         Ok(Self { recipe, maker, shapes })
     }
 
@@ -70,7 +73,7 @@ impl<'a> Trainer<'a> {
     fn initial_weights(&self, start: Option<&Network>) -> Result<Vec<f32>, TrainError> {
         let (mut rng, mut weights) = (seeded(self.recipe.seed, "weights", 0), Vec::new());
         for (index, &(rows, columns)) in self.shapes.iter().enumerate() {
-            if let Some(matrix) = start.and_then(|network| network.weights().get(index)) {
+            if let Some(matrix) = start.and_then(|network| network.weights().get(index).copied()) {
                 weights.extend(matrix.flatten_all()?.to_vec1::<f32>()?);
                 continue;
             }
@@ -92,7 +95,7 @@ impl<'a> Trainer<'a> {
     }
 
     fn network(&self, matrices: &[Tensor]) -> Result<Network, TrainError> {
-        Ok(Network::new(&self.recipe.layers, matrices[..matrices.len() - 1].to_vec())?)
+        Ok(Network::new(&self.recipe.layers, self.recipe.resolution, matrices.to_vec())?)
     }
 
     /// Shows each fresh crop once, then replays them, the hard ones more often. Returns the loss on first sight.
@@ -100,8 +103,11 @@ impl<'a> Trainer<'a> {
         let Recipe { seed, batch, reuse, .. } = *self.recipe;
         let steps = ROUND_STEPS.min(self.recipe.steps - optimizer.step);
         let first = (optimizer.step * batch) as u64;
-        let fresh = |index: usize| self.maker.any(&mut seeded(seed, "crop", first + index as u64));
-        let crops: Vec<Crop> = (0..steps.div_ceil(reuse) * batch).into_par_iter().map(fresh).collect();
+        let fresh = |front_end: &mut FrontEnd, index: usize| {
+            self.maker.any(&mut seeded(seed, "crop", first + index as u64)).into_crop(front_end)
+        };
+        let front_end = || FrontEnd::new(self.recipe.resolution);
+        let crops: Vec<Crop> = (0..steps.div_ceil(reuse) * batch).into_par_iter().map_init(front_end, fresh).collect();
 
         let mut losses = Vec::new();
         for chosen in crops.chunks(batch) {
@@ -109,17 +115,17 @@ impl<'a> Trainer<'a> {
             progress.advance(1);
         }
         let hardness =
-            WeightedIndex::new(losses.iter().map(|loss| 0.25 + loss.min(1.5))).expect("weights are positive");
+            WeightedIndex::new(losses.iter().map(|loss| 0.25 + loss.protest.min(1.5))).expect("weights are positive");
         let mut rng = seeded(seed, "replay", first);
         for _ in steps.div_ceil(reuse)..steps {
             self.step(optimizer, &(0..batch).map(|_| &crops[rng.sample(&hardness)]).collect::<Vec<_>>())?;
             progress.advance(1);
         }
-        Ok(losses.iter().sum::<f32>() / losses.len() as f32)
+        Ok(losses.iter().map(|loss| loss.protest + loss.classes).sum::<f32>() / losses.len() as f32)
     }
 
-    /// Learns from one batch, and returns each crop's protest loss.
-    fn step(&self, optimizer: &mut Optimizer, batch: &[&Crop]) -> Result<Vec<f32>, TrainError> {
+    /// Learns from one batch, and returns each crop's losses.
+    fn step(&self, optimizer: &mut Optimizer, batch: &[&Crop]) -> Result<Vec<Losses>, TrainError> {
         let variable = |matrix: &Tensor| Var::from_tensor(matrix).map(Var::into_inner);
         let variables = self.matrices(&optimizer.weights)?.iter().map(variable).collect::<CandleResult<Vec<_>>>()?;
         let network = self.network(&variables)?;
@@ -130,11 +136,15 @@ impl<'a> Trainer<'a> {
         let pieces = batch.par_chunks(PIECE).enumerate().map(piece).collect::<CandleResult<Vec<_>>>()?;
 
         let (mut gradient, mut losses) = (vec![0.0; optimizer.weights.len()], Vec::new());
-        for (slopes, piece_losses) in pieces {
-            crate::augment::add(&mut gradient, &slopes, 1.0 / batch.len() as f32);
-            losses.extend(piece_losses);
+        for (matrices, of_piece) in pieces {
+            let mut rest = &mut gradient[..];
+            for matrix in matrices {
+                let sums = rest.split_off_mut(..matrix.elem_count()).unwrap_or_default();
+                with_values(&matrix, |slopes| crate::augment::add(sums, slopes, 1.0 / batch.len() as f32))?;
+            }
+            losses.extend(of_piece);
         }
-        optimizer.update(&gradient, &self.shapes[..self.recipe.layers.len()], self.recipe)?;
+        optimizer.update(&gradient, &self.shapes[..self.recipe.layers.len()], self.recipe);
         Ok(losses)
     }
 
@@ -144,34 +154,48 @@ impl<'a> Trainer<'a> {
         variables: &[Tensor],
         crops: &[&Crop],
         rng: &mut Rng,
-    ) -> CandleResult<(Vec<f32>, Vec<f32>)> {
-        let views = crops.iter().map(|crop| crop.views(self.recipe, rng)).collect::<Vec<_>>().concat();
-        let views = Tensor::from_vec(views, (crops.len(), (), MEL_BANDS, VIEWS), &Device::Cpu)?;
-        let output = network.forward(&views, |layer, hidden| match self.recipe.dropout.get(layer) {
-            Some(&rate) if rate > 0.0 => dropout(&hidden, rate, rng),
-            _ => Ok(hidden),
-        })?;
-        let label_scores = dense(&output.embeddings, &variables[variables.len() - 1])?.flatten_from(1)?;
+    ) -> CandleResult<(Vec<Tensor>, Vec<Losses>)> {
+        let (recipe, width) = (self.recipe, network.outputs());
+        let (mut views, mut joined) = (Views::new(recipe.input, recipe.resolution), Vec::new());
+        crops.iter().for_each(|crop| crop.show(0..recipe.crop_steps, recipe, &mut views, &mut joined, rng));
+        let (mut spots, mut checked) = (Vec::new(), Vec::new());
+        for crop in crops.iter().filter(|_| recipe.loss.spot_check_weight > 0.0) {
+            let steps = crop.spot_check(SPOT_CHECK_STEPS, rng);
+            views.reset();
+            crop.show(steps.clone(), recipe, &mut views, &mut spots, rng);
+            checked.push(steps.end - 1);
+        }
 
         // The slopes of the losses are known in closed form. Candle carries them back through the network, as the
         // gradient of the outputs weighted by them.
-        let weighted = |outputs: &Tensor, loss: fn(&super::Loss, &Crop, &[f32], &mut [f32]) -> f32| {
-            let mut slopes = vec![0.0; outputs.elem_count()];
-            let rows = outputs.to_vec2::<f32>()?.into_iter().zip(slopes.chunks_mut(outputs.dim(1)?));
-            let losses =
-                crops.iter().zip(rows).map(|(crop, (row, slopes))| loss(&self.recipe.loss, crop, &row, slopes));
-            let losses: Vec<f32> = losses.collect();
-            CandleResult::Ok(((outputs * Tensor::from_vec(slopes, outputs.shape(), &Device::Cpu)?)?.sum_all()?, losses))
+        let mut weighted = |views: Vec<f32>, batch: usize, loss: &mut Objective| {
+            let views = Tensor::from_vec(views, (batch, (), recipe.resolution.bands(), VIEWS), &Device::Cpu)?;
+            let after_layer = |layer, hidden| match recipe.dropout.get(layer) {
+                Some(&rate) if rate > 0.0 => dropout(&hidden, rate, rng),
+                _ => Ok(hidden),
+            };
+            let outputs = network.forward(&views, &mut History::default(), after_layer)?.outputs;
+            let (mut slopes, each) = (vec![0.0; outputs.elem_count()], outputs.elem_count() / crops.len());
+            with_values(&outputs, |values| {
+                let rows = values.chunks(each).zip(slopes.chunks_mut(each));
+                rows.enumerate().for_each(|(index, (values, slopes))| loss(index, values, slopes));
+            })?;
+            (&outputs * Tensor::from_vec(slopes, outputs.shape(), &Device::Cpu)?)?.sum_all()
         };
-        let (protest, losses) = weighted(&output.logits, protest_loss)?;
-        let gradients = (protest + weighted(&label_scores, label_loss)?.0)?.backward()?;
-        let mut slopes = Vec::with_capacity(variables.iter().map(Tensor::elem_count).sum());
-        for variable in variables {
-            slopes.extend(
-                gradients.get(variable).expect("every matrix reaches an output").flatten_all()?.to_vec1::<f32>()?,
-            );
+        let mut losses = Vec::new();
+        let mut total = weighted(joined, 1, &mut |index, outputs, slopes| {
+            losses.push(crop_loss(&recipe.loss, crops[index], outputs, slopes));
+        })?;
+        if !checked.is_empty() {
+            let last = (SPOT_CHECK_STEPS - 1) * width;
+            let spots = weighted(spots, crops.len(), &mut |index, outputs, slopes| {
+                spot_check_loss(&recipe.loss, crops[index], checked[index], &outputs[last..], &mut slopes[last..]);
+            })?;
+            total = (total + spots)?;
         }
-        Ok((slopes, losses))
+        let mut gradients = total.backward()?;
+        let slopes = |variable| gradients.remove(variable).expect("every matrix reaches an output");
+        Ok((variables.iter().map(slopes).collect(), losses))
     }
 }
 

@@ -33,8 +33,8 @@ impl Optimizer {
         Self { step: 0, average: weights.clone(), weights, mean: zeros.clone(), mean_square: zeros }
     }
 
-    /// Takes one step. `layers` are the shapes of the first matrices, which Muon may update.
-    pub fn update(&mut self, gradient: &[f32], layers: &[(usize, usize)], recipe: &Recipe) -> Result<(), TrainError> {
+    /// Takes one step. `layers` are the shapes of the layers' matrices, which come first.
+    pub fn update(&mut self, gradient: &[f32], layers: &[(usize, usize)], recipe: &Recipe) {
         self.step += 1;
         let step = self.step as f32;
         let clip = (MAX_GRADIENT / dot(gradient, gradient).sqrt()).min(1.0);
@@ -52,7 +52,7 @@ impl Optimizer {
             let kernel = start..start + (rows - 1) * columns;
             // Scaled to the usual size of Adam's change, so that one learning rate serves both.
             let scale = 0.2 * (rows.max(columns) as f32).sqrt();
-            let direction = orthogonalize(&self.mean[kernel.clone()], columns)?;
+            let direction = orthogonalize(&self.mean[kernel.clone()], columns);
             changes[kernel].iter_mut().zip(direction).for_each(|(change, value)| *change = scale * value);
             start += rows * columns;
         }
@@ -60,11 +60,19 @@ impl Optimizer {
         let cosine = 0.51 + 0.49 * (PI * step / recipe.steps as f32).cos();
         let rate = recipe.learning_rate * (step / WARM_UP_STEPS).min(1.0) * cosine;
         let kept = recipe.weight_averaging.min(step / (step + 9.0));
-        for ((weight, average), change) in self.weights.iter_mut().zip(&mut self.average).zip(changes) {
+        for (weight, change) in self.weights.iter_mut().zip(changes) {
             *weight -= rate * (change + recipe.weight_decay * *weight);
-            *average = kept * *average + (1.0 - kept) * *weight;
         }
-        Ok(())
+        let mut rest = &mut self.weights[..];
+        for (&(rows, columns), layer) in layers.iter().zip(&recipe.layers).filter(|_| recipe.anti_alias) {
+            let matrix = rest.split_off_mut(..rows * columns).unwrap_or_default();
+            if layer.stride == 2 && layer.dilation == 1 {
+                anti_alias(&mut matrix[..(rows - 1) * columns], layer.frames);
+            }
+        }
+        for (average, weight) in self.average.iter_mut().zip(&self.weights) {
+            *average = kept * *average + (1.0 - kept) * weight;
+        }
     }
 
     /// Saves the state of the run that `fingerprint` names.
@@ -89,5 +97,25 @@ impl Optimizer {
         };
         let state = candle_core::safetensors::load(path, &Device::Cpu).ok().and_then(read);
         state.map(Some).ok_or_else(|| TrainError::ForeignCheckpoint(path.into()))
+    }
+}
+
+/// Gives a kernel's even and odd frames the same total weight. A layer that skips every other frame would otherwise hear
+/// a sound differently when it comes one frame later.
+fn anti_alias(kernel: &mut [f32], frames: usize) {
+    let (length, sign) = (kernel.len() / frames, |frame: usize| if frame.is_multiple_of(2) { 1.0 } else { -1.0 });
+    for index in 0..length {
+        let excess = (0..frames).map(|frame| sign(frame) * kernel[frame * length + index]).sum::<f32>() / frames as f32;
+        (0..frames).for_each(|frame| kernel[frame * length + index] -= sign(frame) * excess);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_anti_aliased_kernel_ignores_what_alternates_and_keeps_the_rest() {
+        let mut kernel = [4.0, 1.0, 0.0, 2.0, 2.0, 1.0];
+        super::anti_alias(&mut kernel, 3);
+        assert_eq!(kernel, [2.0, 1.0, 2.0, 2.0, 0.0, 1.0]);
     }
 }

@@ -2,8 +2,9 @@
 
 use std::collections::BTreeMap;
 
-use heedful::episode::{Rule, Thresholds};
-use heedful::features::Input;
+use heedful::SoundClass;
+use heedful::episode::{Rule, Sparse, Thresholds, Weighing};
+use heedful::features::{Input, Resolution};
 use heedful::model::{Layer, Network};
 use serde::{Deserialize, Serialize};
 
@@ -21,6 +22,7 @@ pub struct Recipe {
     pub reuse: usize,
     pub crop_steps: usize,
     pub muon: bool,
+    pub anti_alias: bool,
     pub learning_rate: f32,
     pub weight_decay: f32,
     pub weight_averaging: f32,
@@ -34,28 +36,36 @@ pub struct Recipe {
     #[serde(default)]
     pub open_only: bool,
     pub input: Input,
+    pub resolution: Resolution,
     pub layers: Vec<Layer>,
     pub dropout: Vec<f32>,
     pub loss: Loss,
     pub choice: Choice,
     /// Used as it is, if given; otherwise one is chosen on `dev`.
     pub rule: Option<Rule>,
+    pub classes: BTreeMap<String, SoundClass>,
     pub shares: BTreeMap<String, f32>,
     #[serde(default)]
     pub margins: BTreeMap<String, f32>,
     pub warps: BTreeMap<String, WarpRanges>,
 }
 
-/// The shares of crops that are made up, because corpora lack such sound: the first two of those that are not protest,
-/// the others of those that are.
+/// The shares of crops that are made up, because corpora lack such sound: the first four of those that are
+/// not protest, the others of those that are.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[allow(missing_docs)]
 pub struct Made {
     pub tones: f32,
     pub meows: f32,
+    pub sighs: f32,
+    pub pauses: f32,
     pub screams: f32,
     pub raised_cries: f32,
+    pub held_cries: f32,
+    pub sobs: f32,
+    /// Not a share, but a number of rooms.
+    pub rooms: usize,
 }
 
 /// The chance that a crop gets each change.
@@ -63,6 +73,7 @@ pub struct Made {
 #[serde(deny_unknown_fields)]
 #[allow(missing_docs)]
 pub struct Chances {
+    pub breath: f64,
     pub saturation: f64,
     pub room: f64,
     pub colour: f64,
@@ -81,6 +92,7 @@ pub struct Loss {
     pub steps_weight: f32,
     pub loud_share: f32,
     pub label_weight: f32,
+    pub spot_check_weight: f32,
     pub smoothing: f32,
     pub strong_trust: f32,
     pub weak_trust: f32,
@@ -94,6 +106,10 @@ pub struct Choice {
     pub false_alarms_per_hour: Thresholds,
     /// A rule whose median delay is longer is marked down.
     pub delay_seconds: f32,
+    /// See [`Sparse::wake`]. At -8 every step is scored.
+    pub wake: f32,
+    /// The rule's, if the model has classes of sound.
+    pub weighing: Weighing,
 }
 
 /// The lowest and highest factor of each part of a [`crate::augment::Warp`].
@@ -159,10 +175,16 @@ impl Recipe {
             ("made.meows", self.made.meows, 0.0, 0.5),
             ("made.screams", self.made.screams, 0.0, 0.5),
             ("made.raised_cries", self.made.raised_cries, 0.0, 0.5),
-            ("loss.window_steps", self.loss.window_steps as f32, 1.0, 16.0),
+            ("made.sobs", self.made.sobs, 0.0, 0.5),
+            ("made.sighs", self.made.sighs, 0.0, 0.5),
+            ("made.held_cries", self.made.held_cries, 0.0, 0.5),
+            ("made.pauses", self.made.pauses, 0.0, 0.5),
+            ("made.rooms", self.made.rooms as f32, 0.0, 1000.0),
+            ("loss.window_steps", self.loss.window_steps as f32, 1.0, 16f32.min(self.crop_steps as f32 - 3.0)),
             ("loss.steps_weight", self.loss.steps_weight, 0.0, 1.0),
             ("loss.loud_share", self.loss.loud_share, 0.01, 1.0),
             ("loss.label_weight", self.loss.label_weight, 0.0, 10.0),
+            ("loss.spot_check_weight", self.loss.spot_check_weight, 0.0, 10.0),
             ("loss.smoothing", self.loss.smoothing, 0.0, 0.3),
             ("loss.strong_trust", self.loss.strong_trust, 0.51, 1.0),
             ("loss.weak_trust", self.loss.weak_trust, 0.51, 1.0),
@@ -170,8 +192,8 @@ impl Recipe {
             ("choice.false_alarms_per_hour.high", high, medium, 360.0),
             ("choice.delay_seconds", self.choice.delay_seconds, 0.0, 60.0),
         ];
-        let Chances { saturation, room, colour, bandwidth, background, compression, blanking } = self.chances;
-        let chances = [saturation, room, colour, bandwidth, background, compression, blanking];
+        let Chances { breath, saturation, room, colour, bandwidth, background, compression, blanking } = self.chances;
+        let chances = [breath, saturation, room, colour, bandwidth, background, compression, blanking];
         limits.extend(chances.map(|chance| ("each of chances", chance as f32, 0.0, 1.0)));
         limits.extend(self.dropout.iter().map(|rate| ("each dropout", *rate, 0.0, 0.9)));
         limits.extend(self.shares.values().map(|share| ("each of shares", *share, 0.0, 1000.0)));
@@ -181,8 +203,15 @@ impl Recipe {
         if let Some((key, value, min, max)) = limits.into_iter().find(|(_, x, min, max)| !(min..=max).contains(&x)) {
             return Err(TrainError::Recipe(format!("{key} is {value}, but it must be from {min} to {max}")));
         }
-        Network::weight_shapes(&self.layers).map_err(|error| TrainError::Recipe(error.to_string()))?;
-        self.rule.iter().try_for_each(Rule::validate).map_err(TrainError::Recipe)
+        Network::weight_shapes(&self.layers, self.resolution, false)
+            .map_err(|error| TrainError::Recipe(error.to_string()))?;
+        let Choice { wake, weighing, .. } = self.choice;
+        let chosen = Rule { weighing, sparse: Some(Sparse { gmm_gate: 0.0, wake }), ..Rule::PAPER };
+        self.rule.iter().chain([&chosen]).try_for_each(Rule::validate).map_err(TrainError::Recipe)
+    }
+
+    pub(super) fn has_classes(&self) -> bool {
+        !self.classes.is_empty()
     }
 
     pub(super) fn margin(&self, label: &str) -> f32 {

@@ -16,7 +16,7 @@ private val SENSITIVITIES = mapOf(
 private val STAGES = mapOf(
     AlertStage.SUSTAINED to "When crying or shouting lasts",
     AlertStage.REPEATED to "After several short cries",
-    AlertStage.SCREAM to "After a loud scream",
+    AlertStage.SCREAM to "After a scream or shout",
     AlertStage.ONGOING to "When it goes on",
     AlertStage.UNACKNOWLEDGED to "When nobody has answered",
     AlertStage.CALM to "When it has been quiet again",

@@ -1,7 +1,10 @@
-//! The matrix product of detection, in the widest vector instructions that the processor has.
+//! The matrix product of both models, in the widest vector instructions that the processor has.
 //!
 //! A block has from two to eighty rows. A general product would spend longer on gathering and packing them than on the
 //! arithmetic, so this one reads its input where it lies, and its weights are laid out once.
+
+#[cfg(feature = "gradients")]
+pub mod gradient;
 
 use pulp::{Arch, Simd, WithSimd};
 
@@ -31,13 +34,16 @@ pub struct Patch {
 impl Weights {
     /// From a matrix of so many columns, row by row.
     pub fn new(matrix: &[f32], columns: usize) -> Self {
+        let mut weights = Self::zeros(matrix.len() / columns, columns);
+        let rows = weights.values[weights.start..].chunks_exact_mut(weights.stride);
+        rows.zip(matrix.chunks_exact(columns)).for_each(|(row, source)| row[..columns].copy_from_slice(source));
+        weights
+    }
+
+    fn zeros(rows: usize, columns: usize) -> Self {
         let stride = columns.next_multiple_of(LINE);
-        let mut values = vec![0.0; matrix.len() / columns * stride + LINE];
-        let start = values.as_ptr().align_offset(LINE * size_of::<f32>()).min(LINE);
-        for (row, source) in values[start..].chunks_exact_mut(stride).zip(matrix.chunks_exact(columns)) {
-            row[..columns].copy_from_slice(source);
-        }
-        Self { values, start, stride }
+        let values = vec![0.0; rows * stride + LINE];
+        Self { start: values.as_ptr().align_offset(LINE * size_of::<f32>()).min(LINE), values, stride }
     }
 
     /// Makes `output` one row for the patch at each of `starts` in `input`.
@@ -71,6 +77,7 @@ impl WithSimd for Product<'_> {
                     (5, 4..) if S::REGISTER_COUNT >= 32 => self.tile::<S, 5, 4>(simd, row, column),
                     (5, 2..) => self.tile::<S, 5, 2>(simd, row, column),
                     (5, _) => self.tile::<S, 5, 1>(simd, row, column),
+                    (2, 8..) if S::REGISTER_COUNT >= 32 => self.tile::<S, 2, 8>(simd, row, column),
                     (2, 6..) => self.tile::<S, 2, 6>(simd, row, column),
                     (2, 4..) => self.tile::<S, 2, 4>(simd, row, column),
                     (2, _) => self.tile::<S, 2, 1>(simd, row, column),
@@ -123,7 +130,8 @@ mod tests {
     fn every_shape_of_tile_gives_the_plain_sum_with_and_without_vectors() {
         let patch = Patch { run: 7, runs: 3, step: 11 };
         let input: Vec<f32> = (0..80).map(|n| (n as f32 * 0.7).sin()).collect();
-        for (rows, columns) in [1, 2, 8].into_iter().flat_map(|rows| [1, 32, 48, 80, 96].map(|columns| (rows, columns)))
+        for (rows, columns) in
+            [1, 2, 8].into_iter().flat_map(|rows| [1, 32, 48, 80, 96, 128].map(|columns| (rows, columns)))
         {
             let matrix: Vec<f32> = (0..22 * columns).map(|n| (n as f32 * 1.3).cos()).collect();
             let (weights, starts) = (Weights::new(&matrix, columns), (0..rows).map(|row| 5 * row).collect::<Vec<_>>());

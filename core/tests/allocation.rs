@@ -1,10 +1,17 @@
-//! The ring's write path allocates nothing. A test binary of its own, since it replaces the allocator.
+//! The ring's write path allocates nothing, and scoring only what Candle's operations do.
+//!
+//! A test binary of its own, since it replaces the allocator.
 
 use std::alloc::{GlobalAlloc, Layout, System};
 use std::cell::Cell;
 use std::time::Duration;
 
+use candle_core::{Device, Tensor};
+use heedful::detector::BLOCK_STEPS;
+use heedful::model::History;
+use heedful::profile::Sound;
 use heedful::ring::{self, Chunk, Closed, Encoding, Format, Pace};
+use heedful::{Detector, Model, Profile, Sensitivity, synth};
 
 thread_local! {
     static CALLS: Cell<usize> = const { Cell::new(0) };
@@ -65,4 +72,32 @@ fn write_path_allocates_nothing() {
     assert!(samples == 3 * 4096 && gaps > 3, "{samples} samples, {gaps} gaps");
     drop(reader);
     assert_eq!(allocator_calls(|| assert_eq!(writer.write(&[0_i16; 16]), Err(Closed))), 0);
+}
+
+#[test]
+fn scoring_allocates_only_for_the_networks_tensors() {
+    const BLOCKS: usize = 50;
+    let (model, cry) = (Model::embedded(), synth::cry(16.0, 1));
+    let (network, mut history) = (&model.parts().network, History::default());
+    let (shape, views) = ((1, 4 * BLOCK_STEPS, network.resolution().bands(), 4), vec![0.0f32; 10_000]);
+    let mut run_network = || {
+        for _ in 0..BLOCKS {
+            let views = Tensor::from_slice(&views[..shape.1 * shape.2 * 4], shape, &Device::Cpu).unwrap();
+            network.forward(&views, &mut history, |_, hidden| Ok(hidden)).unwrap();
+        }
+    };
+    run_network();
+    let forced = allocator_calls(run_network);
+
+    let (mut detector, mut events) =
+        (Detector::new(&model, Sensitivity::Medium, 16_000).unwrap(), Vec::with_capacity(999));
+    let (mut profile, (warm_up, rest)) = (Profile::new(&model), cry.split_at(8 * 16_000));
+    detector.remember(Duration::from_secs(2));
+    detector.push(warm_up, &mut events).unwrap();
+    profile.learn(Sound::Protest, &[detector.heard(Duration::MAX)]).unwrap();
+    detector.set_profile(&profile).unwrap();
+    let mut calls = rest
+        .chunks_exact(BLOCKS * BLOCK_STEPS * 640)
+        .map(|audio| allocator_calls(|| detector.push(audio, &mut events).unwrap()));
+    assert_eq!(calls.nth(1), Some(forced));
 }
