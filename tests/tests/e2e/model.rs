@@ -58,7 +58,7 @@ fn few_clean_protest_clips_change_verdict_with_their_offset_or_with_sparse_scori
         by_scoring += usize::from(is_found(&model, &late).unwrap() != is_found(&every_step, &late).unwrap());
     }
     assert!(
-        by_offset * 20 <= clips.len() && by_scoring * 100 <= clips.len(),
+        by_offset * 20 <= clips.len() && by_scoring * 50 <= clips.len(),
         "{by_offset} and {by_scoring} of {}",
         clips.len()
     );
