@@ -22,11 +22,7 @@ const DROP_NEARNESS_TO_CHILD: Range<f32> = 1.0..1.15;
 /// by the margin.
 const LIFT: Range<f32> = 0.35..1.2;
 const LIFT_MARGIN: f32 = 0.15;
-const LIFT_NEARNESS: Range<f32> = 1.2..1.9;
-/// Once the child is known, sound unlike both the child and protest is lowered by this many units. That pays for the
-/// look-alikes which the lift carries up with it.
-const OFFSET: f32 = 0.08;
-const PLAINLY_PROTEST: f32 = 0.8;
+const LIFT_NEARNESS: Range<f32> = 1.1..1.6;
 /// The most examples in use on each side, which bounds the work of a step.
 const MOST_EXAMPLES: usize = 1024;
 /// Added to each variance before whitening, as a share of their mean.
@@ -99,9 +95,6 @@ impl Adjustment for Neighbours {
         }
         if let Some((index, _)) = child {
             shift += self.lifts[index] * ramp(to_other.min(to_calm) / to_child, LIFT_NEARNESS);
-            if to_protest > PLAINLY_PROTEST * to_other {
-                shift -= OFFSET * self.scale.unit * (1.0 - ramp(to_other / to_child, LIFT_NEARNESS));
-            }
         }
         if value >= self.scale.sure { value + shift.max(0.0) } else { value + shift }
     }
