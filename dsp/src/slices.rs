@@ -84,6 +84,12 @@ pub fn zero_unless_positive(slopes: &mut [f32], outputs: &[f32]) {
     slopes.iter_mut().zip(outputs).for_each(|(slope, value)| *slope = if *value > 0.0 { *slope } else { 0.0 });
 }
 
+/// Where the `width` values with the highest mean start, and that mean. There must be that many.
+pub fn highest_window(values: &[f32], width: usize) -> (usize, f32) {
+    let means = values.windows(width).map(|window| window.iter().sum::<f32>() / width as f32);
+    means.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).expect("there are that many values")
+}
+
 /// Cuts `values` to `length`, or fills them up with zeros.
 #[inline(never)]
 pub fn resize(values: &mut Vec<f32>, length: usize) {

@@ -14,6 +14,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use candle_core::Result;
+use heedful_dsp::slices::highest_window;
 
 use super::models::Models;
 use super::recent::{EARLY, Recent, STEP_SAMPLES};
@@ -149,12 +150,12 @@ impl Scorer {
     /// Whether the steps are plainly no protest. If so, they have been handed on.
     fn skip(&mut self, steps: &Range<usize>, sparse: Sparse, events: &mut Vec<DetectorEvent>) -> Result<bool> {
         let gmm: [f32; SPARSE_STEPS] = self.spot.screen(&self.recent, steps).try_into().expect("one for each step");
-        let (suspect, suspicion) = highest_run(&gmm, Sparse::SCREEN_STEPS);
+        let (suspect, suspicion) = highest_window(&gmm, Sparse::SCREEN_STEPS);
         let check_until = if suspicion >= sparse.gmm_gate {
             Some(steps.end.min(steps.start + suspect + Sparse::SCREEN_STEPS + 1))
         } else if self.sounds.steps() >= REPORT_STEPS && !self.sounds.has_classes() {
             let second = steps.end - REPORT_STEPS..steps.end;
-            Some(second.start + highest_run(self.recent.powers(&second), SPOT_CHECK_STEPS).0 + SPOT_CHECK_STEPS)
+            Some(second.start + highest_window(self.recent.powers(&second), SPOT_CHECK_STEPS).0 + SPOT_CHECK_STEPS)
         } else {
             None
         };
@@ -217,10 +218,4 @@ impl Scorer {
     fn report_sounds(&mut self, end: usize, events: &mut Vec<DetectorEvent>) {
         events.extend(self.sounds.report(self.time(end), &self.model.parts().reported).map(DetectorEvent::Sound));
     }
-}
-
-/// Where the `length` values with the highest mean start, and that mean.
-fn highest_run(values: &[f32], length: usize) -> (usize, f32) {
-    let means = values.windows(length).map(|run| run.iter().sum::<f32>() / length as f32);
-    means.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).expect("there are that many values")
 }

@@ -3,11 +3,11 @@
 use candle_core::{Device, IndexOp, Result, Tensor};
 use heedful::features::{FrontEnd, VIEWS, Views};
 use heedful::model::{Anchors, History, Network};
+use heedful_dsp::slices::highest_window;
 use rayon::prelude::*;
 
 use super::Recipe;
 use super::crops::CropMaker;
-use super::loss::highest_window;
 use crate::seeded;
 
 const CROPS: usize = 1280;

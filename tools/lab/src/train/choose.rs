@@ -5,6 +5,7 @@ use std::collections::BTreeMap;
 use heedful::episode::{LOGIT_LIMIT, Pooling, Rule, STEP, Sparse, Thresholds};
 use heedful::model::Class;
 use heedful::{Sensitivity, SoundClass};
+use heedful_dsp::slices::highest_window;
 use rayon::prelude::*;
 
 use super::Choice;
@@ -100,8 +101,8 @@ fn gate(trials: &Trials, rule: Rule) -> f32 {
     let suspicion = |trial: &Trial| {
         let announced = trial.episodes(rule).first()?.announced.div_duration_f32(STEP) as usize;
         let before = &trial.steps[announced.saturating_sub(GATE_STEPS)..announced.min(trial.steps.len())];
-        let sums = before.windows(Sparse::SCREEN_STEPS).map(|run| run.iter().map(|step| step.gmm).sum::<f32>());
-        Some(sums.reduce(f32::max)? / Sparse::SCREEN_STEPS as f32)
+        let gmm: Vec<f32> = before.iter().map(|step| step.gmm).collect();
+        (gmm.len() >= Sparse::SCREEN_STEPS).then(|| highest_window(&gmm, Sparse::SCREEN_STEPS).1)
     };
     let mut suspicions: Vec<f32> =
         trials.0.iter().filter(|trial| trial.clip.is_protest()).filter_map(suspicion).collect();

@@ -6,6 +6,7 @@
 use heedful::episode::{LOGIT_LIMIT, sigmoid};
 use heedful::model::protest_logit;
 use heedful::sound::ClassWeights;
+use heedful_dsp::slices::highest_window;
 
 use super::Loss;
 use super::classes::ClassSet;
@@ -26,12 +27,6 @@ pub(super) struct Losses {
 /// Cross-entropy against `target`, and its slope.
 fn cross_entropy(logit: f32, target: f32) -> (f32, f32) {
     (logit.exp().ln_1p() - target * logit, sigmoid(logit) - target)
-}
-
-/// Where the `width` steps with the highest mean start, and that mean.
-pub(super) fn highest_window(logits: &[f32], width: usize) -> (usize, f32) {
-    let means = logits.windows(width).map(|window| window.iter().sum::<f32>() / width as f32);
-    means.enumerate().max_by(|a, b| a.1.total_cmp(&b.1)).expect("a crop is longer than a window")
 }
 
 /// The slope of [`protest_logit`], where it gives `logit`.
