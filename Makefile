@@ -65,7 +65,7 @@ fuzz:
 
 fixtures:
 	scripts/setup.sh fixtures
-	$(PYTHON)/python scripts/librosa_reference.py > dsp/src/features/librosa.json
+	$(PYTHON)/python scripts/librosa_reference.py > core/dsp/src/features/librosa.json
 	$(PYTHON)/python scripts/sklearn_reference.py > tools/lab/src/study/sklearn.json
 
 include mobile.mk

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use heedful::alerts::{Alert, AlertKind, HeldBack, Priority, Uid};
+use heedful::Uid;
+use heedful::alerts::{Alert, AlertKind, HeldBack, Priority};
 use heedful::health::Health;
 use heedful::journal::Moment;
 use heedful::monitor::{self, EventKind};

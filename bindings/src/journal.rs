@@ -3,7 +3,7 @@
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use heedful::alerts::Uid;
+use heedful::Uid;
 use heedful::journal::{self, AlertEntry, Ending, Entry, Moment, Notes, Table, Verdict};
 use heedful::precursor::LevelBefore;
 use heedful::report::{PageOptions, Summary};

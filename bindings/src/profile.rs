@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use heedful::alerts::Uid;
+use heedful::Uid;
 use heedful::profile::{self, Sound};
 
 use crate::error::{Result, guarded};

@@ -22,6 +22,7 @@
 //! ```
 
 pub mod alerts;
+mod clock;
 pub mod detector;
 pub mod episode;
 #[cfg(test)]
@@ -38,12 +39,15 @@ pub mod report;
 pub mod ring;
 pub mod sound;
 pub mod synth;
+mod uid;
 
 pub use heedful_dsp::{features, resample, voice};
 
+pub use clock::{Clock, ManualClock, Moment, SystemClock};
 pub use detector::{Detector, DetectorError};
 pub use episode::{DetectorEvent, Episode, Score, Sensitivity};
 pub use model::{Model, ModelError};
 pub use monitor::Monitor;
 pub use profile::Profile;
 pub use sound::{ProtestKind, SoundClass, SoundReport};
+pub use uid::{ParseUidError, Uid};

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use heedful::alerts::{Alert, AlertKind, HeldBack, Priority, Uid};
+use heedful::Uid;
+use heedful::alerts::{Alert, AlertKind, HeldBack, Priority};
 use heedful::journal::{Change, HeardEpisode, Hearing, Journal, JournalError, Moment, Notes, Span, Verdict};
 use heedful::precursor::LevelBefore;
 use jiff::{SignedDuration, Timestamp};

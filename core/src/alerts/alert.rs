@@ -5,7 +5,9 @@ use jiff::civil::DateTime;
 use jiff::tz::Offset;
 use serde::{Deserialize, Serialize};
 
-use super::{Now, Settings, Stage, Uid};
+use super::{Settings, Stage};
+use crate::Uid;
+use crate::clock::Now;
 
 /// One message for a caregiver.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]

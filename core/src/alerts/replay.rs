@@ -5,7 +5,9 @@ use std::time::Duration;
 use jiff::Timestamp;
 use jiff::tz::Offset;
 
-use super::{Alert, Now, Policy, Protest, Settings, SettingsError, Uid};
+use super::{Alert, Policy, Protest, Settings, SettingsError};
+use crate::Uid;
+use crate::clock::Now;
 use crate::episode::{DetectorEvent, Episode, Score};
 use crate::health::Health;
 

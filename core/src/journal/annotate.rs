@@ -8,7 +8,7 @@ use rusqlite::params;
 use super::time::millis;
 use super::write::run;
 use super::{Journal, JournalError, Moment, Notes, Verdict};
-use crate::alerts::Uid;
+use crate::Uid;
 use crate::profile::Source;
 
 impl Journal {

@@ -8,7 +8,8 @@ use rusqlite::{Result, Row, ToSql};
 use serde_json::Value;
 
 use super::{Ending, Hearing, Moment, Verdict};
-use crate::alerts::{Alert, Uid};
+use crate::Uid;
+use crate::alerts::Alert;
 use crate::sound::ProtestKind;
 
 /// Stores an enum as its serde name, so that the file and the exports use the same words.

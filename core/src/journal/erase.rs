@@ -8,7 +8,7 @@ use rusqlite::{Connection, Params};
 
 use super::read::IN_PERIOD;
 use super::{Journal, JournalError, Period};
-use crate::alerts::Uid;
+use crate::Uid;
 
 /// What an erasure removed.
 #[derive(Debug, Clone, PartialEq, Eq)]

@@ -3,7 +3,8 @@
 use serde::Serialize;
 
 use super::{AlertEntry, Ending, Entry, Hearing, Journal, JournalError, Moment, Period, Span, Verdict};
-use crate::alerts::{AlertKind, HeldBack, Uid};
+use crate::Uid;
+use crate::alerts::{AlertKind, HeldBack};
 use crate::sound::ProtestKind;
 
 /// Rises when a field of the JSON export changes its meaning or goes away.

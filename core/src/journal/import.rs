@@ -10,7 +10,7 @@ use super::time::millis;
 use super::write::{Source, put_episode, put_span};
 use super::{HeardEpisode, Hearing, Journal, JournalError, Moment, Span};
 use crate::Episode;
-use crate::alerts::Uid;
+use crate::Uid;
 use crate::precursor::LevelBefore;
 
 /// What the detector found in one recording.

@@ -41,8 +41,10 @@ pub use error::JournalError;
 pub use export::{Table, inert};
 pub use import::{Imported, Recording};
 pub use records::{AlertEntry, Ending, Entry, Example, HeardEpisode, Hearing, Notes, Span, Verdict};
-pub use time::{Moment, Period};
+pub use time::Period;
 pub use write::Change;
+
+pub use crate::clock::Moment;
 
 /// An open journal.
 #[derive(Debug)]

@@ -12,7 +12,7 @@ use std::time::Duration;
 use rusqlite::Connection;
 
 use super::{Journal, JournalError, file};
-use crate::alerts::Uid;
+use crate::Uid;
 use crate::private::companion;
 
 const SUFFIX: &str = "-listener-";

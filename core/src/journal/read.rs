@@ -7,7 +7,8 @@ use rusqlite::{Params, Row, params};
 
 use super::columns::{Stored, start_and_duration};
 use super::{AlertEntry, Ending, Entry, Example, Journal, JournalError, Notes, Period, Span};
-use crate::alerts::{Alert, Uid};
+use crate::Uid;
+use crate::alerts::Alert;
 use crate::precursor::LevelBefore;
 
 /// Chooses the episodes or alerts whose local start lies in `?1..?2`.

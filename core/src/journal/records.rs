@@ -6,7 +6,8 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Moment;
-use crate::alerts::{Alert, Uid};
+use crate::Uid;
+use crate::alerts::Alert;
 use crate::precursor::LevelBefore;
 use crate::sound::ProtestKind;
 

@@ -7,7 +7,8 @@ use super::columns::Stored;
 use super::presence::Presence;
 use super::time::millis;
 use super::{Ending, HeardEpisode, Journal, JournalError, Span, Verdict};
-use crate::alerts::{Alert, Uid};
+use crate::Uid;
+use crate::alerts::Alert;
 
 /// One thing that a listener has learned. A change to something erased or unknown does nothing.
 #[derive(Debug, Clone, PartialEq)]

@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::alerts::{Alert, Uid};
+use crate::Uid;
+use crate::alerts::Alert;
 use crate::episode::Episode;
 use crate::health::Health;
 use crate::journal::Moment;

@@ -48,14 +48,16 @@ use self::timeline::Timeline;
 use self::tutor::Tutor;
 use self::worker::{Command, Worker};
 use crate::Model;
-pub use crate::alerts::{Clock, ManualClock, Settings, SystemClock};
-use crate::alerts::{Policy, SettingsError, Uid};
+use crate::Uid;
+pub use crate::alerts::Settings;
+use crate::alerts::{Policy, SettingsError};
 use crate::detector::{Detector, DetectorError};
 use crate::health::{self, Microphone};
 use crate::journal::{Change, JournalError, Verdict};
 use crate::notify::{Outbox, Report, Route, RouteError};
 use crate::profile::{Lesson, ProfileError, Sound};
 use crate::ring::{self, Format, FormatError, Pace, Writer};
+pub use crate::{Clock, ManualClock, SystemClock};
 
 /// 11 s at 48 kHz and 2.7 s at 192 kHz, in 2 MB.
 const RING_FRAMES: usize = 1 << 19;

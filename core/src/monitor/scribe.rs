@@ -9,7 +9,7 @@ use crossbeam_channel::Sender;
 
 use super::lock;
 use super::worker::Command;
-use crate::alerts::Uid;
+use crate::Uid;
 use crate::journal::{Change, HeardEpisode, Journal, JournalError};
 
 /// How long the announcement of an episode waits for the disk.

@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::alerts::Uid;
+use crate::Uid;
 use crate::journal::{Change, Hearing, Moment, Span};
 
 pub(super) struct Spans {

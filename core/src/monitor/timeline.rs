@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use jiff::{SignedDuration, Timestamp};
 
-use crate::alerts::Clock;
+use crate::Clock;
 use crate::journal::Moment;
 use crate::ring::Pace;
 

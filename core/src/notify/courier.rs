@@ -7,7 +7,9 @@ use jiff::Timestamp;
 
 use super::watchdog::{Move, Watch, Watchdog};
 use super::{Backlog, Outcome, Purpose, Report, Request, Route, RouteKind, ntfy};
-use crate::alerts::{Alert, Now, Uid};
+use crate::Uid;
+use crate::alerts::Alert;
+use crate::clock::Now;
 
 const SECOND: Duration = Duration::from_secs(1);
 /// An alert sent later than this says so.

@@ -7,7 +7,8 @@ use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
 use super::{Purpose, Request, Route};
-use crate::alerts::{Alert, Priority, Uid};
+use crate::Uid;
+use crate::alerts::{Alert, Priority};
 
 /// Acknowledgements go to a topic of their own, so that they do not ring on every phone.
 const ACKNOWLEDGEMENTS: &str = "-ack";

@@ -7,7 +7,9 @@ use jiff::tz::Offset;
 
 use super::courier::Courier;
 use super::{Outcome, Purpose, Request, Route, RouteError, RouteKind, Watch};
-use crate::alerts::{Alert, Clock, Now, Uid};
+use crate::alerts::Alert;
+use crate::clock::Now;
+use crate::{Clock, Uid};
 
 /// How long after the monitor stops the outbox goes on trying.
 const GRACE: Duration = Duration::from_secs(20);

@@ -7,7 +7,8 @@ use jiff::ZonedDateTime;
 use serde::Serialize;
 
 use super::{Outcome, Purpose, Request, ntfy, webhook};
-use crate::alerts::{Alert, Now, Settings, Stage};
+use crate::alerts::{Alert, Settings, Stage};
+use crate::clock::Now;
 
 /// The kinds of [`Route`]. A monitor has at most one of each.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]

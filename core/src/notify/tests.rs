@@ -5,7 +5,9 @@ use jiff::SignedDuration;
 use jiff::tz::{self, TimeZone};
 
 use super::*;
-use crate::alerts::{Alert, Clock, ManualClock, Now, Settings, Stage};
+use crate::alerts::{Alert, Settings, Stage};
+use crate::clock::Now;
+use crate::{Clock, ManualClock};
 
 const TOPIC_URL: &str = "https://ntfy.example/s3cret-topic";
 

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use super::courier::age;
 use super::{Request, Route, ntfy};
-use crate::alerts::{Alert, Now, Settings, Stage, Uid};
+use crate::Uid;
+use crate::alerts::{Alert, Settings, Stage};
+use crate::clock::Now;
 
 /// A worker that has shown no life for this long gets no more postponements.
 const WORKER_PATIENCE: Duration = Duration::from_secs(30);

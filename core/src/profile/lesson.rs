@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 
 use super::scale::Scale;
 use crate::Model;
-use crate::alerts::Uid;
+use crate::Uid;
 use crate::model::Translation;
 
 /// What a caregiver says a stretch of sound was.

@@ -45,7 +45,7 @@ pub use self::lesson::{Lesson, Sound};
 use self::neighbours::Neighbours;
 use self::scale::Scale;
 use crate::Model;
-use crate::alerts::Uid;
+use crate::Uid;
 use crate::episode::Adjustment;
 
 /// Lessons about one child and one home, for use with one model.

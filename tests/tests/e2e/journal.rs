@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
-use heedful::alerts::Uid;
+use heedful::Uid;
 use heedful::journal::{Change, Ending, HeardEpisode, Hearing, Journal, Moment, Period, Span};
 use heedful_tests::heedful;
 use serde_json::{Value, json};

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
-use heedful::alerts::Uid;
+use heedful::Uid;
 use heedful::profile::{Lesson, Sound};
 use heedful::{Model, Profile};
 use jiff::tz::TimeZone;

@@ -7,11 +7,10 @@ mod tests;
 
 use std::time::Duration;
 
-use jiff::Timestamp;
-use jiff::tz::Offset;
-
 use super::stage::sound_words;
-use super::{Alert, AlertKind, HeldBack, Settings, SettingsError, Stage, Uid};
+use super::{Alert, AlertKind, HeldBack, Settings, SettingsError, Stage};
+use crate::Uid;
+use crate::clock::Now;
 use crate::health::Health;
 use deafness::Deafness;
 pub use protest::Protest;
@@ -19,17 +18,6 @@ use protest::Protests;
 
 /// How many alerts of one series can still be acknowledged by their own id.
 const SERIES_LENGTH: usize = 64;
-
-/// The time, by two clocks.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub struct Now {
-    /// Time since any fixed moment; it never goes back. Every timer runs on this, so setting a clock moves none.
-    pub elapsed: Duration,
-    /// The wall clock, which stamps alerts.
-    pub time: Timestamp,
-    /// With `time`, the local time, which decides quiet hours.
-    pub offset: Offset,
-}
 
 /// An alert that a rule has decided on, before it is put into words.
 struct Decision {

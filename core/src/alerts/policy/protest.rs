@@ -4,7 +4,8 @@ use std::collections::VecDeque;
 use std::time::Duration;
 
 use super::{Decision, reaches};
-use crate::alerts::{HeldBack, Settings, Stage, Uid};
+use crate::Uid;
+use crate::alerts::{HeldBack, Settings, Stage};
 use crate::episode::Episode;
 use crate::health::Health;
 use crate::sound::ProtestKind;

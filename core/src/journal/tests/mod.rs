@@ -12,7 +12,8 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::*;
-use crate::alerts::{Alert, AlertKind, Priority, Uid};
+use crate::Uid;
+use crate::alerts::{Alert, AlertKind, Priority};
 use crate::precursor::LevelBefore;
 
 /// A new journal. The folder comes first, so that it is dropped last.

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::{Pipeline, now};
-use crate::alerts::{Alert, Protest, Uid};
+use crate::Uid;
+use crate::alerts::{Alert, Protest};
 use crate::health::Health;
 use crate::journal::Change;
 use crate::monitor::EventKind;

@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use super::{Pipeline, SPAN_HEARTBEAT};
-use crate::alerts::{Uid, follow};
+use crate::Uid;
+use crate::alerts::follow;
 use crate::episode::{DetectorEvent, Episode, Score};
 use crate::journal::{Change, HeardEpisode};
 use crate::monitor::{EventKind, LiveEpisode};

@@ -11,7 +11,7 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use clap::ValueEnum;
-use heedful::alerts::Uid;
+use heedful::Uid;
 use heedful::journal::{Journal, Moment, Notes, Period, Table, Verdict};
 use jiff::civil::Date;
 
