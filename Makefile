@@ -4,7 +4,7 @@ export HEEDFUL_CORPUS ?= $(abspath ../shared/corpus)
 export PATH := $(PATH):$(HOME)/.cargo/bin:$(HEEDFUL_TOOLS)/ntfy/bin
 PYTHON := $(HEEDFUL_TOOLS)/python/bin
 
-.PHONY: demo build test lint bench soak fuzz models fixtures
+.PHONY: demo build test lint bench soak simulation kills fuzz models fixtures
 
 demo: build
 	target/release/heedful demo
@@ -53,6 +53,13 @@ bench:
 
 soak:
 	HEEDFUL_SOAK_HOURS=24 cargo test --workspace --locked --test e2e soak -- --nocapture
+
+# `make test` runs one day and 50 kills.
+simulation:
+	HEEDFUL_SIMULATED_DAYS=30 cargo test --workspace --locked --test simulation -- --nocapture
+
+kills:
+	HEEDFUL_KILLS=1000 cargo test --workspace --locked --test e2e kills_ -- --nocapture
 
 # Fresh random damage to every kind of file that Heedful parses itself, for FUZZ_SECONDS.
 FUZZ_SECONDS ?= 300

@@ -8,6 +8,7 @@ use heedful::monitor::MonitorError;
 use heedful::notify::RouteError;
 use heedful::profile::ProfileError;
 use heedful::ring::{Closed, FormatError};
+use heedful::session::{SessionError, SetupError};
 use heedful::{DetectorError, ModelError};
 
 pub(crate) type Result<T, E = HeedfulError> = std::result::Result<T, E>;
@@ -41,9 +42,9 @@ pub enum HeedfulError {
     /// Nothing could be learned from the sound, or there is no such lesson to take back.
     #[error("{0}")]
     NotLearned(String),
-    /// The monitor has stopped.
-    #[error("the monitor has stopped")]
-    Stopped,
+    /// The call needs a monitor or a session that is listening.
+    #[error("{0}")]
+    Stopped(String),
     /// A fault in Heedful.
     #[error("a fault inside Heedful: {0}")]
     Fault(String),
@@ -74,13 +75,32 @@ convert! {
     heedful::resample::UnsupportedRate => BadAudio,
     RouteError => BadRoute,
     FormatError => BadAudio,
+    Closed => Stopped,
     ParseUidError => BadArgument,
     jiff::Error => BadArgument,
 }
 
-impl From<Closed> for HeedfulError {
-    fn from(_: Closed) -> Self {
-        Self::Stopped
+impl From<SetupError> for HeedfulError {
+    fn from(error: SetupError) -> Self {
+        match error {
+            SetupError::Route(error) => error.into(),
+            SetupError::File { .. } => Self::Storage(error.to_string()),
+            _ => Self::BadSettings(error.to_string()),
+        }
+    }
+}
+
+impl From<SessionError> for HeedfulError {
+    fn from(error: SessionError) -> Self {
+        match error {
+            SessionError::Closed | SessionError::NotListening => Self::Stopped(error.to_string()),
+            SessionError::Listening => Self::BadSettings(error.to_string()),
+            SessionError::Setup(error) => error.into(),
+            SessionError::Monitor(error) => error.into(),
+            SessionError::Journal(error) => error.into(),
+            SessionError::Profile(error) => error.into(),
+            _ => Self::Fault(error.to_string()),
+        }
     }
 }
 
@@ -124,7 +144,7 @@ impl From<MonitorError> for HeedfulError {
             MonitorError::Journal(_) => Self::Storage(error.to_string()),
             MonitorError::NoProfile => Self::NotLearned(error.to_string()),
             MonitorError::Snooze(_) => Self::BadArgument(error.to_string()),
-            MonitorError::Stopped => Self::Stopped,
+            MonitorError::Stopped => Self::Stopped(error.to_string()),
             _ => Self::Fault(error.to_string()),
         }
     }

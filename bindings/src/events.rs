@@ -3,92 +3,19 @@
 use std::time::Duration;
 
 use heedful::Uid;
-use heedful::alerts::{Alert, AlertKind, HeldBack, Priority};
 use heedful::health::Health;
 use heedful::journal::Moment;
 use heedful::monitor::{self, EventKind};
 use heedful::notify::{Report, RouteKind};
 use heedful::precursor::LevelBefore;
 
+use crate::alerts::CareAlert;
 use crate::detector::Episode;
 use crate::notify::RequestPurpose;
-use crate::time::PointInTime;
-
-uniffi::custom_type!(Uid, String, {
-    remote,
-    lower: |id| id.to_string(),
-    try_lift: |text| Ok(text.parse()?),
-});
-
-// SwiftUI has an `Alert` of its own.
-pub(crate) type CareAlert = Alert;
-type AlertPriority = Priority;
-
-/// One message for a caregiver.
-#[uniffi::remote(Record)]
-pub struct CareAlert {
-    /// The same in events, in the journal and on the second phone.
-    pub id: Uid,
-    /// What happened.
-    pub kind: AlertKind,
-    /// When the alert was decided.
-    pub time: PointInTime,
-    /// How far local time was ahead of UTC then.
-    pub utc_offset_seconds: i32,
-    /// The notification's title.
-    pub title: String,
-    /// The notification's text.
-    pub message: String,
-    /// How insistently to show it.
-    pub priority: AlertPriority,
-    /// The episode that it is about, if any.
-    pub episode: Option<Uid>,
-    /// Why it was only recorded.
-    pub held_back: Option<HeldBack>,
-    /// It comes from a demonstration, not from a child.
-    pub demo: bool,
-}
-
-/// What an alert tells.
-#[uniffi::remote(Enum)]
-pub enum AlertKind {
-    /// One episode has lasted long enough.
-    Sustained,
-    /// Several short episodes came close together.
-    Repeated,
-    /// One loud and confident scream.
-    Scream,
-    /// The protest goes on, or nobody has acknowledged it.
-    Escalation,
-    /// No protest has been heard for a while.
-    Calm,
-    /// The monitor cannot hear.
-    Deaf,
-    /// The monitor hears again.
-    HearingAgain,
-    /// Someone asked for a test.
-    Test,
-}
-
-/// How insistently to show an alert.
-#[uniffi::remote(Enum)]
-pub enum AlertPriority {
-    Low,
-    Normal,
-    High,
-    Urgent,
-}
-
-/// Why an alert was recorded but not shown.
-#[uniffi::remote(Enum)]
-pub enum HeldBack {
-    Cooldown,
-    Snoozed,
-    QuietHours,
-}
 
 /// How well the monitor hears.
 #[uniffi::remote(Enum)]
+#[non_exhaustive]
 pub enum Health {
     /// No sound has arrived yet.
     Starting,
@@ -106,6 +33,8 @@ pub enum Health {
     MicrophoneSilenced,
     /// The microphone is gone.
     MicrophoneLost,
+    /// Audio keeps arriving more slowly than real time.
+    TooSlow,
 }
 
 /// How loud it was before an episode began.
@@ -161,42 +90,59 @@ pub enum MonitorEvent {
     /// The profile, or part of it, is not applied or, with no problem, is again.
     ProfileChanged { problem: Option<String> },
     /// The server has taken an alert. Whether a phone has shown it is not known.
-    Delivered { route: RouteKind, alert_id: Uid },
+    Delivered { route: RouteKind, alert_id: Uid, route_name: String },
     /// An alert has waited too long, and will not be sent.
-    Abandoned { route: RouteKind, alert_id: Uid },
+    Abandoned { route: RouteKind, alert_id: Uid, route_name: String },
     /// Requests on a route fail or, with no problem, work again.
-    RouteChanged { route: RouteKind, purpose: RequestPurpose, problem: Option<String> },
+    RouteChanged { route: RouteKind, purpose: RequestPurpose, problem: Option<String>, route_name: String },
     /// This many events were dropped, unread.
     Missed { count: u64 },
     /// A fault inside Heedful ends the run. A deafness alert and `Stopped` follow.
     Failed { problem: String },
-    /// The last event of a run.
+    /// The run is over. In a session, news of its deliveries can follow.
     Stopped,
+    /// Something other than a person ends the run. Every route is told, and `Stopped` follows.
+    Interrupted { cause: String },
+    /// Alerts are snoozed for this long, from here or from another phone. Zero is the end of a snooze.
+    Snoozed { length: Duration },
+    /// The phone slept or the app was frozen, so this much time was not heard.
+    Gap { length: Duration },
+    /// To keep the server's daily allowance for alerts, the "stopped listening" message has this delay from now on.
+    Rationed { route_name: String, stopped_after: Duration },
 }
 
-impl From<EventKind> for MonitorEvent {
-    fn from(event: EventKind) -> Self {
-        match event {
+impl MonitorEvent {
+    pub(crate) fn of(event: EventKind) -> Option<Self> {
+        Some(match event {
             EventKind::EpisodeStarted(episode) => Self::EpisodeStarted { episode: episode.into() },
             EventKind::EpisodeEnded(episode) => Self::EpisodeEnded { episode: episode.into() },
             EventKind::EpisodeSaved(episode_id) => Self::EpisodeSaved { episode_id },
             EventKind::Alert(alert) => Self::AlertRaised { alert },
             EventKind::AlertHeldBack(alert) => Self::AlertHeldBack { alert },
-            EventKind::Acknowledged(alert_id) | EventKind::Delivery(Report::Acknowledged { alert: alert_id }) => {
-                Self::Acknowledged { alert_id }
-            }
+            EventKind::Acknowledged(alert_id) => Self::Acknowledged { alert_id },
             EventKind::Health(health) => Self::HealthChanged { health },
             EventKind::JournalHealth(problem) => Self::JournalChanged { problem },
-            EventKind::Delivery(Report::Delivered { route, alert }) => Self::Delivered { route, alert_id: alert },
-            EventKind::Delivery(Report::Abandoned { route, alert }) => Self::Abandoned { route, alert_id: alert },
-            EventKind::Delivery(Report::Route { route, purpose, problem }) => {
-                Self::RouteChanged { route, purpose, problem }
+            EventKind::Delivery(Report::Delivered { route, name, alert }) => {
+                Self::Delivered { route, alert_id: alert, route_name: name }
+            }
+            EventKind::Delivery(Report::Abandoned { route, name, alert }) => {
+                Self::Abandoned { route, alert_id: alert, route_name: name }
+            }
+            EventKind::Delivery(Report::Route { route, name, purpose, problem }) => {
+                Self::RouteChanged { route, purpose, problem, route_name: name }
             }
             EventKind::ProfileHealth(problem) => Self::ProfileChanged { problem },
             EventKind::Missed(count) => Self::Missed { count },
             EventKind::Failed(problem) => Self::Failed { problem },
             EventKind::Stopped => Self::Stopped,
-        }
+            EventKind::Interrupted(cause) => Self::Interrupted { cause },
+            EventKind::Snoozed(length) => Self::Snoozed { length },
+            EventKind::Gap(length) => Self::Gap { length },
+            EventKind::Delivery(Report::Rationed { name, stopped_after }) => {
+                Self::Rationed { route_name: name, stopped_after }
+            }
+            _ => return None,
+        })
     }
 }
 
@@ -226,10 +172,10 @@ pub struct MonitorStatus {
 }
 
 impl MonitorStatus {
-    pub(crate) fn of(monitor: &heedful::Monitor) -> Self {
+    pub(crate) fn of(status: monitor::Status, route_problem: Option<String>) -> Self {
         let monitor::Status {
             health, level_dbfs, score, episode, snoozed_for, journal_problem, profile_problem, ..
-        } = monitor.status();
+        } = status;
         Self {
             health,
             health_text: health.to_string(),
@@ -240,7 +186,7 @@ impl MonitorStatus {
             snoozed_for,
             journal_problem,
             profile_problem,
-            route_problem: monitor.outbox().backlog().into_iter().find_map(|route| route.problem),
+            route_problem,
         }
     }
 }

@@ -9,8 +9,8 @@ use heedful::precursor::LevelBefore;
 use heedful::report::{PageOptions, Summary};
 use jiff::tz::Offset;
 
+use crate::alerts::CareAlert;
 use crate::error::{Result, guarded};
-use crate::events::CareAlert;
 use crate::lock;
 use crate::report::ReportSummary;
 use crate::time::{DayRange, PointInTime};

@@ -1,21 +1,26 @@
 //! Heedful for Kotlin and Swift. This crate converts and forwards; every decision is made in `heedful`.
 //!
 //! Doc comments on exported items become the SDKs' documentation. Whatever can fail returns a [`HeedfulError`], a panic
-//! included. Rust never calls the app: the app asks for events and requests, on threads of its own.
+//! included. Rust never calls the app: the app asks for events, requests and effects, on threads of its own.
 
+mod alerts;
 mod audio;
 mod detector;
+mod effects;
 mod error;
 mod events;
 mod journal;
+mod logging;
 mod model;
 mod monitor;
 mod native_capture;
 mod notify;
 mod profile;
 mod report;
+mod session;
 mod settings;
 mod setup;
+mod sink;
 mod time;
 mod voice;
 

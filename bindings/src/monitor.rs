@@ -1,17 +1,16 @@
 //! The monitor.
 
-use std::sync::{Arc, Mutex};
+use std::sync::Arc;
 use std::time::Duration;
 
 use heedful::health::Microphone;
 use heedful::journal::Verdict;
 use heedful::monitor::Options;
-use heedful::ring::{Encoding, Format, Pace, Writer};
+use heedful::ring::{Format, Pace, SharedWriter};
 
 use crate::audio::PcmFormat;
-use crate::error::{HeedfulError, Result, guarded};
+use crate::error::{Result, guarded};
 use crate::events::{MonitorEvent, MonitorStatus};
-use crate::lock;
 use crate::model::Model;
 use crate::notify::{HttpOutcome, HttpRequest, Route};
 use crate::profile::{Lesson, LessonSound};
@@ -55,14 +54,11 @@ pub struct MonitorOptions {
     pub demo: bool,
 }
 
-/// The ring's entrance. Only the capturing thread takes its lock, until the stop empties it and so frees the ring.
-pub(crate) type Inlet = Mutex<Option<(Writer, Encoding)>>;
-
 /// One run of listening: audio in; episodes, alerts and health out. Any thread may call it. Most apps use `Session`.
 #[derive(uniffi::Object)]
 pub struct Monitor {
     core: heedful::Monitor,
-    pub(crate) inlet: Arc<Inlet>,
+    writer: SharedWriter,
     clock: Arc<HostClock>,
 }
 
@@ -84,32 +80,34 @@ impl Monitor {
                 clock: clock.clone(),
             };
             let (core, writer) = heedful::Monitor::start(&model.0, Format::mono(16_000), options)?;
-            Ok(Self { core, inlet: Arc::new(Mutex::new(Some((writer, Encoding::I16Le)))), clock })
+            Ok(Self { core, writer: SharedWriter::new(writer), clock })
         })
     }
 
     /// Says how later writes are laid out. An open episode goes on.
     pub fn set_format(&self, format: PcmFormat) -> Result<()> {
-        self.with_inlet(|writer, encoding| {
-            writer.set_format(format.into())?;
-            *encoding = format.encoding;
-            Ok(())
-        })
+        guarded(|| Ok(self.writer.set_format(format.into(), format.encoding)?))
     }
 
-    /// Takes any amount of audio, which may end inside a sample. Kotlin must pass a direct buffer.
+    /// Takes any amount of audio, which may end inside a sample. Kotlin must pass a direct buffer. It takes no lock, and
+    /// is for one thread at a time.
     pub fn write(&self, audio: &[u8]) -> Result<()> {
-        self.with_inlet(|writer, encoding| Ok(writer.write_bytes(audio, *encoding)?))
+        guarded(|| Ok(self.writer.write_bytes(audio)?))
     }
 
     /// Blocks until something happens. After `Stopped` it returns nothing.
     pub fn next_event(&self) -> Option<MonitorEvent> {
-        self.core.events().recv().ok().map(|event| event.kind.into())
+        self.core.events().iter().find_map(|event| MonitorEvent::of(event.kind))
     }
 
     /// How things stand. It is cheap enough for a level meter.
     pub fn status(&self) -> MonitorStatus {
-        MonitorStatus::of(&self.core)
+        MonitorStatus::of(self.core.status(), self.core.outbox().backlog().into_iter().find_map(|route| route.problem))
+    }
+
+    /// Says whether a level meter is showing. While one is, the status is fresher, which costs battery.
+    pub fn set_metering(&self, shown: bool) -> Result<()> {
+        Ok(self.core.set_metering(shown)?)
     }
 
     /// Changes the settings. If they are not valid, the old ones stay.
@@ -168,18 +166,15 @@ impl Monitor {
     }
 
     /// Scores what was written, ends the open episode and writes the journal. That blocks for milliseconds, or for
-    /// about two seconds if the journal is locked. Stopping again does nothing.
+    /// up to four seconds if the journal is locked. Stopping again does nothing.
     pub fn stop(&self) {
         self.core.stop();
-        lock(&self.inlet).take();
+        self.writer.close();
     }
-}
 
-impl Monitor {
-    fn with_inlet(&self, call: impl FnOnce(&mut Writer, &mut Encoding) -> Result<()>) -> Result<()> {
-        guarded(|| match &mut *lock(&self.inlet) {
-            Some((writer, encoding)) => call(writer, encoding),
-            None => Err(HeedfulError::Stopped),
-        })
+    /// Like `stop`, when no person asked for it. Every route is told urgently that "it ended because" of `cause`.
+    pub fn interrupt(&self, cause: String) {
+        self.core.interrupt(&cause);
+        self.writer.close();
     }
 }

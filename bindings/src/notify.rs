@@ -14,7 +14,7 @@ use crate::settings::AlertSettings;
 pub(crate) type RequestPurpose = Purpose;
 pub(crate) type HttpOutcome = Outcome;
 
-/// The kinds of route. A monitor has at most one of each.
+/// The kinds of route.
 #[uniffi::remote(Enum)]
 pub enum RouteKind {
     /// A topic on an ntfy server.
@@ -28,9 +28,9 @@ pub enum RouteKind {
 pub enum RequestPurpose {
     /// It carries an alert.
     Alert,
-    /// It keeps the "stopped listening" message.
+    /// It keeps the "stopped listening" message, or is a heartbeat.
     Watchdog,
-    /// It asks whether anyone has pressed Acknowledge.
+    /// It asks whether anyone has pressed a button.
     Acknowledgements,
 }
 
@@ -54,11 +54,29 @@ pub struct Route {
     /// Sent as a bearer token.
     #[uniffi(default = None)]
     pub token: Option<String>,
+    /// What events and other caregivers know it by.
+    #[uniffi(default = None)]
+    pub name: Option<String>,
+    /// Routes of the lowest order are told of protest at once, and each later order if nobody has answered.
+    #[uniffi(default = 1)]
+    pub order: u32,
+    /// A webhook is told regularly that the listener lives.
+    #[uniffi(default = false)]
+    pub heartbeat: bool,
 }
 
 impl Route {
     pub(crate) fn checked(&self) -> Result<notify::Route> {
-        Ok(notify::Route::new(self.kind, &self.url, self.token.as_deref())?)
+        let route = notify::Route::new(self.kind, &self.url, self.token.as_deref())?;
+        let route = route.with_order(self.order).with_heartbeat(self.heartbeat);
+        Ok(self.name.iter().try_fold(route, |route, name| route.named(name))?)
+    }
+}
+
+impl From<&notify::Route> for Route {
+    fn from(core: &notify::Route) -> Self {
+        let (url, token, name) = (core.url().into(), core.token().map(Into::into), core.name().map(Into::into));
+        Self { kind: core.kind(), url, token, name, order: core.order(), heartbeat: core.has_heartbeat() }
     }
 }
 
@@ -109,6 +127,12 @@ impl From<Request> for HttpRequest {
 #[uniffi::export]
 pub fn random_topic() -> Result<String> {
     notify::random_topic().map_err(|error| HeedfulError::Fault(error.to_string()))
+}
+
+/// What a caregiver should set in the ntfy app, and what the iPhone app cannot do, in English.
+#[uniffi::export]
+pub fn ntfy_advice() -> String {
+    notify::Route::NTFY_ADVICE.into()
 }
 
 /// Requests that try all that a monitor will ask of a route, beginning with a test alert.

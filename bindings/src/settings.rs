@@ -21,8 +21,10 @@ pub enum Sensitivity {
     High,
 }
 
-/// An occasion with its own title and message. The last three are told to the second phone only.
+/// An occasion with its own title and message. `StoppedListening`, `BackInTouch`, `SwitchedOff` and
+/// `Interrupted` are told to other phones only.
 #[uniffi::remote(Enum)]
+#[non_exhaustive]
 pub enum AlertStage {
     Sustained,
     Repeated,
@@ -36,6 +38,10 @@ pub enum AlertStage {
     StoppedListening,
     BackInTouch,
     SwitchedOff,
+    Interrupted,
+    Stronger,
+    Paused,
+    BatteryLow,
 }
 
 /// A part of each day by the local clock, in minutes after midnight. It may run over midnight.
@@ -66,7 +72,7 @@ pub struct AlertSettings {
     pub cooldown_seconds: f64,
     /// This much further protest escalates an alert. 0 turns that off.
     pub ongoing_seconds: f64,
-    /// So does this long without an acknowledgement. 0 turns that off.
+    /// So does this long without an acknowledgement, after which the next caregiver is told too. 0 turns that off.
     pub unacknowledged_seconds: f64,
     /// After an alert, this much listening without protest gives a notice. 0 turns that off.
     pub calm_minutes: f64,
@@ -82,12 +88,16 @@ pub struct AlertSettings {
     pub titles: HashMap<AlertStage, String>,
     /// Messages in place of the default ones.
     pub messages: HashMap<AlertStage, String>,
+    /// The child or the room, with which each alert's title begins. A route's server sees it.
+    #[uniffi(default = None)]
+    pub name: Option<String>,
 }
 
 /// Copies the fields that are the same on both sides.
 macro_rules! settings {
     ($to:ident, $from:ident, $quiet_hours:expr) => {
         $to {
+            name: $from.name,
             sensitivity: $from.sensitivity,
             sustained_seconds: $from.sustained_seconds,
             repeated_episodes: $from.repeated_episodes,

@@ -35,7 +35,12 @@ impl Moment {
         self.offset().to_datetime(self.time)
     }
 
-    /// The same, in milliseconds since the wall clock showed 1970-01-01 00:00.
+    /// As in "Mon 21:04".
+    pub(crate) fn weekday_and_time(&self) -> String {
+        self.local().strftime("%a %H:%M").to_string()
+    }
+
+    /// The local time, in milliseconds since the wall clock showed 1970-01-01 00:00.
     pub(crate) fn local_ms(&self) -> i64 {
         self.time.as_millisecond() + i64::from(self.utc_offset_seconds) * 1000
     }

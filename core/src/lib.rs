@@ -3,8 +3,9 @@
 //! Audio is never stored or sent. Heedful is not a medical or emergency device, and its default model has not been
 //! validated on autistic children.
 //!
-//! For live audio hold a [`Monitor`], which adds a worker thread, alerts and a journal. For recordings use a
-//! [`Detector`], which is deterministic and runs on the calling thread:
+//! There are three ways in, each built on the next. A [`Session`] keeps a device listening, and decides what it shows.
+//! A [`Monitor`] is one run of live audio, with a worker thread, alerts and a journal. A [`Detector`] is for recordings;
+//! it is deterministic and runs on the calling thread:
 //!
 //! ```
 //! use heedful::{Detector, DetectorEvent, Model, Sensitivity};
@@ -21,9 +22,12 @@
 //! # Ok::<(), heedful::DetectorError>(())
 //! ```
 
+// What is hidden from the documentation is for `heedful-lab`, and may change in any release.
 pub mod alerts;
 mod clock;
+#[doc(hidden)]
 pub mod detector;
+#[doc(hidden)]
 pub mod episode;
 #[cfg(test)]
 mod fuzz;
@@ -37,11 +41,16 @@ mod private;
 pub mod profile;
 pub mod report;
 pub mod ring;
+pub mod session;
+#[doc(hidden)]
 pub mod sound;
+mod sync;
 pub mod synth;
 mod uid;
 
-pub use heedful_dsp::{features, resample, voice};
+pub use heedful_dsp::voice;
+#[doc(hidden)]
+pub use heedful_dsp::{features, resample};
 
 pub use clock::{Clock, ManualClock, Moment, SystemClock};
 pub use detector::{Detector, DetectorError};
@@ -49,5 +58,6 @@ pub use episode::{DetectorEvent, Episode, Score, Sensitivity};
 pub use model::{Model, ModelError};
 pub use monitor::Monitor;
 pub use profile::Profile;
+pub use session::Session;
 pub use sound::{ProtestKind, SoundClass, SoundReport};
 pub use uid::{ParseUidError, Uid};

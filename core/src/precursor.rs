@@ -36,6 +36,7 @@ struct Second {
 
 /// The level of each second of the last half hour. It holds nothing from which sound could be rebuilt.
 #[derive(Debug, Default)]
+#[doc(hidden)]
 pub struct LevelHistory {
     seconds: VecDeque<Second>,
 }

@@ -1,9 +1,15 @@
-//! What the end-to-end tests share: the built command, and the corpus of real audio.
+//! What the end-to-end tests share: the built command, the corpus of real audio, and a simulated phone.
+
+mod phone;
+mod servers;
 
 use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
+
+pub use phone::Phone;
+pub use servers::{Message, Server, Subscriber};
 
 /// The root of the checkout.
 pub fn workspace() -> &'static Path {

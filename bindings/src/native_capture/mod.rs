@@ -9,13 +9,13 @@ use std::sync::Mutex;
 use self::oboe::open;
 use crate::error::{Result, guarded};
 use crate::lock;
-use crate::monitor::Monitor;
+use crate::sink::AudioSink;
 
 /// Dropping it closes the microphone.
 type Stream = Box<dyn Send>;
 
 #[cfg(not(all(feature = "oboe", target_os = "android")))]
-fn open(_: &Monitor, _: u32) -> Result<Stream> {
+fn open(_: &AudioSink, _: u32) -> Result<Stream> {
     Err(crate::HeedfulError::BadAudio("native capture needs Android and a library built with `oboe`".into()))
 }
 
@@ -33,8 +33,8 @@ pub struct NativeCapture(Mutex<Option<Stream>>);
 impl NativeCapture {
     /// Opens the microphone. `variant` picks the input preset, in turn; 0 is the least processed one that is always there.
     #[uniffi::constructor]
-    pub fn new(monitor: &Monitor, variant: u32) -> Result<Self> {
-        guarded(|| Ok(Self(Mutex::new(Some(open(monitor, variant)?)))))
+    pub fn new(sink: &AudioSink, variant: u32) -> Result<Self> {
+        guarded(|| Ok(Self(Mutex::new(Some(open(sink, variant)?)))))
     }
 
     /// Closes the microphone, and waits for that.

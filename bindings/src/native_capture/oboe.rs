@@ -1,6 +1,5 @@
 //! The Oboe stream. A stream that breaks just stops calling; the monitor sees the stall, and the session opens another.
 
-use std::sync::Arc;
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
@@ -13,43 +12,38 @@ use oboe::{
 use super::Stream;
 use crate::audio::PcmFormat;
 use crate::error::{HeedfulError, Result};
-use crate::monitor::{Inlet, Monitor};
+use crate::sink::AudioSink;
 
 const SAMPLE_RATE: u32 = 16_000;
 const PRESETS: [InputPreset; 3] = [InputPreset::VoiceRecognition, InputPreset::Generic, InputPreset::Camcorder];
 
-struct Callback(Arc<Inlet>);
+struct Callback(heedful::session::AudioSink);
 
 impl AudioInputCallback for Callback {
     type FrameType = (i16, Mono);
 
     fn on_audio_ready(&mut self, _: &mut dyn AudioInputStreamSafe, samples: &[i16]) -> DataCallbackResult {
-        // It never waits. Nobody else takes the lock while this stream runs, except to stop the monitor.
-        if let Ok(mut inlet) = self.0.try_lock()
-            && let Some((writer, _)) = &mut *inlet
-        {
-            let _ = writer.write(samples);
-        }
+        self.0.write(samples);
         DataCallbackResult::Continue
     }
 }
 
 /// The thread that holds the stream, which cannot be sent to another.
-struct Keeper {
+struct StreamThread {
     stop: Sender<()>,
     thread: Option<JoinHandle<()>>,
 }
 
-impl Drop for Keeper {
+impl Drop for StreamThread {
     fn drop(&mut self) {
         let _ = self.stop.send(());
         self.thread.take().map(JoinHandle::join);
     }
 }
 
-pub(super) fn open(monitor: &Monitor, variant: u32) -> Result<Stream> {
-    monitor.set_format(PcmFormat { sample_rate: SAMPLE_RATE, encoding: Encoding::I16Le, channels: 1 })?;
-    let callback = Callback(Arc::clone(&monitor.inlet));
+pub(super) fn open(sink: &AudioSink, variant: u32) -> Result<Stream> {
+    sink.set_format(PcmFormat { sample_rate: SAMPLE_RATE, encoding: Encoding::I16Le, channels: 1 })?;
+    let callback = Callback(sink.0.clone());
     let ((stop, stopped), (report, opened)) = (mpsc::channel(), mpsc::channel());
     let keep = move || {
         let stream = AudioStreamBuilder::default()
@@ -69,7 +63,7 @@ pub(super) fn open(monitor: &Monitor, variant: u32) -> Result<Stream> {
     };
     let failed = |cause: String| HeedfulError::BadAudio(format!("Oboe cannot open the microphone: {cause}"));
     let thread = thread::Builder::new().name("heedful-oboe".into()).spawn(keep);
-    let keeper = Keeper { stop, thread: Some(thread.map_err(|error| failed(error.to_string()))?) };
+    let stream = StreamThread { stop, thread: Some(thread.map_err(|error| failed(error.to_string()))?) };
     opened.recv().map_err(|error| failed(error.to_string()))?.map_err(failed)?;
-    Ok(Box::new(keeper))
+    Ok(Box::new(stream))
 }

@@ -1,5 +1,7 @@
 //! An alert, as plain data. The serde names are stored in journals and sent to webhooks, so they never change.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use jiff::civil::DateTime;
 use jiff::tz::Offset;
@@ -42,8 +44,12 @@ impl Alert {
             Stage::Repeated => (AlertKind::Repeated, Priority::High),
             Stage::Scream => (AlertKind::Scream, Priority::High),
             Stage::Ongoing | Stage::Unacknowledged => (AlertKind::Escalation, Priority::Urgent),
+            Stage::Stronger => (AlertKind::Escalation, Priority::High),
             Stage::Calm => (AlertKind::Calm, Priority::Low),
-            Stage::Deaf | Stage::StoppedListening => (AlertKind::Deaf, Priority::Urgent),
+            Stage::Deaf | Stage::Paused | Stage::Interrupted | Stage::StoppedListening => {
+                (AlertKind::Deaf, Priority::Urgent)
+            }
+            Stage::BatteryLow => (AlertKind::BatteryLow, Priority::High),
             Stage::SwitchedOff => (AlertKind::Deaf, Priority::Normal),
             Stage::HearingAgain | Stage::BackInTouch => (AlertKind::HearingAgain, Priority::Low),
             Stage::Test => (AlertKind::Test, Priority::High),
@@ -64,6 +70,16 @@ impl Alert {
         }
     }
 
+    /// The buttons that its notification should have.
+    pub fn actions(&self) -> &'static [Action] {
+        const ALL: &[Action] = &[Action::Acknowledge, Action::Snooze, Action::NotAProtest];
+        match self.kind {
+            kind if kind.is_about_protest() => &ALL[..if self.episode.is_some() { 3 } else { 2 }],
+            kind if kind.wants_acknowledgement() => &ALL[..1],
+            _ => &[],
+        }
+    }
+
     /// When the alert was decided, by the local clock of that moment.
     pub fn local_time(&self) -> DateTime {
         self.offset().to_datetime(self.time)
@@ -74,9 +90,44 @@ impl Alert {
     }
 }
 
+/// What a caregiver can answer to an alert. Each answer acknowledges it.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Action {
+    /// "I have seen it."
+    Acknowledge,
+    /// Hold back alerts about protest for [`Action::SNOOZE`].
+    Snooze,
+    /// Mark the episode as a false alarm, which also ends its cooldown.
+    NotAProtest,
+}
+
+impl Action {
+    /// How long the Snooze button snoozes.
+    pub const SNOOZE: Duration = Duration::from_secs(15 * 60);
+
+    /// The words on its button.
+    pub fn label(self) -> String {
+        match self {
+            Self::Acknowledge => "Acknowledge".into(),
+            Self::Snooze => format!("Snooze {} min", Self::SNOOZE.as_secs() / 60),
+            Self::NotAProtest => "Not a protest".into(),
+        }
+    }
+}
+
+/// A length of time in its largest fitting unit, as in "3 min".
+pub(crate) fn length_words(length: Duration) -> String {
+    match length.as_secs() {
+        seconds @ ..120 => format!("{seconds} s"),
+        seconds @ ..7200 => format!("{} min", seconds / 60),
+        seconds => format!("{} h", seconds / 3600),
+    }
+}
+
 /// What an alert tells.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum AlertKind {
     /// One episode has lasted long enough.
     Sustained,
@@ -84,22 +135,29 @@ pub enum AlertKind {
     Repeated,
     /// One scream or shout, with enough evidence.
     Scream,
-    /// The protest goes on, or nobody has acknowledged it.
+    /// The protest goes on or has grown far stronger, or nobody has acknowledged it.
     Escalation,
     /// No protest has been heard for a while, with the microphone working throughout.
     Calm,
-    /// The monitor cannot hear.
+    /// The monitor cannot hear, did not hear for a while, or has stopped.
     Deaf,
     /// The monitor hears again, after a `Deaf` alert.
     HearingAgain,
     /// Someone asked for a test.
     Test,
+    /// The listening device will soon run out of power.
+    BatteryLow,
 }
 
 impl AlertKind {
     /// Whether its notification should have an Acknowledge button.
     pub fn wants_acknowledgement(self) -> bool {
-        !matches!(self, Self::Calm | Self::HearingAgain)
+        !matches!(self, Self::Calm | Self::HearingAgain | Self::BatteryLow)
+    }
+
+    /// Whether it says that the child may need support.
+    pub fn is_about_protest(self) -> bool {
+        matches!(self, Self::Sustained | Self::Repeated | Self::Scream | Self::Escalation)
     }
 }
 
@@ -120,6 +178,7 @@ pub enum Priority {
 /// Why an alert was recorded but not shown.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum HeldBack {
     /// The caregiver was alerted a short while ago.
     Cooldown,

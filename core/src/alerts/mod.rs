@@ -9,10 +9,12 @@ mod replay;
 mod settings;
 mod stage;
 
-pub use alert::{Alert, AlertKind, HeldBack, Priority};
+pub(crate) use alert::length_words;
+pub use alert::{Action, Alert, AlertKind, HeldBack, Priority};
 pub(crate) use policy::{Policy, Protest};
 pub(crate) use replay::follow;
 pub use replay::replay;
+pub(crate) use settings::parse_table;
 pub use settings::{QuietHours, Settings, SettingsError};
 pub use stage::Stage;
 

@@ -6,9 +6,10 @@ use serde::{Deserialize, Serialize};
 
 use crate::sound::ProtestKind;
 
-/// An occasion with its own title and message. In the first five, `{sound}` stands for the kind of protest.
+/// An occasion with its own title and message. In those about protest, `{sound}` stands for the kind of protest.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Stage {
     /// One episode has lasted long enough.
     Sustained,
@@ -32,8 +33,16 @@ pub enum Stage {
     StoppedListening,
     /// For the second phone: that listener has reached the server again.
     BackInTouch,
-    /// For the second phone: the listener was stopped in the ordinary way.
+    /// For the second phone: a person has stopped the listener.
     SwitchedOff,
+    /// For the second phone: the listener has ended by itself, because of `{cause}`.
+    Interrupted,
+    /// An escalation within the cooldown, because the protest is far stronger than what raised the last alert.
+    Stronger,
+    /// The device slept or was frozen, and heard nothing for `{length}`.
+    Paused,
+    /// The battery is down to `{percent}`.
+    BatteryLow,
 }
 
 impl Stage {
@@ -52,6 +61,10 @@ impl Stage {
             Self::StoppedListening => "Heedful may have stopped listening",
             Self::BackInTouch => "Heedful is back in touch",
             Self::SwitchedOff => "Heedful was switched off",
+            Self::Interrupted => "Heedful has stopped listening",
+            Self::Stronger => "{sound} heard, stronger than before",
+            Self::Paused => "Heedful heard nothing for {length}",
+            Self::BatteryLow => "The listening device's battery is at {percent}%",
         }
     }
 
@@ -73,6 +86,16 @@ impl Stage {
             }
             Self::BackInTouch => "The listener that started at {started} is running, and alerts can reach you again.",
             Self::SwitchedOff => "Heedful has stopped listening. No alerts will come until it is started again.",
+            Self::Interrupted => {
+                "It ended because {cause}. No alerts will come until it is started again. Please check the device, and \
+                 your child."
+            }
+            Self::Stronger => "This is more than at the last alert. Your child may need you. Please check in.",
+            Self::Paused => {
+                "The device slept or was paused, or its clock was set forward. It is running again. Please check on \
+                 your child."
+            }
+            Self::BatteryLow => "Plug it in, or listening will stop.",
         }
     }
 }

@@ -27,6 +27,7 @@ const HEADROOM: f32 = 2.0;
 
 /// Why a detector could not be made, or could not score.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum DetectorError {
     /// The sample rate is out of range.
     #[error(transparent)]
@@ -93,7 +94,7 @@ impl Detector {
         self.scorer.tracker.set_sensitivity(sensitivity);
     }
 
-    /// Turns sparse scoring off: from now on the network scores every step, also of sound that is plainly no protest.
+    /// Turns sparse scoring off: from now on the network scores every step, also of low-scoring sound.
     /// That takes two or three times the work on an ordinary day.
     pub fn keep_awake(&mut self) {
         self.scorer.sparse = None;

@@ -6,7 +6,7 @@ use candle_core::{Device, Result, Tensor};
 
 use super::recent::Recent;
 use crate::episode::{Evidence, STEP_FRAMES};
-use crate::features::{FrontEnd, GMM_FEATURES, VIEWS, Views, decibels};
+use crate::features::{FrontEnd, GMM_FEATURES, NetworkInput, VIEWS, decibels};
 use crate::model::{History, Model, read_outputs, with_values};
 
 /// One run of the models over a stream, and its latest results. Its buffers grow to the longest stretch of steps, and are
@@ -16,7 +16,7 @@ pub(super) struct Models {
     /// How many samples early it takes each step.
     early: usize,
     /// What the network remembers, and the step that this reaches to.
-    levels: Views,
+    levels: NetworkInput,
     history: History,
     scored_until: Option<usize>,
     front_end: FrontEnd,
@@ -32,7 +32,7 @@ impl Models {
         Self {
             model: model.clone(),
             early,
-            levels: Views::new(model.parts().input, model.parts().network.resolution()),
+            levels: NetworkInput::new(model.parts().input, model.parts().network.resolution()),
             history: History::default(),
             scored_until: None,
             front_end: FrontEnd::new(model.parts().network.resolution()),

@@ -1,6 +1,6 @@
 //! Decides which steps the network scores, and hands every step to the tracker.
 //!
-//! Most of a day is plainly no protest, and is scored sparsely. The mixtures screen one frame of each step. Where they
+//! Most of a day scores low, and is scored sparsely. The mixtures screen one frame of each step. Where they
 //! suspect protest, and once a second in any case, the network makes a spot check of 0.16 s. If that suspects protest
 //! too, the network goes back over the last 1.6 s and scores every step from there on.
 //!
@@ -147,7 +147,7 @@ impl Scorer {
         }
     }
 
-    /// Whether the steps are plainly no protest. If so, they have been handed on.
+    /// Whether the steps are low-scoring. If so, they have been handed on.
     fn skip(&mut self, steps: &Range<usize>, sparse: Sparse, events: &mut Vec<DetectorEvent>) -> Result<bool> {
         let gmm: [f32; SPARSE_STEPS] = self.spot.screen(&self.recent, steps).try_into().expect("one for each step");
         let (suspect, suspicion) = highest_window(&gmm, Sparse::SCREEN_STEPS);

@@ -6,11 +6,15 @@
 mod tests;
 
 use std::fmt;
+use std::ops::Range;
+use std::time::Duration;
 
 use serde::Serialize;
 
 const BLOCKS_PER_SECOND: u32 = 10;
-/// No real room gives the same sample for this many blocks.
+/// A muted input gives one value, or with dither the 16-bit values next to it. The quietest real room spans more.
+const MUTED_RANGE: f32 = 2.5 / 32_768.0;
+/// This many blocks without sound are digital silence.
 const SILENT_BLOCKS: u32 = 3 * BLOCKS_PER_SECOND;
 /// How many blocks a loss of audio is reported for, so that a run of losses is one change.
 const OVERRUN_BLOCKS: u32 = 2 * BLOCKS_PER_SECOND;
@@ -23,6 +27,7 @@ const CLIPPED_BLOCKS: u32 = 5;
 /// How well the monitor hears.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[non_exhaustive]
 pub enum Health {
     /// No sound has arrived yet.
     #[default]
@@ -41,6 +46,8 @@ pub enum Health {
     MicrophoneSilenced,
     /// The host says that the microphone is gone.
     MicrophoneLost,
+    /// Audio keeps arriving more slowly than real time: its rate is wrong, or much of it is dropped.
+    TooSlow,
 }
 
 impl Health {
@@ -61,6 +68,7 @@ impl fmt::Display for Health {
             Self::DigitalSilence => "the microphone gives only silence and may be muted",
             Self::MicrophoneSilenced => "a call, another app or a privacy switch has silenced the microphone",
             Self::MicrophoneLost => "the microphone is not available",
+            Self::TooSlow => "audio arrives too slowly, so its sample rate is wrong or parts are being dropped",
         })
     }
 }
@@ -102,7 +110,10 @@ pub(crate) struct Tracker {
     clipped_history: u32,
     clipping: bool,
     stalled: bool,
+    too_slow: bool,
     microphone: Microphone,
+    /// The microphone has been opened again, so its fault stands only until the audio shows that it works.
+    reopened: bool,
 }
 
 impl Tracker {
@@ -116,7 +127,9 @@ impl Tracker {
             clipped_history: 0,
             clipping: false,
             stalled: false,
+            too_slow: false,
             microphone: Microphone::Available,
+            reopened: false,
         }
     }
 
@@ -141,7 +154,10 @@ impl Tracker {
             return None;
         }
         let block = std::mem::replace(block, Block::EMPTY);
-        let sound = block.lowest < block.highest;
+        let sound = block.highest - block.lowest > MUTED_RANGE;
+        if self.reopened && (sound || self.microphone == Microphone::Lost) {
+            self.set_microphone(Microphone::Available);
+        }
         self.stalled = false;
         self.heard_sound |= sound;
         self.silent_blocks = if sound { 0 } else { self.silent_blocks.saturating_add(1) };
@@ -169,7 +185,15 @@ impl Tracker {
     }
 
     pub fn set_microphone(&mut self, microphone: Microphone) {
-        self.microphone = microphone;
+        (self.microphone, self.reopened) = (microphone, false);
+    }
+
+    pub fn microphone_reopened(&mut self) {
+        self.reopened = true;
+    }
+
+    pub fn set_too_slow(&mut self, too_slow: bool) {
+        self.too_slow = too_slow;
     }
 
     /// The gravest thing that is true.
@@ -178,11 +202,60 @@ impl Tracker {
             Microphone::Lost => Health::MicrophoneLost,
             Microphone::Silenced => Health::MicrophoneSilenced,
             Microphone::Available if self.stalled => Health::Stalled,
+            Microphone::Available if self.too_slow => Health::TooSlow,
             Microphone::Available if self.silent_blocks >= SILENT_BLOCKS => Health::DigitalSilence,
             Microphone::Available if !self.heard_sound => Health::Starting,
             Microphone::Available if self.overrun_blocks > 0 => Health::Overrun,
             Microphone::Available if self.clipping => Health::Clipping,
             Microphone::Available => Health::Listening,
         }
+    }
+}
+
+/// Finds the stretches of a recording that a monitor would call digital silence.
+#[doc(hidden)]
+#[derive(Debug)]
+pub struct Silences {
+    tracker: Tracker,
+    sample_rate: u32,
+    at: Duration,
+    last_sound: Duration,
+    found: Vec<Range<Duration>>,
+}
+
+impl Default for Silences {
+    fn default() -> Self {
+        let (at, sample_rate) = (Duration::ZERO, crate::resample::SAMPLE_RATE);
+        Self { tracker: Tracker::new(sample_rate), sample_rate, at, last_sound: at, found: Vec::new() }
+    }
+}
+
+impl Silences {
+    /// Takes the next samples.
+    pub fn push(&mut self, mut samples: &[f32], sample_rate: u32) {
+        if std::mem::replace(&mut self.sample_rate, sample_rate) != sample_rate {
+            self.tracker.set_sample_rate(sample_rate);
+        }
+        while !samples.is_empty() {
+            let piece;
+            (piece, samples) = samples.split_at(samples.len().min(self.tracker.wanted()));
+            self.at += Duration::from_secs(piece.len() as u64) / sample_rate;
+            match self.tracker.push(piece) {
+                Some(true) => self.last_sound = self.at,
+                Some(false) if self.tracker.silent_blocks >= SILENT_BLOCKS => {
+                    self.found.pop_if(|last| last.start == self.last_sound);
+                    self.found.push(self.last_sound..self.at);
+                }
+                _ => {}
+            }
+        }
+    }
+
+    /// The silent stretches of a recording that is `length` long. One that never held sound is silent throughout.
+    pub fn finish(mut self, length: Duration) -> Vec<Range<Duration>> {
+        if self.found.pop_if(|last| last.start == self.last_sound).is_some() || !self.tracker.heard_sound {
+            self.found.push(self.last_sound..length);
+        }
+        self.found
     }
 }

@@ -28,6 +28,19 @@ impl Journal {
         Ok(tx.commit()?)
     }
 
+    /// Records that a caregiver has seen the alerts up to `latest`, or with `None` all so far, while nothing listens.
+    pub(crate) fn acknowledge(&self, latest: Option<Uid>, time: jiff::Timestamp) -> Result<(), JournalError> {
+        let unanswered = self.handover(time)?.unanswered;
+        let seen = unanswered.iter().map(|alert| alert.id);
+        let whole_series = latest.is_none_or(|latest| unanswered.iter().any(|alert| alert.id == latest));
+        let tx = self.begin()?;
+        for alert in seen.filter(|_| whole_series).chain(latest) {
+            let sql = "UPDATE alerts SET acknowledged_ms = ?2 WHERE id = ?1 AND acknowledged_ms IS NULL";
+            run(&tx, sql, params![alert, time.as_millisecond()])?;
+        }
+        Ok(tx.commit()?)
+    }
+
     /// Adds an episode that the detector did not notice, with its length if that is known.
     pub fn add_missed(&mut self, start: Moment, duration: Option<Duration>) -> Result<Uid, JournalError> {
         let (id, start_ms) = (Uid::random(), start.time.as_millisecond());

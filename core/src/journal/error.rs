@@ -39,6 +39,9 @@ pub enum JournalError {
     /// Another program kept the journal for longer than a write waits.
     #[error("the journal is locked by another program")]
     Locked,
+    /// The journal's files were removed or replaced while it was open, so what was written is not in them.
+    #[error("the journal was removed while in use")]
+    Removed,
     /// There is no room to write.
     #[error("the disk that holds the journal is full")]
     DiskFull,

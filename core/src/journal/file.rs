@@ -6,7 +6,7 @@
 use std::fs;
 use std::io::{self, ErrorKind};
 #[cfg(unix)]
-use std::os::unix::fs::PermissionsExt;
+use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
@@ -80,6 +80,18 @@ fn open_for_writing(path: &Path, given: &Path) -> Result<Connection, JournalErro
     }
     use_write_ahead_log(&db)?;
     Ok(db)
+}
+
+/// Tells the files that are at `path` now from any that take their place. SQLite goes on writing to removed ones.
+pub(super) type Identity = [Option<(u64, u64)>; 2];
+
+pub(super) fn identity(path: &Path) -> Identity {
+    #[cfg(unix)]
+    let of = |file: fs::Metadata| (file.dev(), file.ino());
+    // Elsewhere an open file cannot be removed.
+    #[cfg(not(unix))]
+    let of = |_| (0, 0);
+    ["", "-wal"].map(|suffix| fs::metadata(companion(path, suffix)).ok().map(of))
 }
 
 /// Opens a file that exists, for reading and writing.

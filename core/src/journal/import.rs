@@ -20,8 +20,10 @@ pub struct Recording {
     pub content_hash: String,
     /// When its first sample was recorded. The time zone places any change of the clocks within it.
     pub start: ZonedDateTime,
-    /// How long it is. All of it counts as listened to.
+    /// How long it is.
     pub length: Duration,
+    /// The stretches of digital silence, in order. All the rest counts as listened to.
+    pub silences: Vec<Range<Duration>>,
     /// Names the model that found the episodes.
     pub model_hash: String,
     /// The episodes, timed from the first sample, each with the level before it.
@@ -122,18 +124,21 @@ impl Recording {
         Ok(Moment { time, utc_offset_seconds: self.start.time_zone().to_offset(time).seconds() })
     }
 
-    /// The whole length, divided where the clocks change.
+    /// The whole length, divided where silence begins or ends and where the clocks change.
     fn spans(&self) -> Result<Vec<Span>, JournalError> {
-        let (mut start, end) = (self.moment(0)?, self.moment(millis(self.length))?.time);
-        let zone = self.start.time_zone();
-        let changes = zone.following(start.time).map(|change| change.timestamp()).take_while(|&time| time < end);
-        let spans = changes.chain([end]).map(|time| {
-            let duration = time.duration_since(start.time).unsigned_abs();
-            let span = Span { id: Uid::random(), start, duration, open: false, hearing: Hearing::Listened };
-            start = Moment { time, utc_offset_seconds: zone.to_offset(time).seconds() };
-            span
-        });
-        Ok(spans.collect())
+        let (mut start, zone, mut spans) = (self.moment(0)?, self.start.time_zone(), Vec::new());
+        let silences = self.silences.iter();
+        let parts = silences.flat_map(|range| [(range.start, Hearing::Listened), (range.end, Hearing::DigitalSilence)]);
+        for (until, hearing) in parts.chain([(self.length, Hearing::Listened)]) {
+            let end = self.moment(millis(until))?.time;
+            let changes = zone.following(start.time).map(|change| change.timestamp()).take_while(|&time| time < end);
+            for time in changes.chain((end > start.time).then_some(end)) {
+                let duration = time.duration_since(start.time).unsigned_abs();
+                spans.push(Span { id: Uid::random(), start, duration, open: false, hearing });
+                start = Moment { time, utc_offset_seconds: zone.to_offset(time).seconds() };
+            }
+        }
+        Ok(spans)
     }
 }
 

@@ -21,6 +21,7 @@ mod erase;
 mod error;
 mod export;
 mod file;
+mod handover;
 mod import;
 mod presence;
 mod read;
@@ -31,6 +32,7 @@ mod teach;
 pub(crate) mod tests;
 mod time;
 mod write;
+mod writer;
 
 use std::path::{Path, PathBuf};
 
@@ -38,11 +40,19 @@ use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 pub use erase::Erased;
 pub use error::JournalError;
-pub use export::{Table, inert};
+pub use export::Table;
+#[doc(hidden)]
+pub use export::inert;
+pub(crate) use handover::Handover;
 pub use import::{Imported, Recording};
-pub use records::{AlertEntry, Ending, Entry, Example, HeardEpisode, Hearing, Notes, Span, Verdict};
+pub(crate) use records::Example;
+#[doc(hidden)]
+pub use records::HeardEpisode;
+pub use records::{AlertEntry, Ending, Entry, Hearing, Notes, Span, Verdict};
 pub use time::Period;
+#[doc(hidden)]
 pub use write::Change;
+pub(crate) use writer::{JournalWriter, News};
 
 pub use crate::clock::Moment;
 
@@ -51,6 +61,7 @@ pub use crate::clock::Moment;
 pub struct Journal {
     db: Connection,
     path: PathBuf,
+    identity: file::Identity,
     /// Held from the first [`Journal::write`] on, to show that this listener is alive.
     presence: Option<presence::Presence>,
     /// Whether writes wait for the disk.
@@ -79,7 +90,9 @@ impl Journal {
 
     fn connect(path: &Path, if_empty: file::IfEmpty) -> Result<Self, JournalError> {
         let (db, path) = file::connect(path, if_empty)?;
-        let journal = Self { db, path, presence: None, durable: true };
+        // The first read opens the log.
+        db.pragma_query_value(None, "schema_version", |_| Ok(()))?;
+        let journal = Self { db, identity: file::identity(&path), path, presence: None, durable: true };
         if journal.db.is_readonly(rusqlite::MAIN_DB)? {
             return Ok(journal);
         }

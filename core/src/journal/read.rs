@@ -71,23 +71,8 @@ impl Journal {
         })
     }
 
-    /// The alerts that wait to be delivered, each after its route, in the order in which they were queued.
-    ///
-    /// Those that another living listener queued are left out, because it sends them itself.
-    pub fn outbox(&self) -> Result<Vec<(String, Alert)>, JournalError> {
-        let waiting = self.rows(
-            "SELECT outbox.listener, route, body FROM outbox JOIN alerts ON alerts.id = alert ORDER BY outbox.id",
-            [],
-            |row| Ok((row.get::<_, Uid>(0)?, (row.get(1)?, row.get::<_, Stored<Alert>>(2)?.0))),
-        )?;
-        let own = self.presence.as_ref().map(|presence| presence.id);
-        let mut others = self.listeners()?;
-        others.retain(|&listener| Some(listener) != own && self.is_alive(listener));
-        Ok(waiting.into_iter().filter(|(listener, _)| !others.contains(listener)).map(|(_, item)| item).collect())
-    }
-
     /// The judged episodes whose embedding came from the model with this hash. They are for learning on the device.
-    pub fn examples(&self, model_hash: &str) -> Result<Vec<Example>, JournalError> {
+    pub(crate) fn examples(&self, model_hash: &str) -> Result<Vec<Example>, JournalError> {
         self.rows(
             "SELECT id, verdict, vector, confidence FROM episodes JOIN embeddings ON episode = id
              WHERE verdict IS NOT NULL AND model_hash = ? ORDER BY start_ms, id",

@@ -130,9 +130,9 @@ pub enum Hearing {
     Listened,
     /// No audio arrived.
     Stalled,
-    /// Only zeros arrived, as from a muted microphone.
+    /// No sound arrived, as from a muted microphone.
     DigitalSilence,
-    /// Audio was lost because the detector fell behind.
+    /// Audio was lost, by the source or because the detector fell behind.
     Overrun,
 }
 

@@ -6,12 +6,13 @@ use rusqlite::{Connection, Result, params};
 use super::columns::Stored;
 use super::presence::Presence;
 use super::time::millis;
-use super::{Ending, HeardEpisode, Journal, JournalError, Span, Verdict};
+use super::{Ending, HeardEpisode, Journal, JournalError, Span, Verdict, file};
 use crate::Uid;
 use crate::alerts::Alert;
 
 /// One thing that a listener has learned. A change to something erased or unknown does nothing.
 #[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
 pub enum Change {
     /// An episode has started, gone on or ended. Its verdict and notes stay.
     Episode(HeardEpisode),
@@ -26,18 +27,25 @@ pub enum Change {
         /// When.
         time: Timestamp,
     },
+    /// This listener takes over an alert of an earlier one, and so learns if the alert or its episode is erased.
+    Adopt {
+        /// The alert.
+        alert: Uid,
+        /// Its episode.
+        episode: Option<Uid>,
+    },
     /// An alert, already written, waits in the outbox.
     Enqueue {
         /// The alert.
         alert: Uid,
-        /// The way by which it is to go, such as "ntfy".
+        /// Names the address that it is for, without giving it away.
         route: String,
     },
     /// An alert no longer waits in the outbox.
     Dequeue {
         /// The alert.
         alert: Uid,
-        /// The way by which it went.
+        /// As it was queued.
         route: String,
     },
     /// [`Journal::set_verdict`], in order with the write that saves the episode.
@@ -61,7 +69,11 @@ impl Journal {
     ///
     /// What is written as open stays open while this value lives. If it is dropped, or its process dies, the next
     /// opening closes those episodes and spans where they were last written, so write them again every few seconds.
+    #[doc(hidden)]
     pub fn write(&mut self, changes: &[Change]) -> Result<(), JournalError> {
+        if file::identity(&self.path) != self.identity {
+            return Err(JournalError::Removed);
+        }
         let tx = self.db.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
         let listener = match &self.presence {
             Some(presence) => presence.id,
@@ -70,7 +82,8 @@ impl Journal {
         for change in changes {
             apply(&tx, change, listener)?;
         }
-        Ok(tx.commit()?)
+        tx.commit()?;
+        if file::identity(&self.path) == self.identity { Ok(()) } else { Err(JournalError::Removed) }
     }
 
     /// Whether writes wait for the disk, as they do at first. Those that do not can be lost with the power, until the
@@ -86,28 +99,28 @@ impl Journal {
 
 fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
     let source = Source { listener: Some(listener), recording: None };
+    let is_erased = |id: Uid| db.prepare_cached("SELECT 1 FROM erased WHERE id = ?")?.exists([id]);
     if let Change::Episode(HeardEpisode { id, .. }) | Change::Span(Span { id, .. }) | Change::Alert(Alert { id, .. }) =
         change
-        && db.prepare_cached("SELECT 1 FROM erased WHERE id = ?")?.exists([id])?
+        && is_erased(*id)?
     {
         return Ok(());
     }
     match change {
         Change::Episode(episode) => put_episode(db, episode, source),
         Change::Span(span) => put_span(db, span, source),
-        Change::Alert(alert) => run(
-            db,
-            "INSERT INTO alerts (id, start_ms, offset_s, episode, body, listener) VALUES (?, ?, ?, ?, ?, ?)
-             ON CONFLICT DO NOTHING",
-            params![
-                alert.id,
-                alert.time.as_millisecond(),
-                alert.utc_offset_seconds,
-                alert.episode,
-                Stored(alert),
-                listener
-            ],
-        ),
+        Change::Alert(alert) if alert.episode.map_or(Ok(false), is_erased)? => {
+            put_alert(db, &Alert { episode: None, ..alert.clone() }, listener)
+        }
+        Change::Alert(alert) => put_alert(db, alert, listener),
+        Change::Adopt { alert, episode } => {
+            for (table, id) in [("alerts", *alert)].into_iter().chain(episode.map(|episode| ("episodes", episode))) {
+                if db.execute(&format!("UPDATE {table} SET listener = ? WHERE id = ?"), [listener, id])? == 0 {
+                    run(db, "INSERT OR REPLACE INTO erased (id, listener) VALUES (?, ?)", [id, listener])?;
+                }
+            }
+            run(db, "UPDATE outbox SET listener = ? WHERE alert = ?", [listener, *alert])
+        }
         Change::Acknowledged { alert, time } => run(
             db,
             "UPDATE alerts SET acknowledged_ms = ?2 WHERE id = ?1 AND acknowledged_ms IS NULL",
@@ -128,6 +141,22 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
             params![episode, verdict],
         ),
     }
+}
+
+fn put_alert(db: &Connection, alert: &Alert, listener: Uid) -> Result<()> {
+    run(
+        db,
+        "INSERT INTO alerts (id, start_ms, offset_s, episode, body, listener) VALUES (?, ?, ?, ?, ?, ?)
+         ON CONFLICT DO NOTHING",
+        params![
+            alert.id,
+            alert.time.as_millisecond(),
+            alert.utc_offset_seconds,
+            alert.episode,
+            Stored(alert),
+            listener
+        ],
+    )
 }
 
 pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Source) -> Result<()> {

@@ -19,10 +19,13 @@ use std::sync::Arc;
 #[cfg(test)]
 pub(crate) use self::file::redescribed;
 pub use self::file::{FORMAT_VERSION, MAX_MODEL_BYTES};
+#[doc(hidden)]
 pub use self::gmm::{Class, ClassMixtures, Densities, Gaussian, Gmm};
 pub use self::layer::Layer;
 pub(crate) use self::layer::MAX_EXTENT;
+#[doc(hidden)]
 pub use self::network::{History, Network, Output, protest_logit, read_outputs};
+#[doc(hidden)]
 pub use self::ops::with_values;
 use crate::episode::Rule;
 use crate::features::Input;
@@ -30,6 +33,7 @@ use crate::sound::SoundClass;
 
 /// Why a model cannot be used.
 #[derive(Debug, thiserror::Error)]
+#[non_exhaustive]
 pub enum ModelError {
     /// The file could not be read.
     #[error("cannot read the model {}: {cause}", path.display())]
@@ -65,6 +69,7 @@ impl From<candle_core::Error> for ModelError {
 /// Embeddings of training sound, end to end, each the mean over a clip's most protest-like 0.3 s. They stand in for the
 /// corpus when a phone learns, so that new lessons can be held against the old. No sound can be rebuilt from them.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[doc(hidden)]
 pub struct Anchors {
     /// Of protest.
     pub protest: Vec<f32>,
@@ -74,6 +79,7 @@ pub struct Anchors {
 
 /// Turns what an earlier model made of a sound into what this one would make of it, so that lessons outlive a model.
 #[derive(Debug, Clone, PartialEq)]
+#[doc(hidden)]
 pub struct Translation {
     /// The earlier model's hash.
     pub from: String,
@@ -97,6 +103,7 @@ impl Translation {
 
 /// What a model is made of.
 #[derive(Debug, Clone)]
+#[doc(hidden)]
 pub struct Parts {
     /// What the CNN sees.
     pub input: Input,

@@ -1,4 +1,4 @@
-//! The monitor that apps hold: audio in; episodes, alerts and health out.
+//! One run of listening: audio in; episodes, alerts and health out. A [`Session`](crate::Session) keeps one running.
 //!
 //! A [`Monitor`] owns the ring and a worker thread, which wakes one to ten times a second, and a thread each for
 //! the journal and the profile. It calls no code of the host's except the [`Clock`]: events wait in a queue, so a
@@ -22,47 +22,48 @@
 //! # }
 //! ```
 
-mod board;
+mod command;
+mod delivery;
+mod error;
 mod event;
 mod pipeline;
+mod profile_watcher;
 mod queue;
-mod scribe;
 mod spans;
 mod timeline;
-mod tutor;
 mod worker;
 
 use std::path::PathBuf;
-use std::sync::{Arc, Mutex, MutexGuard, PoisonError};
+use std::sync::{Arc, Mutex};
 use std::thread::JoinHandle;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use crossbeam_channel::{Receiver, Sender};
 
-use self::board::Board;
+pub(crate) use self::command::{Command, Ending};
+pub(crate) use self::delivery::Delivery;
+use self::error::LONGEST_SNOOZE;
+pub use self::error::MonitorError;
 pub use self::event::{Event, EventKind, LiveEpisode, Status};
-use self::pipeline::Pipeline;
+use self::pipeline::{Pipeline, SharedStatus};
+use self::profile_watcher::ProfileWatcher;
 use self::queue::EventQueue;
-use self::scribe::Scribe;
 use self::timeline::Timeline;
-use self::tutor::Tutor;
-use self::worker::{Command, Worker};
-use crate::Model;
-use crate::Uid;
+use self::worker::Worker;
 pub use crate::alerts::Settings;
-use crate::alerts::{Policy, SettingsError};
-use crate::detector::{Detector, DetectorError};
+use crate::alerts::{Action, Policy};
+use crate::detector::Detector;
 use crate::health::{self, Microphone};
-use crate::journal::{Change, JournalError, Verdict};
-use crate::notify::{Outbox, Report, Route, RouteError};
-use crate::profile::{Lesson, ProfileError, Sound};
-use crate::ring::{self, Format, FormatError, Pace, Writer};
+use crate::journal::Verdict;
+use crate::notify::{GRACE, Outbox, Route};
+use crate::profile::{Lesson, Sound};
+use crate::ring::{self, Format, Pace, Writer};
+use crate::sync::{Signal, lock};
 pub use crate::{Clock, ManualClock, SystemClock};
+use crate::{Model, Uid};
 
 /// 11 s at 48 kHz and 2.7 s at 192 kHz, in 2 MB.
 const RING_FRAMES: usize = 1 << 19;
-/// A snooze that is forgotten must end by itself.
-const LONGEST_SNOOZE: Duration = Duration::from_secs(12 * 3600);
 
 /// How far back [`Monitor::learn`] can reach. Only embeddings are kept, in memory, and only with a profile.
 pub const MEMORY: Duration = Duration::from_secs(300);
@@ -101,98 +102,65 @@ impl Default for Options {
     }
 }
 
-/// Why a monitor could not start, or could not do as asked.
-#[derive(Debug, thiserror::Error)]
-pub enum MonitorError {
-    /// The audio's format is not supported.
-    #[error(transparent)]
-    Format(#[from] FormatError),
-    /// A setting is not allowed.
-    #[error(transparent)]
-    Settings(#[from] SettingsError),
-    /// The routes cannot be used together.
-    #[error(transparent)]
-    Route(#[from] RouteError),
-    /// The detector could not be made.
-    #[error(transparent)]
-    Detector(#[from] DetectorError),
-    /// The profile could not be taught.
-    #[error(transparent)]
-    Profile(#[from] ProfileError),
-    /// The journal could not note the profile, so erasing would not reach the lesson. Nothing was learned.
-    #[error("nothing was learned, because {0}")]
-    Journal(#[from] JournalError),
-    /// There is no [`Options::profile`].
-    #[error("this monitor has no profile to teach")]
-    NoProfile,
-    /// The system has no thread to spare.
-    #[error("cannot start a thread: {0}")]
-    Thread(std::io::Error),
-    /// The snooze is too long.
-    #[error("a snooze may last at most {most} minutes, not {asked}", most = LONGEST_SNOOZE.as_secs() / 60, asked = .0.as_secs().div_ceil(60))]
-    Snooze(Duration),
-    /// The monitor has stopped. It cannot be started again; start a new one.
-    #[error("the monitor has stopped")]
-    Stopped,
+/// What a session tells its monitor.
+pub(crate) struct Host {
+    /// Raised when there is an event, or may be a request.
+    pub wake: Signal,
+    /// How long the outbox goes on trying after the stop.
+    pub grace: Duration,
 }
 
 /// One run of listening. Dropping it stops it.
 pub struct Monitor {
     commands: Sender<Command>,
     events: Receiver<Event>,
-    board: Arc<Mutex<Board>>,
-    outbox: Outbox,
-    tutor: Mutex<Option<Arc<Tutor>>>,
+    status: SharedStatus,
+    delivery: Delivery,
+    profile: Mutex<Option<Arc<ProfileWatcher>>>,
     worker: Mutex<Option<JoinHandle<()>>>,
 }
 
 impl Monitor {
     /// Starts listening to what the returned writer is given. If it is given nothing, that soon counts as deafness.
     pub fn start(model: &Model, format: Format, options: Options) -> Result<(Self, Writer), MonitorError> {
+        Self::start_for(Host { wake: Signal::new().0, grace: GRACE }, model, format, options)
+    }
+
+    pub(crate) fn start_for(
+        host: Host,
+        model: &Model,
+        format: Format,
+        options: Options,
+    ) -> Result<(Self, Writer), MonitorError> {
         let Options { settings, pace, journal, profile, routes, demo, clock } = options;
+        let (journal, profile) = if demo { (None, None) } else { (journal, profile) };
         let (writer, reader) = ring::new(format, pace, RING_FRAMES)?;
         let mut detector = Detector::new(model, settings.sensitivity, format.sample_rate)?;
         let policy = Policy::new(settings)?;
-        let (commands, inbox) = crossbeam_channel::unbounded();
-        let tutor = profile.filter(|_| !demo).map(|path| Tutor::start(path, journal.clone(), model, commands.clone()));
-        let tutor = tutor.transpose().map_err(MonitorError::Thread)?.map(Arc::new);
-        if tutor.is_some() {
+        let ((commands, inbox), (on_news, news)) = (crossbeam_channel::unbounded(), Signal::new());
+        let delivery = Delivery::new(&routes, journal.clone(), &clock, (on_news, host.wake.clone()))?;
+        let profile = profile.map(|path| ProfileWatcher::start(path, journal, model, commands.clone()));
+        let profile = profile.transpose().map_err(MonitorError::Thread)?.map(Arc::new);
+        if profile.is_some() {
             detector.remember(MEMORY);
         }
-        let scribe = Scribe::new(journal.filter(|_| !demo), commands.clone());
-        let kinds = routes.iter().map(Route::kind).collect();
-        let outbox = Outbox::new(routes, Arc::clone(&clock), {
-            let (scribe, commands) = (scribe.clone(), commands.clone());
-            move |report| {
-                // Not left to the worker, which is gone by the time the last alerts are delivered.
-                if let Report::Delivered { route, alert } | Report::Abandoned { route, alert } = report {
-                    scribe.submit([Change::Dequeue { alert, route: route.to_string() }]);
-                }
-                let _ = commands.send(Command::Delivery(report));
-            }
-        })?;
-        let (queue, events) = EventQueue::new();
-        let board = Arc::default();
-        let parts = pipeline::Parts {
+        let ((queue, events), status) = (EventQueue::new(host.wake), SharedStatus::default());
+        let pipeline = Pipeline::new(pipeline::Parts {
             detector,
             model_hash: model.hash().to_owned(),
             tracker: health::Tracker::new(format.sample_rate),
             policy,
             timeline: Timeline::new(clock, pace),
-            scribe: scribe.clone(),
-            outbox: outbox.clone(),
-            routes: kinds,
+            delivery: delivery.clone(),
+            grace: host.grace,
             queue,
+            status: Arc::clone(&status),
             demo,
-        };
-        let worker = Worker { pipeline: Pipeline::new(parts), reader, inbox, board: Arc::clone(&board) };
-        scribe.start().map_err(MonitorError::Thread)?;
-        let thread = std::thread::Builder::new().name("heedful-worker".into()).spawn(|| worker.run());
-        let thread = thread.inspect_err(|_| scribe.close()).map_err(MonitorError::Thread)?;
-        Ok((
-            Self { commands, events, board, outbox, tutor: Mutex::new(tutor), worker: Mutex::new(Some(thread)) },
-            writer,
-        ))
+        });
+        let worker = Worker { pipeline, reader, inbox, news };
+        let worker = std::thread::Builder::new().name("heedful-worker".into()).spawn(|| worker.run());
+        let (profile, worker) = (Mutex::new(profile), Mutex::new(Some(worker.map_err(MonitorError::Thread)?)));
+        Ok((Self { commands, events, status, delivery, profile, worker }, writer))
     }
 
     /// What happens, in order. [`EventKind::Stopped`] comes last, and then the channel closes.
@@ -202,15 +170,20 @@ impl Monitor {
         &self.events
     }
 
-    /// How things stood at the worker's last turn, up to a second ago. It is cheap enough to call for every frame of a
-    /// level meter, and the worker then takes its turns more often.
+    /// How things stand: at most a second ago, and never before the latest event. It is cheap enough to call for every
+    /// frame of a level meter.
     pub fn status(&self) -> Status {
-        lock(&self.board).read(Instant::now())
+        lock(&self.status).clone()
+    }
+
+    /// Says whether a level meter is showing. While one is, the worker ticks more often, which costs battery.
+    pub fn set_metering(&self, shown: bool) -> Result<(), MonitorError> {
+        self.send(Command::Metering(shown))
     }
 
     /// The requests that carry alerts along [`Options::routes`]. Go on draining it after the stop, until it is done.
     pub fn outbox(&self) -> &Outbox {
-        &self.outbox
+        &self.delivery.outbox
     }
 
     /// Changes the settings. If they are not valid, the old ones stay.
@@ -219,7 +192,7 @@ impl Monitor {
         self.send(Command::Settings(Box::new(settings)))
     }
 
-    /// Says that a caregiver has seen `alert`, and so the others about the same matter; with `None`, every alert so far.
+    /// Says that a caregiver has seen `alert`, and so the others on the same topic; with `None`, every alert so far.
     pub fn acknowledge(&self, alert: Option<Uid>) -> Result<(), MonitorError> {
         self.send(Command::Acknowledge(alert))
     }
@@ -232,7 +205,18 @@ impl Monitor {
         self.send(Command::Snooze(length))
     }
 
-    /// Records a verdict on an episode of this run, even one that is not saved yet.
+    /// Does what a button of the notification for `alert` says.
+    pub fn respond(&self, action: Action, alert: Uid, episode: Option<Uid>) -> Result<(), MonitorError> {
+        self.acknowledge(Some(alert))?;
+        match (action, episode) {
+            (Action::Snooze, _) => self.snooze(Action::SNOOZE),
+            (Action::NotAProtest, Some(episode)) => self.set_verdict(episode, Verdict::FalseAlarm),
+            _ => Ok(()),
+        }
+    }
+
+    /// Records a verdict on an episode of this run, even one that is not saved yet. If it was not the child's protest,
+    /// its cooldown ends.
     pub fn set_verdict(&self, episode: Uid, verdict: Verdict) -> Result<(), MonitorError> {
         self.send(Command::Verdict(episode, verdict))
     }
@@ -244,13 +228,13 @@ impl Monitor {
         let (reply, heard) = crossbeam_channel::bounded(1);
         self.catch_up()?;
         self.send(Command::Recall(last, reply))?;
-        self.tutor()?.learn(sound, heard.recv().map_err(|_| MonitorError::Stopped)?)
+        self.profile()?.learn(sound, heard.recv().map_err(|_| MonitorError::Stopped)?)
     }
 
     /// Applies the profile as it is on the disk, and waits for the disk. Without this a change takes up to five seconds.
     pub fn reload_profile(&self) -> Result<(), MonitorError> {
         self.catch_up()?;
-        self.tutor().map(|tutor| tutor.reload())
+        self.profile().map(|profile| profile.reload())
     }
 
     /// Says what the system knows about the microphone. A fault stands until [`Microphone::Available`] is given.
@@ -263,19 +247,39 @@ impl Monitor {
         self.send(Command::Test)
     }
 
-    /// Wakes the worker and waits until it has taken a turn. With a [`ManualClock`] this steps a simulation.
+    /// Wakes the worker and waits until it has ticked. With a [`ManualClock`] this steps a simulation.
     pub fn catch_up(&self) -> Result<(), MonitorError> {
         let (done, wait) = crossbeam_channel::bounded(1);
         self.send(Command::CatchUp(done))?;
         wait.recv().map_err(|_| MonitorError::Stopped)
     }
 
-    /// Scores what was written, ends the open episode, writes the journal, and waits for the threads to end.
+    /// A person has stopped listening. It scores what was written, ends the open episode and writes the journal.
     ///
-    /// That takes milliseconds, or about two seconds if the journal is locked. Stopping again does nothing.
+    /// That takes milliseconds, or up to four seconds if the journal is locked or its disk hangs. Stopping again does
+    /// nothing.
     pub fn stop(&self) {
-        let _ = self.send(Command::Stop);
-        lock(&self.tutor).take();
+        self.end(Ending::Deliberate);
+    }
+
+    /// Like [`Self::stop`], when no person asked for it. Every route is told urgently, with `cause`, which completes
+    /// "It ended because".
+    pub fn interrupt(&self, cause: &str) {
+        self.end(Ending::Interrupted(cause.into()));
+    }
+
+    pub(crate) fn delivery(&self) -> &Delivery {
+        &self.delivery
+    }
+
+    /// Sends a command that has no point once the monitor has stopped, which it may do at any moment.
+    pub(crate) fn tell(&self, command: Command) {
+        let _ = self.send(command);
+    }
+
+    fn end(&self, ending: Ending) {
+        self.tell(Command::Stop(ending));
+        lock(&self.profile).take();
         // The lock is held while joining, so that a second caller also returns only when all is over.
         let mut worker = lock(&self.worker);
         if let Some(worker) = worker.take() {
@@ -283,8 +287,8 @@ impl Monitor {
         }
     }
 
-    fn tutor(&self) -> Result<Arc<Tutor>, MonitorError> {
-        lock(&self.tutor).clone().ok_or(MonitorError::NoProfile)
+    fn profile(&self) -> Result<Arc<ProfileWatcher>, MonitorError> {
+        lock(&self.profile).clone().ok_or(MonitorError::NoProfile)
     }
 
     fn send(&self, command: Command) -> Result<(), MonitorError> {
@@ -296,9 +300,4 @@ impl Drop for Monitor {
     fn drop(&mut self) {
         self.stop();
     }
-}
-
-/// What these locks guard is whole between any two statements, so a panic elsewhere spoils nothing.
-fn lock<T>(mutex: &Mutex<T>) -> MutexGuard<'_, T> {
-    mutex.lock().unwrap_or_else(PoisonError::into_inner)
 }

@@ -2,7 +2,8 @@
 
 use crossbeam_channel::{Receiver, Sender};
 
-use super::{Event, EventKind};
+use super::event::{Event, EventKind};
+use crate::sync::Signal;
 
 const LIMIT: usize = 1000;
 
@@ -11,12 +12,13 @@ pub(super) struct EventQueue {
     /// To take the oldest back out: a listener that wakes up needs the present more than the past.
     receiver: Receiver<Event>,
     missed: u64,
+    on_event: Signal,
 }
 
 impl EventQueue {
-    pub fn new() -> (Self, Receiver<Event>) {
+    pub fn new(on_event: Signal) -> (Self, Receiver<Event>) {
         let (sender, receiver) = crossbeam_channel::unbounded();
-        (Self { sender, receiver: receiver.clone(), missed: 0 }, receiver)
+        (Self { sender, receiver: receiver.clone(), missed: 0, on_event }, receiver)
     }
 
     pub fn push(&mut self, event: Event) {
@@ -32,5 +34,6 @@ impl EventQueue {
             let _ = self.sender.send(Event { at: event.at, time: event.time, kind });
         }
         let _ = self.sender.send(event);
+        self.on_event.raise();
     }
 }

@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use crate::Uid;
-use crate::journal::{Change, Hearing, Moment, Span};
+use crate::journal::{Change, Hearing, Span};
+use crate::{Moment, Uid};
 
 pub(super) struct Spans {
     /// All time up to here is accounted for.

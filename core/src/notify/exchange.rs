@@ -4,9 +4,23 @@ use std::fmt;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
-use super::RouteKind;
+/// The kinds of [`Route`](super::Route).
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum RouteKind {
+    /// A topic on an ntfy server.
+    Ntfy,
+    /// Any URL that takes JSON.
+    Webhook,
+}
+
+impl fmt::Display for RouteKind {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        self.serialize(f)
+    }
+}
 
 /// What a request is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
@@ -14,9 +28,9 @@ use super::RouteKind;
 pub enum Purpose {
     /// It carries an alert.
     Alert,
-    /// It schedules, postpones or replaces the "stopped listening" message.
+    /// It schedules, postpones or replaces the "stopped listening" message, or is a heartbeat.
     Watchdog,
-    /// It asks whether anyone has pressed Acknowledge.
+    /// It asks whether anyone has pressed a button.
     Acknowledgements,
 }
 
@@ -87,8 +101,13 @@ pub enum Outcome {
 }
 
 impl Outcome {
-    pub(super) fn is_rate_limit(&self) -> bool {
-        matches!(self, Self::Response { status: 429, .. })
+    pub(super) fn body(&self) -> Option<&str> {
+        if let Self::Response { body, .. } = self { Some(body) } else { None }
+    }
+
+    /// The network or the server is down.
+    pub(super) fn is_outage(&self) -> bool {
+        matches!(self, Self::NoResponse { .. } | Self::Response { status: 408 | 500.., .. })
     }
 
     /// The server understood and said no, so asking again soon will not help.

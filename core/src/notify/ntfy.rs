@@ -6,29 +6,25 @@ use base64::Engine;
 use base64::engine::general_purpose::STANDARD;
 use serde_json::{Value, json};
 
-use super::{Purpose, Request, Route};
+use super::exchange::{Purpose, Request};
+use super::route::{ANSWER_SUFFIX, Route};
 use crate::Uid;
-use crate::alerts::{Alert, Priority};
+use crate::alerts::{Action, Alert, Priority};
 
-/// Acknowledgements go to a topic of their own, so that they do not ring on every phone.
-const ACKNOWLEDGEMENTS: &str = "-ack";
-const LONGEST_TOPIC: usize = 64;
+/// What each button posts in front of the alert's id.
+const ANSWERS: [(Action, &str); 3] =
+    [(Action::Acknowledge, ""), (Action::Snooze, "snooze "), (Action::NotAProtest, "not-a-protest ")];
 
-pub(super) fn is_topic(name: &str) -> bool {
-    (1..=LONGEST_TOPIC - ACKNOWLEDGEMENTS.len()).contains(&name.len())
-        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
-}
-
-pub(super) fn alert(route: &Route, alert: &Alert) -> Request {
+pub(super) fn alert(route: &Route, alert: &Alert, actions: &[Action]) -> Request {
     // With a sequence id, an alert that is sent twice because a response was lost still shows once.
     let request = publish(route, Purpose::Alert, "", alert).header("X-Sequence-ID", alert.id.to_string());
-    if !alert.kind.wants_acknowledgement() {
-        return request;
-    }
-    // The button carries no token: everyone who gets the notification could read it.
-    let url = format!("{}{ACKNOWLEDGEMENTS}", route.url);
-    let button = json!([{ "action": "http", "label": "Acknowledge", "url": url, "body": alert.id, "clear": true }]);
-    request.header("X-Actions", button.to_string())
+    // The buttons carry no token: everyone who gets the notification could read it.
+    let url = format!("{}{ANSWER_SUFFIX}", route.url());
+    let buttons = ANSWERS.iter().filter(|(action, _)| actions.contains(action)).map(|(action, prefix)| {
+        let body = format!("{prefix}{}", alert.id);
+        json!({ "action": "http", "label": action.label(), "url": url, "body": body, "clear": true })
+    });
+    if actions.is_empty() { request } else { request.header("X-Actions", Value::from_iter(buttons).to_string()) }
 }
 
 /// Puts `message` in place of the last one with this id, whether that was shown or still waits.
@@ -45,17 +41,42 @@ pub(super) fn cancel(route: &Route, id: Uid) -> Request {
     route.request(Purpose::Watchdog, "DELETE", &format!("/{id}"), String::new())
 }
 
+/// Schedules a message on the topic of the answers. No phone shows that topic, so it need not be withdrawn.
+pub(super) fn try_scheduling(route: &Route, delay: Duration) -> Request {
+    let path = format!("{ANSWER_SUFFIX}/{}", Uid::random());
+    route.request(Purpose::Watchdog, "POST", &path, "check".into()).header("X-Delay", format!("{}s", delay.as_secs()))
+}
+
 pub(super) fn poll(route: &Route) -> Request {
-    route.request(Purpose::Acknowledgements, "GET", &format!("{ACKNOWLEDGEMENTS}/json?poll=1&since=1h"), String::new())
+    route.request(Purpose::Acknowledgements, "GET", &format!("{ANSWER_SUFFIX}/json?poll=1&since=1h"), String::new())
 }
 
-/// The alerts named in the answer to [`poll`].
-pub(super) fn acknowledged(body: &str) -> impl Iterator<Item = Uid> {
-    body.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()?["message"].as_str()?.parse().ok())
+/// The buttons that were pressed, from the response to [`poll`].
+pub(super) fn answers(body: &str) -> impl Iterator<Item = (Action, Uid)> {
+    body.lines().filter_map(|line| {
+        let line = serde_json::from_str::<Value>(line).ok()?;
+        let text = line["message"].as_str()?;
+        ANSWERS.iter().find_map(|(action, prefix)| Some((*action, text.strip_prefix(prefix)?.parse().ok()?)))
+    })
 }
 
-pub(super) fn error_text(body: &str) -> Option<String> {
-    serde_json::from_str::<Value>(body).ok()?["error"].as_str().map(str::to_owned)
+/// Asks for the daily allowance. That works without an account, and is not counted as a message.
+pub(super) fn account(route: &Route) -> Request {
+    let url = format!("{}/v1/account", route.server());
+    Request { url, ..route.request(Purpose::Watchdog, "GET", "", String::new()) }
+}
+
+/// The messages allowed in a day, and those left today, from the response to [`account`].
+pub(super) fn allowance(body: &str) -> Option<(u32, u32)> {
+    let account: Value = serde_json::from_str(body).ok()?;
+    let count = |value: &Value| value.as_u64().map(|count| count.try_into().unwrap_or(u32::MAX));
+    let limit = count(&account["limits"]["messages"]).filter(|&limit| limit > 0)?;
+    Some((limit, count(&account["stats"]["messages_remaining"])?))
+}
+
+/// The allowance to assume if the server does not tell.
+pub(super) fn known_limit(route: &Route) -> Option<u32> {
+    route.server().eq_ignore_ascii_case("https://ntfy.sh").then_some(250)
 }
 
 fn publish(route: &Route, purpose: Purpose, suffix: &str, alert: &Alert) -> Request {

@@ -1,20 +1,29 @@
 //! The outbox that a host drains.
 
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
+use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::{Arc, Condvar, Mutex, PoisonError};
 use std::time::Duration;
 
-use jiff::tz::Offset;
+use jiff::Timestamp;
 
-use super::courier::Courier;
-use super::{Outcome, Purpose, Request, Route, RouteError, RouteKind, Watch};
+use super::exchange::{Outcome, Request, RouteKind};
+use super::report::{Answer, Backlog, Outputs, Report};
+use super::route::{Route, RouteError};
+use super::route_queue::{RouteQueue, STALE, Work};
+use super::watchdog::{Closing, Watch};
 use crate::alerts::Alert;
 use crate::clock::Now;
+use crate::health::Health;
+use crate::sync::{Signal, lock};
 use crate::{Clock, Uid};
 
-/// How long after the monitor stops the outbox goes on trying.
-const GRACE: Duration = Duration::from_secs(20);
+/// How long after the monitor stops the outbox goes on trying, unless its process is to live on anyway.
+pub(crate) const GRACE: Duration = Duration::from_secs(20);
 /// The longest that a host is told to wait.
 const LONGEST_WAIT: Duration = Duration::from_secs(60);
+
+/// Shared by all outboxes, since a session may have several at once.
+static TICKETS: AtomicU64 = AtomicU64::new(1);
 
 /// What a host should do now.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -27,54 +36,31 @@ pub enum Next {
     Done,
 }
 
-/// News of delivery.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub enum Report {
-    /// The server has taken an alert. Whether a phone has shown it is not known.
-    Delivered {
-        /// By which route.
-        route: RouteKind,
-        /// The alert.
-        alert: Uid,
-    },
-    /// An alert has waited for a day, or behind two hundred newer ones, and will not be sent.
-    Abandoned {
-        /// By which route.
-        route: RouteKind,
-        /// The alert.
-        alert: Uid,
-    },
-    /// Requests have begun to fail, fail in a new way, or work again.
-    Route {
-        /// On which route.
-        route: RouteKind,
-        /// Which requests.
-        purpose: Purpose,
-        /// Why they fail, or `None` when they work again.
-        problem: Option<String>,
-    },
-    /// Someone has pressed Acknowledge on the other phone.
-    Acknowledged {
-        /// The alert.
-        alert: Uid,
-    },
+/// Where waiting alerts are kept between runs.
+pub(crate) trait Store: Send + Sync {
+    /// The alert no longer waits for the route with this key.
+    fn dequeue(&self, alert: Uid, key: String);
+    /// Whether the alert has been erased. This may wait a moment for the disk.
+    fn is_erased(&self, alert: Uid) -> bool;
+    /// Whether a later run will find what is not delivered now.
+    fn keeps_alerts(&self) -> bool;
 }
 
-/// What one route has yet to deliver.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Backlog {
-    /// The route.
-    pub route: RouteKind,
-    /// How many alerts wait.
-    pub alerts: usize,
-    /// Why its last message failed, if it did.
-    pub problem: Option<String>,
+enum Phase {
+    Open,
+    Closing { deadline: Duration },
+    Done,
 }
 
 struct State {
-    couriers: Vec<Courier>,
-    tickets: u64,
-    deadline: Option<Duration>,
+    phase: Phase,
+    routes: Vec<RouteQueue>,
+    /// Alerts that an earlier run queued for an address that this one lacks, each after that address's key.
+    for_other_routes: Vec<(String, Alert)>,
+    /// How long each caregiver has to answer before the next is told.
+    turn: Duration,
+    out: Outputs,
+    interrupted: bool,
     /// Counts changes, so that none is missed between asking and waiting.
     version: u64,
 }
@@ -83,7 +69,9 @@ struct Shared {
     state: Mutex<State>,
     changed: Condvar,
     clock: Arc<dyn Clock>,
-    observer: Box<dyn Fn(Report) + Send + Sync>,
+    store: Box<dyn Store>,
+    on_news: Signal,
+    on_change: Signal,
 }
 
 /// Alerts that wait for delivery. Clones share one outbox, and any thread may use them.
@@ -103,117 +91,226 @@ struct Shared {
 pub struct Outbox(Arc<Shared>);
 
 impl Outbox {
+    /// `on_news` is raised when there are reports or answers to take, and `on_change` when there may be a request.
     pub(crate) fn new(
-        routes: Vec<Route>,
+        routes: &[Route],
         clock: Arc<dyn Clock>,
-        observer: impl Fn(Report) + Send + Sync + 'static,
+        store: impl Store + 'static,
+        (on_news, on_change): (Signal, Signal),
     ) -> Result<Self, RouteError> {
-        let mut couriers: Vec<Courier> = Vec::new();
-        for route in routes {
-            if couriers.iter().any(|courier| courier.kind() == route.kind()) {
-                return Err(RouteError::Duplicate(route.kind()));
-            }
-            couriers.push(Courier::new(route));
-        }
-        let state = Mutex::new(State { couriers, tickets: 0, deadline: None, version: 0 });
-        Ok(Self(Arc::new(Shared { state, changed: Condvar::new(), clock, observer: Box::new(observer) })))
+        let mut orders: Vec<u32> = routes.iter().map(Route::order).collect();
+        orders.sort_unstable();
+        orders.dedup();
+        let queue = |(route, name): (&Route, String)| {
+            let rank = orders.partition_point(|&order| order < route.order());
+            let sharing = routes.iter().filter(|other| other.shares_server_with(route)).count();
+            RouteQueue::new(route.clone(), name, rank as u32, sharing as u32)
+        };
+        let state = Mutex::new(State {
+            phase: Phase::Open,
+            routes: routes.iter().zip(Route::names(routes)?).map(queue).collect(),
+            for_other_routes: Vec::new(),
+            turn: Duration::ZERO,
+            out: Outputs::default(),
+            interrupted: false,
+            version: 0,
+        });
+        Ok(Self(Arc::new(Shared { state, changed: Condvar::new(), clock, store: Box::new(store), on_news, on_change })))
     }
 
-    /// What to do now. It does not wait.
+    /// What to do now. Before it hands out an alert that has waited, it looks for up to half a second whether that has
+    /// been erased from the journal. It waits for nothing else.
     pub fn poll(&self) -> Next {
-        let (now, mut reports) = (self.now(), Vec::new());
-        let next = self.lock().next(now, &mut reports);
-        reports.into_iter().for_each(&self.0.observer);
-        next
+        loop {
+            let (next, waited) = self.with_state(|state, now| state.next(now, &*self.0.store));
+            match (&next, waited) {
+                (Next::Send(request), Some(alert)) if self.0.store.is_erased(alert) => {
+                    self.forget(|other| other.id == alert);
+                    self.change(|route, _, _| route.unsend(request.ticket));
+                }
+                _ => return next,
+            }
+        }
     }
 
     /// Blocks until there is a request to make. `None` is [`Next::Done`].
     pub fn next_request(&self) -> Option<Request> {
         loop {
-            let seen = self.lock().version;
+            let seen = lock(&self.0.state).version;
             match self.poll() {
                 Next::Send(request) => return Some(request),
                 Next::Done => return None,
                 Next::Wait(wait) => {
-                    drop(self.0.changed.wait_timeout_while(self.lock(), wait, |state| state.version == seen))
+                    let waited = self.0.changed.wait_timeout_while(lock(&self.0.state), wait, |s| s.version == seen);
+                    drop(waited.unwrap_or_else(PoisonError::into_inner));
                 }
             }
         }
     }
 
-    /// Says what came of a request. Once the monitor has stopped, this writes to the journal on the calling thread.
+    /// Says what came of a request.
     pub fn report(&self, ticket: u64, outcome: &Outcome) {
-        self.change(|courier, now, reports| courier.report(ticket, outcome, now, reports));
+        self.change(|route, now, out| route.report(ticket, outcome, now, out));
     }
 
     /// What each route has yet to deliver.
     pub fn backlog(&self) -> Vec<Backlog> {
-        self.lock().couriers.iter().map(Courier::backlog).collect()
+        lock(&self.0.state).routes.iter().map(RouteQueue::backlog).collect()
     }
 
-    pub(crate) fn push(&self, route: RouteKind, alert: &Alert) {
-        self.change(|courier, now, reports| {
-            if courier.kind() == route {
-                courier.push(alert.clone(), now, reports);
+    /// The keys of the routes that `alert` is for.
+    pub(crate) fn keys_for(&self, alert: &Alert) -> Vec<String> {
+        let state = lock(&self.0.state);
+        state.routes.iter().filter(|route| route.wants(alert)).map(|route| route.key.clone()).collect()
+    }
+
+    /// Queues `alert` for the address with this key, and for no other.
+    pub(crate) fn push(&self, key: &str, alert: &Alert) {
+        self.with_state(|state, now| match state.routes.iter_mut().find(|route| route.key == key) {
+            Some(route) => route.push(alert, state.turn, now, &mut state.out),
+            None if state.for_other_routes.iter().any(|other| (&*other.0, other.1.id) == (key, alert.id)) => {}
+            None => state.for_other_routes.push((key.to_owned(), alert.clone())),
+        });
+        self.announce_change();
+    }
+
+    /// Looks for answers to an alert of an earlier run.
+    pub(crate) fn await_answer(&self, alert: &Alert) {
+        self.change(|route, now, _| route.await_answer(alert, now));
+    }
+
+    /// Someone has answered `alerts`, on the route called `by` or on this device. No further caregiver is told of them.
+    pub(crate) fn settle(&self, alerts: &[Uid], by: Option<&str>) {
+        let phones = lock(&self.0.state).routes.iter().filter(|route| route.route().kind() == RouteKind::Ntfy).count();
+        self.change(|route, now, out| route.settle(alerts, by, phones > 1, now, out));
+    }
+
+    pub(crate) fn pass_on_nothing_of(&self, episode: Uid) {
+        self.change(|route, _, out| route.pass_on_nothing_of(episode, out));
+    }
+
+    pub(crate) fn forget(&self, erased: impl Fn(&Alert) -> bool) {
+        lock(&self.0.state).for_other_routes.retain(|(_, alert)| !erased(alert));
+        self.change(|route, _, out| route.forget(&erased, out));
+    }
+
+    /// `turn` is how long each caregiver has to answer before the next is told.
+    pub(crate) fn configure(&self, turn: Duration, watch: Option<&Watch>) {
+        lock(&self.0.state).turn = turn;
+        self.change(|queue, _, _| {
+            let route = queue.route().clone();
+            watch.into_iter().for_each(|watch| queue.watchdog.watch(&route, watch));
+        });
+    }
+
+    /// Called at every tick of the worker, with the wall-clock time that the `stream` has reached.
+    pub(crate) fn worker_is_alive(&self, now: Now, stream: Timestamp, health: Health) {
+        let mut released = false;
+        for route in &mut lock(&self.0.state).routes {
+            route.watchdog.worker_is_alive(now.elapsed, health);
+            released |= route.release(now, Some(stream));
+        }
+        if released {
+            self.announce_change();
+        }
+    }
+
+    /// Sends what waits and then the closing message, for at most `grace`.
+    pub(crate) fn close(&self, closing: &Closing, grace: Duration) {
+        self.with_state(|state, now| {
+            state.routes.iter_mut().for_each(|route| route.close(closing, now, &mut state.out));
+            state.phase = Phase::Closing { deadline: now.elapsed + grace };
+            state.interrupted = matches!(closing, Closing::Interrupted(_));
+        });
+        self.announce_change();
+    }
+
+    /// Gives up the alerts that wait, each after its route's key.
+    pub(crate) fn take_alerts(&self) -> Vec<(String, Alert)> {
+        let mut state = lock(&self.0.state);
+        let mut alerts = std::mem::take(&mut state.for_other_routes);
+        for route in &mut state.routes {
+            alerts.extend(route.take_alerts().map(|alert| (route.key.clone(), alert)));
+        }
+        alerts
+    }
+
+    /// Brings the end of its tries forward to `grace` from now.
+    pub(crate) fn limit_grace(&self, grace: Duration) {
+        self.with_state(|state, now| {
+            if let Phase::Closing { deadline } = &mut state.phase {
+                *deadline = (*deadline).min(now.elapsed + grace);
             }
         });
     }
 
-    pub(crate) fn set_watch(&self, watch: Option<Watch>) {
-        self.change(|courier, now, _| {
-            courier.worker_is_alive(now.elapsed);
-            courier.set_watch(watch.clone());
-        });
+    /// Whether it closed on an interruption, and every route has taken the news.
+    pub(crate) fn has_told_of_interruption(&self) -> bool {
+        let state = lock(&self.0.state);
+        state.interrupted && state.routes.iter().all(|route| route.watchdog.is_off())
     }
 
-    /// It wakes nobody, being called at every turn of the worker.
-    pub(crate) fn worker_is_alive(&self, elapsed: Duration) {
-        self.lock().couriers.iter_mut().for_each(|courier| courier.worker_is_alive(elapsed));
+    pub(crate) fn take_news(&self) -> (Vec<Report>, Vec<Answer>) {
+        let out = &mut lock(&self.0.state).out;
+        (std::mem::take(&mut out.reports), std::mem::take(&mut out.answers))
     }
 
-    pub(crate) fn acknowledged(&self, alerts: &[Uid]) {
-        self.change(|courier, _, _| courier.acknowledged(alerts));
+    fn change(&self, mut change: impl FnMut(&mut RouteQueue, Now, &mut Outputs)) {
+        self.with_state(|state, now| state.routes.iter_mut().for_each(|route| change(route, now, &mut state.out)));
+        self.announce_change();
     }
 
-    pub(crate) fn close(&self) {
-        let deadline = self.0.clock.elapsed() + GRACE;
-        self.lock().deadline.get_or_insert(deadline);
-        self.change(|courier, _, _| courier.close());
-    }
-
-    fn change(&self, mut change: impl FnMut(&mut Courier, Now, &mut Vec<Report>)) {
-        let (now, mut reports) = (self.now(), Vec::new());
-        let mut state = self.lock();
-        state.couriers.iter_mut().for_each(|courier| change(courier, now, &mut reports));
-        state.version += 1;
-        drop(state);
-        reports.into_iter().for_each(&self.0.observer);
+    fn announce_change(&self) {
+        lock(&self.0.state).version += 1;
         self.0.changed.notify_all();
+        self.0.on_change.raise();
     }
 
-    fn now(&self) -> Now {
-        Now { elapsed: self.0.clock.elapsed(), time: self.0.clock.now(), offset: Offset::UTC }
-    }
-
-    fn lock(&self) -> MutexGuard<'_, State> {
-        self.0.state.lock().unwrap_or_else(PoisonError::into_inner)
+    fn with_state<T>(&self, work: impl FnOnce(&mut State, Now) -> T) -> T {
+        let (now, mut state) = (Now::of(&*self.0.clock), lock(&self.0.state));
+        let result = work(&mut state, now);
+        state.out.dequeued.drain(..).for_each(|(alert, key)| self.0.store.dequeue(alert, key));
+        if !state.out.reports.is_empty() || !state.out.answers.is_empty() {
+            self.0.on_news.raise();
+        }
+        result
     }
 }
 
 impl State {
-    fn next(&mut self, now: Now, reports: &mut Vec<Report>) -> Next {
-        if self.deadline.is_some_and(|deadline| now.elapsed >= deadline) {
-            return Next::Done;
-        }
-        self.tickets += 1;
-        let mut wake = self.deadline.unwrap_or(now.elapsed + LONGEST_WAIT);
-        for courier in &mut self.couriers {
-            match courier.next(self.tickets, now, reports) {
-                Ok(request) => return Next::Send(request),
-                Err(due) => wake = wake.min(due),
+    /// What to do, and the alert that a request carries if that has waited.
+    fn next(&mut self, now: Now, store: &dyn Store) -> (Next, Option<Uid>) {
+        let deadline = match self.phase {
+            Phase::Open => Duration::MAX,
+            Phase::Closing { deadline } => deadline,
+            Phase::Done => return (Next::Done, None),
+        };
+        self.abandon_stale_for_other_routes(now);
+        let ticket = TICKETS.fetch_add(1, Ordering::Relaxed);
+        let mut wake = deadline.min(now.elapsed + LONGEST_WAIT);
+        for route in self.routes.iter_mut().filter(|_| now.elapsed < deadline) {
+            match route.next(ticket, now, &mut self.out) {
+                Work::Send(request, waited) => return (Next::Send(request), waited),
+                Work::Until(due) => wake = wake.min(due),
             }
         }
-        let done = self.deadline.is_some() && self.couriers.iter().all(Courier::is_finished);
-        if done { Next::Done } else { Next::Wait(wake.saturating_sub(now.elapsed)) }
+        let finished = matches!(self.phase, Phase::Closing { .. }) && self.routes.iter().all(RouteQueue::is_finished);
+        if now.elapsed < deadline && !finished {
+            return (Next::Wait(wake.saturating_sub(now.elapsed)), None);
+        }
+        self.phase = Phase::Done;
+        if !store.keeps_alerts() {
+            self.routes.iter().for_each(|route| route.abandon(&mut self.out));
+        }
+        (Next::Done, None)
+    }
+
+    fn abandon_stale_for_other_routes(&mut self, now: Now) {
+        let is_stale = |(_, alert): &mut (String, Alert)| now.since(Now { time: alert.time, ..now }) >= STALE;
+        for (key, alert) in self.for_other_routes.extract_if(.., is_stale) {
+            let route = Route::kind_of_key(&key);
+            self.out.reports.push(Report::Abandoned { route, name: route.to_string(), alert: alert.id });
+            self.out.dequeued.push((alert.id, key));
+        }
     }
 }

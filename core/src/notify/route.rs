@@ -1,34 +1,20 @@
 //! Where alerts go.
 
 use std::fmt;
-use std::time::Duration;
 
-use jiff::ZonedDateTime;
-use serde::Serialize;
+use serde::Deserialize;
+use sha2::{Digest, Sha256};
 
-use super::{Outcome, Purpose, Request, ntfy, webhook};
-use crate::alerts::{Alert, Settings, Stage};
-use crate::clock::Now;
+use super::exchange::{Outcome, Purpose, Request, RouteKind};
 
-/// The kinds of [`Route`]. A monitor has at most one of each.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
-#[serde(rename_all = "snake_case")]
-pub enum RouteKind {
-    /// A topic on an ntfy server.
-    Ntfy,
-    /// Any URL that takes JSON.
-    Webhook,
-}
-
-impl fmt::Display for RouteKind {
-    /// The name under which the journal keeps the route's waiting alerts.
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        self.serialize(f)
-    }
-}
+/// Answers go to an ntfy topic of their own, so that they do not ring on every phone.
+pub(super) const ANSWER_SUFFIX: &str = "-ack";
+const LONGEST_TOPIC: usize = 64 - ANSWER_SUFFIX.len();
+const LONGEST_NAME: usize = 40;
 
 /// A route that cannot be used.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum RouteError {
     /// It is no web address.
     #[error("the URL must begin with https:// or http:// and name a server, without spaces")]
@@ -42,17 +28,26 @@ pub enum RouteError {
     /// The token cannot stand in a header.
     #[error("the token may hold only printable ASCII characters, without spaces")]
     Token,
-    /// Two routes are of one kind.
-    #[error("there is more than one {0} route; a monitor takes one of each kind")]
+    /// Two routes have one address.
+    #[error("two {0} routes have the same URL")]
     Duplicate(RouteKind),
+    /// A file gives both kinds of address, or neither.
+    #[error("a route needs either `ntfy` or `webhook`, with its URL")]
+    Kind,
+    /// The name is empty, too long, or that of another route.
+    #[error("a route's name must be 1 to {LONGEST_NAME} characters on one line, and differ from the others")]
+    Name,
 }
 
-/// A place that takes alerts, and the token that it wants, if any.
+/// The way to one caregiver, or to a program: a place that takes alerts, and the token that it wants, if any.
 #[derive(Clone, PartialEq, Eq)]
 pub struct Route {
     kind: RouteKind,
-    pub(super) url: String,
+    url: String,
     token: Option<String>,
+    name: Option<String>,
+    order: u32,
+    heartbeat: bool,
 }
 
 /// An ntfy topic that nobody can guess.
@@ -80,11 +75,36 @@ impl Route {
         if kind == RouteKind::Ntfy {
             url.truncate(url.trim_end_matches('/').len());
             let topic = uri.path().trim_end_matches('/').rsplit('/').next().unwrap_or_default();
-            if uri.query().is_some() || !url.is_ascii() || !ntfy::is_topic(topic) {
+            if uri.query().is_some() || !url.is_ascii() || !is_topic(topic) {
                 return Err(RouteError::Topic);
             }
         }
-        Ok(Self { kind, url, token: token.map(str::to_owned) })
+        Ok(Self { kind, url, token: token.map(str::to_owned), name: None, order: 1, heartbeat: false })
+    }
+
+    /// Gives it the name that events and other caregivers know it by.
+    pub fn named(self, name: &str) -> Result<Self, RouteError> {
+        let name = name.trim();
+        if !(1..=LONGEST_NAME).contains(&name.chars().count()) || name.contains(char::is_control) {
+            return Err(RouteError::Name);
+        }
+        Ok(Self { name: Some(name.to_owned()), ..self })
+    }
+
+    /// Sets its place among the caregivers; the default is 1. The routes of the lowest order are told of protest at
+    /// once, and those of each later order if nobody has answered. All other alerts go to every route at once.
+    pub fn with_order(self, order: u32) -> Self {
+        Self { order, ..self }
+    }
+
+    /// Has a webhook told regularly that the listener lives. An ntfy route needs no heartbeat, and ignores this.
+    pub fn with_heartbeat(self, heartbeat: bool) -> Self {
+        Self { heartbeat, ..self }
+    }
+
+    pub(crate) fn set_token(&mut self, token: &str) -> Result<(), RouteError> {
+        self.token = Self::new(self.kind, &self.url, Some(token))?.token;
+        Ok(())
     }
 
     /// Its kind.
@@ -92,27 +112,55 @@ impl Route {
         self.kind
     }
 
-    /// Requests that try all that a monitor will ask of the route, beginning with a test alert.
-    ///
-    /// Make them in order, and give each outcome to [`Self::problem`].
-    pub fn check(&self, settings: &Settings, now: &ZonedDateTime) -> Vec<Request> {
-        let now = Now { elapsed: Duration::ZERO, time: now.timestamp(), offset: now.offset() };
-        let (alert, scheduled) =
-            (Alert::new(settings, Stage::Test, now, &[]), Alert::new(settings, Stage::Test, now, &[]));
-        let mut requests = vec![self.deliver(&alert, None)];
-        if self.kind == RouteKind::Ntfy {
-            requests.extend([
-                ntfy::replace(
-                    self,
-                    scheduled.id,
-                    &scheduled,
-                    Some(Duration::from_secs_f64(settings.stopped_after_seconds.clamp(10.0, 86_400.0))),
-                ),
-                ntfy::cancel(self, scheduled.id),
-                ntfy::poll(self),
-            ]);
+    /// Its URL, which is a secret.
+    pub fn url(&self) -> &str {
+        &self.url
+    }
+
+    /// Its token, which is a secret.
+    pub fn token(&self) -> Option<&str> {
+        self.token.as_deref()
+    }
+
+    /// The name that it was given.
+    pub fn name(&self) -> Option<&str> {
+        self.name.as_deref()
+    }
+
+    /// See [`Self::with_order`].
+    pub fn order(&self) -> u32 {
+        self.order
+    }
+
+    /// See [`Self::with_heartbeat`].
+    pub fn has_heartbeat(&self) -> bool {
+        self.heartbeat
+    }
+
+    /// The names of `routes`, if they can be used together. Those without one are "ntfy", "ntfy 2" and so on.
+    pub fn names(routes: &[Self]) -> Result<Vec<String>, RouteError> {
+        let mut names: Vec<String> = Vec::new();
+        for (index, route) in routes.iter().enumerate() {
+            let earlier = routes[..index].iter().filter(|other| other.kind == route.kind);
+            if earlier.clone().any(|other| other.url == route.url) {
+                return Err(RouteError::Duplicate(route.kind));
+            }
+            let name = route.name.clone().unwrap_or_else(|| match earlier.count() {
+                0 => route.kind.to_string(),
+                before => format!("{} {}", route.kind, before + 1),
+            });
+            if names.contains(&name) {
+                return Err(RouteError::Name);
+            }
+            names.push(name);
         }
-        requests
+        Ok(names)
+    }
+
+    /// Whether both are of one kind, and lead to one server.
+    pub(crate) fn shares_server_with(&self, other: &Self) -> bool {
+        let origin = |route: &Self| route.url.splitn(4, '/').take(3).collect::<String>().to_lowercase();
+        self.kind == other.kind && origin(self) == origin(other)
     }
 
     /// Why a request for `purpose` failed, fit to show; `None` if it succeeded.
@@ -137,26 +185,28 @@ impl Route {
             500.. => "a fault of its own",
             _ => "a refusal",
         };
-        let detail = ntfy::error_text(body).filter(|_| is_ntfy).map(|text| format!(" ({})", self.redact(&text)));
+        let detail = error_text(body).filter(|_| is_ntfy).map(|text| format!(" ({})", self.redact(&text)));
         Some(format!("the server answered {status}: {hint}{}", detail.unwrap_or_default()))
     }
 
-    /// The request that carries `alert`, which is `late` by this much.
-    pub(super) fn deliver(&self, alert: &Alert, late: Option<Duration>) -> Request {
-        let mut alert = alert.clone();
-        if let Some(late) = late {
-            let ago = match late.as_secs() {
-                seconds @ ..120 => format!("{seconds} s"),
-                seconds @ ..7200 => format!("{} min", seconds / 60),
-                seconds => format!("{} h", seconds / 3600),
-            };
-            alert.title = format!("Late: {}", alert.title);
-            alert.message = format!("From {}, {ago} ago. {}", alert.local_time().strftime("%H:%M"), alert.message);
-        }
-        match self.kind {
-            RouteKind::Ntfy => ntfy::alert(self, &alert),
-            RouteKind::Webhook => webhook::alert(self, &alert, late.is_some()),
-        }
+    /// Names the address in the journal, which must not hold the secret itself.
+    pub(super) fn key(&self) -> String {
+        let hash = Sha256::digest(&self.url);
+        hash[..8].iter().fold(format!("{}:", self.kind), |key, byte| format!("{key}{byte:02x}"))
+    }
+
+    pub(super) fn kind_of_key(key: &str) -> RouteKind {
+        if key.starts_with("ntfy") { RouteKind::Ntfy } else { RouteKind::Webhook }
+    }
+
+    /// Whether its caregiver learns of a listener that has died.
+    pub(super) fn is_watched(&self) -> bool {
+        self.kind == RouteKind::Ntfy || self.heartbeat
+    }
+
+    /// An ntfy route's URL without the topic.
+    pub(super) fn server(&self) -> &str {
+        self.url.rsplit_once('/').map_or(&self.url, |(server, _)| server)
     }
 
     /// A request to the route's URL followed by `suffix`.
@@ -174,8 +224,22 @@ impl Route {
     }
 }
 
+fn is_topic(name: &str) -> bool {
+    (1..=LONGEST_TOPIC).contains(&name.len())
+        && name.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"-_".contains(&byte))
+}
+
+/// The explanation in ntfy's response to a request that failed.
+fn error_text(body: &str) -> Option<String> {
+    #[derive(Deserialize)]
+    struct Failure {
+        error: String,
+    }
+    serde_json::from_str::<Failure>(body).ok().map(|failure| failure.error)
+}
+
 impl fmt::Debug for Route {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.debug_struct("Route").field("kind", &self.kind).finish_non_exhaustive()
+        f.debug_struct("Route").field("kind", &self.kind).field("order", &self.order).finish_non_exhaustive()
     }
 }

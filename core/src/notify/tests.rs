@@ -1,13 +1,16 @@
-use std::sync::{Arc, Mutex};
+use std::cell::RefCell;
+use std::sync::Arc;
 use std::time::Duration;
 
 use jiff::SignedDuration;
 use jiff::tz::{self, TimeZone};
 
 use super::*;
-use crate::alerts::{Alert, Settings, Stage};
+use crate::alerts::{Action, Alert, Settings, Stage};
 use crate::clock::Now;
-use crate::{Clock, ManualClock};
+use crate::health::Health;
+use crate::sync::Signal;
+use crate::{Clock, ManualClock, Uid};
 
 const TOPIC_URL: &str = "https://ntfy.example/s3cret-topic";
 
@@ -31,18 +34,47 @@ fn header<'a>(request: &'a Request, name: &str) -> Option<&'a str> {
 struct Post {
     outbox: Outbox,
     clock: Arc<ManualClock>,
-    reports: Arc<Mutex<Vec<Report>>>,
+    routes: Vec<Route>,
+    reports: RefCell<Vec<Report>>,
     worker_alive: bool,
+}
+
+struct NoJournal;
+
+impl Store for NoJournal {
+    fn dequeue(&self, _: Uid, _: String) {}
+
+    fn is_erased(&self, _: Uid) -> bool {
+        false
+    }
+
+    fn keeps_alerts(&self) -> bool {
+        false
+    }
 }
 
 impl Post {
     fn new(kinds: &[RouteKind]) -> Self {
+        Self::with(kinds.iter().map(|&kind| Route::new(kind, TOPIC_URL, Some("tk_s3cret")).unwrap()).collect())
+    }
+
+    fn with(routes: Vec<Route>) -> Self {
         let clock = Arc::new(ManualClock::new("2026-06-01T19:04Z".parse().unwrap(), TimeZone::UTC));
-        let reports = Arc::new(Mutex::new(Vec::new()));
-        let routes = kinds.iter().map(|&kind| Route::new(kind, TOPIC_URL, Some("tk_s3cret")).unwrap()).collect();
-        let seen = Arc::clone(&reports);
-        let outbox = Outbox::new(routes, clock.clone(), move |report| seen.lock().unwrap().push(report)).unwrap();
-        Self { outbox, clock, reports, worker_alive: true }
+        let outbox = Outbox::new(&routes, clock.clone(), NoJournal, (Signal::new().0, Signal::new().0)).unwrap();
+        Self { outbox, clock, routes, reports: RefCell::default(), worker_alive: true }
+    }
+
+    fn watch(&self, settings: &Settings) {
+        self.outbox.configure(Duration::ZERO, Some(&Watch::new(settings, self.now())));
+    }
+
+    fn close(&self) {
+        let message = Alert::new(&Settings::default(), Stage::SwitchedOff, self.now(), &[]);
+        self.outbox.close(&Closing::SwitchedOff(message), GRACE);
+    }
+
+    fn push(&self, kind: RouteKind, alert: &Alert) {
+        self.routes.iter().filter(|route| route.kind() == kind).for_each(|route| self.outbox.push(&route.key(), alert));
     }
 
     fn now(&self) -> Now {
@@ -51,13 +83,13 @@ impl Post {
 
     fn watched() -> Self {
         let post = Self::new(&[RouteKind::Ntfy]);
-        post.outbox.set_watch(Some(Watch::new(&Settings::default(), post.now())));
+        post.watch(&Settings::default());
         post
     }
 
     fn raise(&self, route: RouteKind, stage: Stage) -> Alert {
         let alert = Alert::new(&Settings::default(), stage, self.now(), &[]);
-        self.outbox.push(route, &alert);
+        self.push(route, &alert);
         alert
     }
 
@@ -66,11 +98,14 @@ impl Post {
         let mut requests = Vec::new();
         for _ in 0..seconds {
             if self.worker_alive {
-                self.outbox.worker_is_alive(self.clock.elapsed());
+                self.outbox.worker_is_alive(self.now(), self.clock.now(), Health::Listening);
             }
             while let Next::Send(request) = self.outbox.poll() {
                 self.outbox.report(request.ticket, &server(&request));
-                requests.push((self.clock.elapsed().as_secs(), request));
+                // The question about the allowance is no message, and goes with every postponement.
+                if !request.url.ends_with("/v1/account") {
+                    requests.push((self.clock.elapsed().as_secs(), request));
+                }
             }
             self.clock.advance(Duration::from_secs(1));
         }
@@ -89,8 +124,17 @@ impl Post {
     }
 
     fn reports(&self) -> Vec<Report> {
-        self.reports.lock().unwrap().clone()
+        self.reports.borrow_mut().extend(self.outbox.take_news().0);
+        self.reports.borrow().clone()
     }
+}
+
+fn delivered(route: RouteKind, alert: Uid) -> Report {
+    Report::Delivered { route, name: route.to_string(), alert }
+}
+
+fn abandoned(route: RouteKind, alert: Uid) -> Report {
+    Report::Abandoned { route, name: route.to_string(), alert }
 }
 
 #[test]
@@ -104,10 +148,14 @@ fn failures_back_off_and_the_alert_arrives_once_marked_late() {
     assert_eq!(body["title"], format!("Late: {}", alert.title));
     assert_eq!(body["message"], format!("From 21:04, 2 min ago. {}", alert.message));
     let route = RouteKind::Webhook;
-    let news =
-        |problem: Option<&str>| Report::Route { route, purpose: Purpose::Alert, problem: problem.map(str::to_owned) };
+    let news = |problem: Option<&str>| Report::Route {
+        route,
+        name: "webhook".into(),
+        purpose: Purpose::Alert,
+        problem: problem.map(str::to_owned),
+    };
     let failing = news(Some("the server cannot be reached (connection refused)"));
-    assert_eq!(post.reports(), [failing, news(None), Report::Delivered { route, alert: alert.id }]);
+    assert_eq!(post.reports(), [failing, news(None), delivered(route, alert.id)]);
 }
 
 #[test]
@@ -133,6 +181,47 @@ fn retry_after_is_honoured_even_when_a_new_alert_comes() {
 }
 
 #[test]
+fn retry_after_on_a_poll_or_the_watchdog_holds_no_alert_back() {
+    let post = Post::watched();
+    let only_alerts = |request: &Request| match request.purpose {
+        Purpose::Alert => ok(request),
+        _ => answer(429, Some("3600"), ""),
+    };
+    post.raise(RouteKind::Ntfy, Stage::Sustained);
+    assert_eq!(post.times(10, only_alerts), [0, 0, 0]);
+    post.raise(RouteKind::Ntfy, Stage::Ongoing);
+    assert_eq!(post.times(3000, only_alerts), [10]);
+}
+
+#[test]
+fn watchdogs_leave_a_tenth_of_the_allowance_to_alerts_whatever_the_settings() {
+    for (host, routes, stopped_after_seconds, used_by_others) in [
+        ("told.example", 1, 10.0, 0),
+        ("told.example", 3, 900.0, 0),
+        ("told.example", 1, 900.0, 150),
+        ("ntfy.sh", 2, 10.0, 0),
+    ] {
+        let route = |number| Route::new(RouteKind::Ntfy, &format!("https://{host}/topic{number}"), None).unwrap();
+        let post = Post::with((0..routes).map(route).collect());
+        post.clock.shift(SignedDuration::from_mins(5 * 60 - 4));
+        post.watch(&Settings { stopped_after_seconds, ..Settings::default() });
+        let used = std::cell::Cell::new(used_by_others);
+        let requests = post.serve(86_399, |request| match request.method {
+            "GET" if host == "ntfy.sh" => answer(502, None, ""),
+            "GET" => {
+                let account = serde_json::json!({ "limits": { "messages": 250 }, "stats": { "messages_remaining": 250 - used.get() } });
+                answer(200, None, &account.to_string())
+            }
+            _ => (used.set(used.get() + 1), ok(request)).1,
+        });
+        assert!((200..=228).contains(&used.get()), "{host} with {routes}: {}", used.get());
+        // No message goes off while the listener lives, and its owner is told of the longer delay.
+        assert!(requests.iter().all(|(_, request)| header(request, "X-Delay").is_some()));
+        assert!(matches!(post.reports()[0], Report::Rationed { .. }));
+    }
+}
+
+#[test]
 fn rate_limit_without_a_time_backs_off_further() {
     let post = Post::new(&[RouteKind::Webhook]);
     post.raise(RouteKind::Webhook, Stage::Sustained);
@@ -145,16 +234,16 @@ fn refused_alert_blocks_no_other_and_is_abandoned_after_a_day() {
     let (bad, good) = (post.raise(route, Stage::Scream).id, post.raise(route, Stage::Ongoing).id);
     let server = |request: &Request| answer(if request.body.contains("scream") { 400 } else { 204 }, None, "");
     post.serve(10, server);
-    assert!(post.reports().contains(&Report::Delivered { route, alert: good }));
+    assert!(post.reports().contains(&delivered(route, good)));
     post.serve(86_400, server);
-    assert_eq!(post.reports().last(), Some(&Report::Abandoned { route, alert: bad }));
+    assert_eq!(post.reports().last(), Some(&abandoned(route, bad)));
 }
 
 #[test]
 fn queue_keeps_only_the_newest_alerts() {
     let (post, route) = (Post::new(&[RouteKind::Webhook]), RouteKind::Webhook);
     let alerts: Vec<Alert> = (0..201).map(|_| post.raise(route, Stage::Sustained)).collect();
-    assert_eq!(post.reports(), [Report::Abandoned { route, alert: alerts[0].id }]);
+    assert_eq!(post.reports(), [abandoned(route, alerts[0].id)]);
     assert_eq!(post.outbox.backlog()[0].alerts, 200);
 }
 
@@ -175,7 +264,8 @@ fn only_a_waiting_alert_can_be_acknowledged_and_polling_then_ends() {
     let strays = "{\"message\":\"0123456789abcdef\"}\nnot json\n{\"message\":7}\n";
     assert!(post.times(20, |_| answer(200, None, strays)).len() > 3);
     assert_eq!(post.times(600, |_| answer(200, None, &format!("{strays}{{\"message\":\"{alert}\"}}"))).len(), 1);
-    assert_eq!(post.reports()[1..], [Report::Acknowledged { alert }]);
+    let answer = Answer { action: Action::Acknowledge, alert, episode: None, by: "ntfy".into() };
+    assert_eq!(post.outbox.take_news().1, [answer]);
 }
 
 #[test]
@@ -205,7 +295,7 @@ fn closing_sends_what_waits_and_then_says_switched_off() {
     let post = Post::watched();
     post.serve(1, ok);
     post.raise(RouteKind::Ntfy, Stage::Sustained);
-    post.outbox.close();
+    post.close();
     post.serve(5, down);
     assert_eq!(post.titles(5, ok), [Stage::Sustained, Stage::SwitchedOff].map(Stage::default_title));
     assert_eq!(post.outbox.next_request(), None);
@@ -215,11 +305,12 @@ fn closing_sends_what_waits_and_then_says_switched_off() {
 fn closing_ends_when_the_server_stays_down_or_refuses() {
     for (seconds, outcome) in [(20, Outcome::NoResponse { cause: "down".into() }), (1, answer(403, None, ""))] {
         let post = Post::watched();
-        post.raise(RouteKind::Ntfy, Stage::Sustained);
-        post.outbox.close();
+        let alert = post.raise(RouteKind::Ntfy, Stage::Sustained);
+        post.close();
         post.serve(seconds, |_| outcome.clone());
         assert_eq!(post.outbox.poll(), Next::Done);
         assert!(matches!(post.outbox.backlog()[..], [Backlog { alerts: 1, problem: Some(_), .. }]));
+        assert_eq!(post.reports().last(), Some(&abandoned(RouteKind::Ntfy, alert.id)));
     }
 }
 
@@ -227,7 +318,7 @@ fn closing_ends_when_the_server_stays_down_or_refuses() {
 fn headers_hold_only_printable_ascii_and_the_token_only_once() {
     let post = Post::new(&[RouteKind::Ntfy]);
     let alert = Alert::new(&Settings::default(), Stage::Sustained, post.now(), &[]);
-    post.outbox.push(RouteKind::Ntfy, &Alert { title: "😢\r\nX-Email: a@b".into(), ..alert });
+    post.push(RouteKind::Ntfy, &Alert { title: "😢\r\nX-Email: a@b".into(), ..alert });
     let (_, request) = &post.serve(1, ok)[0];
     assert!(request.headers.iter().all(|(_, value)| value.bytes().all(|byte| (b' '..=b'~').contains(&byte))));
     assert_eq!(request.headers.iter().filter(|(_, value)| value.contains("tk_s3cret")).count(), 1);

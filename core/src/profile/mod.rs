@@ -38,7 +38,9 @@ use std::sync::{Arc, OnceLock};
 
 pub use self::error::ProfileError;
 pub use self::file::FORMAT_VERSION;
-pub use self::heard::{Heard, Step};
+pub use self::heard::Heard;
+#[doc(hidden)]
+pub use self::heard::Step;
 use self::lesson::Record;
 pub(crate) use self::lesson::{Example, Judged, Source};
 pub use self::lesson::{Lesson, Sound};

@@ -167,14 +167,13 @@ fn count_tags<'a>(uses: impl Iterator<Item = &'a String>) -> Vec<Tag> {
 fn count_alerts(alerts: &[AlertEntry]) -> AlertCounts {
     let mut counts = AlertCounts::default();
     for AlertEntry { alert, acknowledged } in alerts {
-        use AlertKind::{Deaf, Escalation, Repeated, Scream, Sustained};
         match alert.kind {
-            Sustained | Repeated | Scream | Escalation if alert.held_back.is_some() => counts.held_back += 1,
-            Sustained | Repeated | Scream | Escalation => {
+            kind if kind.is_about_protest() && alert.held_back.is_some() => counts.held_back += 1,
+            kind if kind.is_about_protest() => {
                 counts.raised += 1;
                 counts.acknowledged += u32::from(acknowledged.is_some());
             }
-            Deaf => counts.deaf += 1,
+            AlertKind::Deaf => counts.deaf += 1,
             _ => {}
         }
     }

@@ -1,4 +1,4 @@
-//! The forms of PCM that the ring takes.
+//! The forms of PCM that the ring takes, and the pace at which it comes.
 
 use std::ops::RangeInclusive;
 use std::time::Duration;
@@ -43,6 +43,16 @@ impl Format {
     pub(crate) fn duration(self, frames: u64) -> Duration {
         Duration::from_secs(frames) / self.sample_rate
     }
+}
+
+/// How audio reaches the writer, which decides what a full ring does.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub enum Pace {
+    /// From a microphone. A write never waits; what does not fit becomes a gap.
+    #[default]
+    RealTime,
+    /// From a pipe or a file, faster or slower than real time. A write waits for room and loses nothing.
+    Any,
 }
 
 /// How samples are laid out as bytes.

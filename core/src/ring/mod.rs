@@ -16,6 +16,7 @@
 
 mod format;
 mod reader;
+mod shared;
 #[cfg(test)]
 mod tests;
 mod writer;
@@ -25,22 +26,14 @@ use std::time::Duration;
 
 use rtrb::chunks::{ReadChunk, WriteChunk};
 
-pub use format::{Encoding, Format, FormatError, Sample};
+pub use format::{Encoding, Format, FormatError, Pace, Sample};
+#[doc(hidden)]
 pub use reader::{Chunk, Reader};
+pub use shared::SharedWriter;
 pub use writer::{Closed, Writer};
 
 /// Gaps and changes of rate that can wait at once. Further ones merge, along with the audio between them.
 const MARKS: usize = 256;
-
-/// How audio reaches the writer, which decides what a full ring does.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
-pub enum Pace {
-    /// From a microphone. A write never waits; what does not fit becomes a gap.
-    #[default]
-    RealTime,
-    /// From a pipe or a file, faster or slower than real time. A write waits for room and loses nothing.
-    Any,
-}
 
 /// What happens to the stream just before sample number `before`.
 #[derive(Debug, Clone, Copy)]
@@ -51,6 +44,7 @@ struct Mark {
 }
 
 /// A ring that holds `capacity_frames` of audio, at least one.
+#[doc(hidden)]
 pub fn new(format: Format, pace: Pace, capacity_frames: usize) -> Result<(Writer, Reader), FormatError> {
     format.validate()?;
     let (mut samples_in, mut samples_out) = rtrb::RingBuffer::new(capacity_frames.max(1));

@@ -98,6 +98,14 @@ impl Writer {
         self.publish();
     }
 
+    pub(super) fn pace(&self) -> Pace {
+        self.pace
+    }
+
+    pub(super) fn format(&self) -> Format {
+        self.format
+    }
+
     fn decode<const N: usize>(
         &mut self,
         mut bytes: &[u8],

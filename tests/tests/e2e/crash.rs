@@ -11,27 +11,39 @@ use rand_chacha::ChaCha8Rng;
 use serde_json::json;
 
 use crate::listen::harness::{Folder, Listener, cry, eventually, on_stdin, pcm};
+use crate::notify::servers::Webhook;
 
 /// The journal keeps starts and lengths to the millisecond.
 const ROUNDING_MS: i64 = 5;
 
 #[test]
-fn fifty_kills_lose_no_episode_that_was_announced_as_saved() {
+fn kills_lose_no_announced_episode_or_alert() {
+    let kills = std::env::var("HEEDFUL_KILLS").map_or(50, |kills| kills.parse().unwrap());
     let (folder, mut random) = (Folder::new(), ChaCha8Rng::seed_from_u64(3));
-    let path = folder.path("j.db");
+    // Every episode alerts, to a webhook that never answers, so each alert must also wait in the journal's outbox.
+    let (config, hook) = (folder.file("c.toml", "cooldown_seconds = 0\ncalm_minutes = 0"), Webhook::new());
     let bytes = pcm(&[synth::background(3.0, 1), cry(5.0)].concat());
-    let (mut saved, mut interrupted) = (0, 0);
+    let (mut saved, mut alerted, mut interrupted) = (0, 0, 0);
     let mut old_spans = HashSet::new();
     let mut old_episodes = HashSet::new();
-    for round in 0..50 {
-        let mut listener = Listener::start(&mut on_stdin(&["--journal", &path]));
+    for round in 0..kills {
+        // A new journal now and then, so that kills also fall while one is created.
+        let path = folder.path(&format!("{}.db", round / 10));
+        if round % 10 == 0 {
+            old_episodes.clear();
+        }
+        let args = ["--journal", &path, "--config", &config, "--webhook", &hook.url()];
+        let mut listener = Listener::start(&mut on_stdin(&args));
         let (mut stdin, bytes) = (listener.process.0.stdin.take().unwrap(), &bytes);
         let run = std::thread::scope(|scope| {
             // Endless and as fast as it is read, so that the kill often falls inside a write.
             scope.spawn(move || while stdin.write_all(bytes).is_ok() {});
-            // Every fifth kill falls during start-up, the first while the journal may still be being created.
+            // Every fifth kill falls during start-up, and as many the moment that an alert is printed.
             let at_start = round % 5 == 0;
-            if !at_start {
+            if round % 5 == 1 {
+                listener.expect(json!({ "event": "alert" }));
+                return listener.kill();
+            } else if !at_start {
                 listener.expect(json!({ "event": "episode_started" }));
             }
             std::thread::sleep(Duration::from_micros(random.random_range(0..if at_start { 30_000 } else { 200_000 })));
@@ -40,7 +52,7 @@ fn fifty_kills_lose_no_episode_that_was_announced_as_saved() {
 
         let journal = Journal::open(&path).unwrap_or_else(|error| panic!("round {round}: {error}"));
         let (episodes, mut spans) = (journal.episodes(Period::ALL).unwrap(), journal.spans(Period::ALL).unwrap());
-        for line in run.events.iter().filter(|line| line["saved"] == true || line["event"] == "episode_saved") {
+        for line in run.events.iter().filter(|line| line["event"].as_str().unwrap().starts_with("episode_")) {
             let entry = episodes.iter().find(|entry| line["id"] == entry.id.to_string());
             let entry = entry.unwrap_or_else(|| panic!("round {round}: lost {line}"));
             if let (Some(start), Some(end)) = (line["start"].as_f64(), line["end"].as_f64()) {
@@ -51,6 +63,14 @@ fn fifty_kills_lose_no_episode_that_was_announced_as_saved() {
             }
             assert!(line["event"] != "episode_ended" || entry.state == Ending::Closed, "round {round}: {entry:?}");
             saved += 1;
+        }
+        let (alerts, outbox) = (journal.alerts(Period::ALL).unwrap(), journal.outbox().unwrap());
+        let given_up: Vec<_> = run.named("abandoned").iter().map(|line| &line["id"]).collect();
+        for id in run.named("alert").into_iter().map(|line| &line["id"]) {
+            assert!(alerts.iter().any(|entry| *id == entry.alert.id.to_string()), "round {round}: lost alert {id}");
+            let waits = outbox.iter().any(|(_, alert)| *id == alert.id.to_string());
+            assert!(waits || given_up.contains(&id), "round {round}: alert {id} would never be sent");
+            alerted += 1;
         }
         assert!(spans.iter().all(|span| !span.open), "round {round}");
         spans.retain(|span| old_spans.insert(span.id) && span.hearing == Hearing::Listened);
@@ -64,11 +84,12 @@ fn fifty_kills_lose_no_episode_that_was_announced_as_saved() {
             interrupted += usize::from(entry.state == Ending::Interrupted);
         }
         assert_eq!(episodes.len(), old_episodes.len(), "round {round}: an earlier episode has gone");
+        let check =
+            rusqlite::Connection::open(&path).unwrap().query_row("PRAGMA integrity_check", [], |row| row.get(0));
+        assert_eq!(check, Ok("ok".to_owned()));
     }
-    assert!(saved >= 20 && interrupted >= 5, "the kills proved little: {saved} saved, {interrupted} interrupted");
-    let check: String =
-        rusqlite::Connection::open(&path).unwrap().query_row("PRAGMA integrity_check", [], |row| row.get(0)).unwrap();
-    assert_eq!(check, "ok");
+    println!("{kills} kills: all {saved} announcements of episodes and {alerted} alerts were in the journal");
+    assert!(saved >= 20 && alerted >= 10 && interrupted >= 5, "the kills proved little: {interrupted} interrupted");
 }
 
 #[test]

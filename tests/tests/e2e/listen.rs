@@ -1,6 +1,7 @@
 //! `heedful listen`, on standard input and on a virtual microphone.
 
 mod demo;
+mod faults;
 pub mod harness;
 #[cfg(target_os = "linux")]
 mod microphone;
@@ -19,6 +20,8 @@ use self::harness::{Finished, Folder, Listener, command, cry, detect, episodes, 
 /// The lines, without what differs from run to run.
 fn essence(run: &Finished) -> Vec<Value> {
     let mut events = run.events.clone();
+    // A source that keeps real time is taken for a live one, whose end is news.
+    events.retain(|event| event["event"] != "interrupted");
     for event in &mut events {
         event.as_object_mut().unwrap().retain(|key, _| !["time", "id", "episode"].contains(&key.as_str()));
     }
@@ -35,9 +38,10 @@ fn standard_input_gives_the_same_at_any_pace() {
     let fast = Listener::start(&mut on_stdin(&["--no-journal"])).write(&bytes).finish();
     let mut listener = Listener::start(&mut on_stdin(&["--no-journal"]));
     // An odd size, so that chunks end inside samples.
-    for chunk in bytes.chunks(3201) {
+    let start = std::time::Instant::now();
+    for (count, chunk) in (1..).zip(bytes.chunks(3201)) {
         listener.write(chunk);
-        std::thread::sleep(Duration::from_millis(100));
+        std::thread::sleep((Duration::from_millis(100) * count).saturating_sub(start.elapsed()));
     }
     assert_eq!(fast.named("alert").len(), 1, "{:#?}", fast.events);
     assert_eq!(essence(&listener.finish()), essence(&fast));
@@ -161,16 +165,13 @@ fn bad_input_is_refused_by_name_and_nothing_is_touched() {
 }
 
 #[test]
-fn text_tells_the_story_and_a_closed_pipe_ends_it_quietly() {
+fn text_tells_the_story() {
     let folder = Folder::new();
     let audio = folder.file("scene.raw", pcm(&scene(4.0)));
-    let listen =
-        |stdout: Stdio| on_stdin(&["--no-journal"]).stdin(File::open(&audio).unwrap()).stdout(stdout).output().unwrap();
-    let text = String::from_utf8(listen(Stdio::piped()).stdout).unwrap();
+    let output = on_stdin(&["--no-journal"]).stdin(File::open(&audio).unwrap()).output().unwrap();
+    let text = String::from_utf8(output.stdout).unwrap();
     let story: Vec<&str> = text.lines().map(|line| line.split_whitespace().nth(1).unwrap()).collect();
     assert_eq!(story, ["Listening", "Protest", "ALERT", "Protest", "Stopped"], "{text}");
-    let cut = listen(std::io::pipe().unwrap().1.into());
-    assert!(cut.status.success() && !String::from_utf8(cut.stderr).unwrap().contains("heedful:"));
 }
 
 #[cfg(target_os = "linux")]

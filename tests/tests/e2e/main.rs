@@ -10,5 +10,6 @@ mod model;
 mod monitor;
 mod notify;
 mod profile;
+mod session;
 mod train;
 mod voice;

@@ -1,6 +1,6 @@
 //! `Monitor`, on synthesized audio and an injected clock.
 
-mod rig;
+pub mod rig;
 mod soak;
 mod time;
 
@@ -109,6 +109,14 @@ fn call_that_silences_the_microphone_is_told_at_once_and_then_alerts() {
         rig.all(alert).iter().map(|alert| alert.kind).collect::<Vec<_>>(),
         [AlertKind::Deaf, AlertKind::HearingAgain]
     );
+}
+
+#[test]
+fn status_never_lags_an_event() {
+    let mut rig = Rig::new(Options { pace: Pace::Any, ..Options::default() });
+    // One long tick, in which the health changes at the very start.
+    rig.writer.write(&synth::background(30.0, 1)).unwrap();
+    assert_eq!(rig.expect(health), rig.monitor.status().health);
 }
 
 #[test]

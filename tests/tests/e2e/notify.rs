@@ -1,6 +1,6 @@
 //! Alerts reach a second phone.
 
-mod servers;
+pub mod servers;
 
 use std::time::Duration;
 
@@ -28,7 +28,7 @@ fn real_cry_reaches_ntfy_before_the_listener_exits() {
     let (Some(ntfy), Some(cries)) = (Ntfy::running(), real_cries()) else { return };
     let run = Listener::start(&mut on_stdin(&["--no-journal", "--notify", &ntfy.topic()])).play(&cries).finish();
     assert!(run.status.success(), "{}", run.stderr);
-    let (alert, shown) = (run.named("alert")[0], ntfy.shown());
+    let (alert, shown) = (run.named("alert")[0], ntfy.stored().shown());
     assert_eq!(
         [&shown[0]["title"], &shown[0]["message"], &shown[0]["priority"]],
         [&alert["title"], &alert["message"], &json!(4)]
@@ -56,12 +56,11 @@ fn alert_outlives_a_crash_in_the_journal_and_is_sent_once() {
         (Journal::open(&path).unwrap(), || Listener::start(&mut on_stdin(&["--journal", &path, "--notify", &topic])));
     let mut first = listen();
     let alert = first.play(&scene(4.0)).expect(json!({ "event": "alert" }));
-    eventually("the alert to be saved", || journal.alerts(Period::ALL).unwrap().pop());
     first.kill();
     ntfy.start();
     for _ in 0..2 {
         assert!(listen().finish().status.success());
-        assert_eq!(ntfy.shown().iter().filter(|message| message["sequence_id"] == alert["id"]).count(), 1);
+        assert_eq!(ntfy.stored().shown().iter().filter(|message| message["sequence_id"] == alert["id"]).count(), 1);
     }
     assert_eq!(journal.outbox().unwrap(), []);
 }
@@ -82,12 +81,58 @@ fn second_phone_is_told_when_the_listener_is_killed() {
 }
 
 #[test]
+fn phone_that_reconnects_after_an_alert_is_told_of_a_death() {
+    let (Some(ntfy), folder) = (Ntfy::running(), Folder::new()) else { return };
+    let config = folder.file("c.toml", format!("stopped_after_seconds = 15\n[[routes]]\nntfy = '{}'", ntfy.topic()));
+    let mut listener = Listener::start(&mut on_stdin(&["--no-journal", "--config", &config]));
+    let first = eventually("the scheduled message", || ntfy.scheduled().pop());
+    let alert = listener.play(&scene(4.0)).expect(json!({ "event": "alert" }));
+    let last_seen = ntfy.expect(alert["title"].as_str().unwrap());
+    eventually("a new scheduled message", || ntfy.scheduled().pop().filter(|message| message["id"] != first["id"]));
+    listener.kill();
+    ntfy.expect(Stage::StoppedListening.default_title());
+    assert_eq!(ntfy.shown_since(&last_seen).pop().unwrap()["title"], Stage::StoppedListening.default_title());
+}
+
+#[test]
+fn watchdog_is_rationed_by_what_the_server_allows() {
+    let (Some(mut ntfy), folder) = (Ntfy::down(), Folder::new()) else { return };
+    ntfy.daily_limit = Some(2);
+    ntfy.start();
+    let config = folder.file("c.toml", "stopped_after_seconds = 10");
+    let mut listener =
+        Listener::start(&mut on_stdin(&["--no-journal", "--config", &config, "--notify", &ntfy.topic()]));
+    let delay = listener.expect(json!({ "event": "rationed" }))["stopped_after_seconds"].as_i64().unwrap();
+    let due = eventually("the scheduled message", || ntfy.scheduled().pop())["time"].as_i64().unwrap();
+    assert!(delay > 10 && due > jiff::Timestamp::now().as_second() + delay - 60, "{delay}");
+}
+
+#[test]
+fn second_caregiver_is_told_in_turn_and_snoozes_it_for_both() {
+    let (Some(first), Some(second), folder) = (Ntfy::running(), Ntfy::running(), Folder::new()) else { return };
+    let config = folder.file("c.toml", "name = 'Zoë'\nunacknowledged_seconds = 20");
+    let routes = [format!("Mum={}", first.topic()), format!("Dad={}", second.topic())];
+    let args = ["--no-journal", "--config", &config, "--notify", &routes[0], "--notify", &routes[1]];
+    let mut listener = Listener::start(&mut on_stdin(&args));
+    listener.play(&scene(4.0)).expect(json!({ "event": "delivered", "name": "Mum" }));
+    listener.play(&heedful::synth::background(20.0, 5)).expect(json!({ "event": "delivered", "name": "Dad" }));
+    let buttons = &second.expect("Not answered: Zoë: ")["actions"];
+    let labels: Vec<_> = (0..3).map(|button| &buttons[button]["label"]).collect();
+    assert_eq!(labels, ["Acknowledge", "Snooze 15 min", "Not a protest"]);
+    http().post(buttons[1]["url"].as_str().unwrap()).send(buttons[1]["body"].as_str().unwrap()).unwrap();
+    listener.expect(json!({ "event": "snoozed", "seconds": 900.0 }));
+    assert!(first.expect("Answered: ")["message"].as_str().unwrap().contains("Dad"));
+}
+
+#[test]
 fn ordinary_stop_withdraws_the_scheduled_message() {
     let Some(ntfy) = Ntfy::running() else { return };
-    let mut listener = Listener::start(&mut on_stdin(&["--no-journal", "--notify", &ntfy.topic()]));
-    eventually("the scheduled message", || ntfy.scheduled().pop());
-    assert!(listener.finish().status.success());
-    assert_eq!(ntfy.scheduled(), [] as [Value; 0]);
+    let mut listener = Listener::start(on_stdin(&["--no-journal"]).env("HEEDFUL_NTFY_URL", ntfy.topic()));
+    // The stop comes before the server has stored what it must replace.
+    listener.play(&scene(4.0)).expect(json!({ "event": "delivered" }));
+    listener.signal("INT");
+    assert!(listener.wait().status.success());
+    assert_eq!(ntfy.stored().scheduled(), [] as [Value; 0]);
     ntfy.expect(Stage::SwitchedOff.default_title());
 }
 
@@ -98,7 +143,7 @@ fn button_acknowledges_on_a_private_server_and_no_token_is_shown() {
     let (accepted, refusal) = notify_test(&["--notify", &ntfy.topic()], "tk_s3cret11111111111111111111111");
     assert!(!accepted && refusal.contains("check the token") && !refusal.contains("s3cret"), "{refusal}");
 
-    let args = ["--journal", &folder.path("j.db"), "--notify", &ntfy.topic()];
+    let args = ["--journal", &folder.path("j.db"), "--notify", &ntfy.topic(), "--verbose"];
     let mut listener = Listener::start(on_stdin(&args).env("HEEDFUL_NTFY_TOKEN", TOKEN));
     let alert = listener.play(&scene(4.0)).expect(json!({ "event": "alert" }));
     assert!(alert["episode"].is_string(), "{alert}");
@@ -109,6 +154,7 @@ fn button_acknowledges_on_a_private_server_and_no_token_is_shown() {
     assert!(run.named("alert").iter().all(|alert| alert["kind"] != "escalation"), "{:#?}", run.events);
     let printed = format!("{} {:?}", run.stderr, run.events);
     assert!(!printed.contains("s3cret") && !printed.contains("nursery") && !message.to_string().contains("s3cret"));
+    assert!(run.stderr.contains("sending an alert: status 200") && !run.stderr.contains("127.0.0.1"), "{}", run.stderr);
     let recorded = Journal::open(folder.path("j.db")).unwrap().alerts(Period::ALL).unwrap();
     assert!(recorded.iter().any(|entry| alert["id"] == entry.alert.id.to_string() && entry.acknowledged.is_some()));
 }
@@ -131,14 +177,16 @@ fn caregivers_words_arrive_as_plain_text() {
         let (titles, messages) = ([(Stage::Test, text.into())].into(), [(Stage::Test, text.repeat(5))].into());
         let config = folder.file("c.toml", Settings { titles, messages, ..Settings::default() }.to_toml());
         let (accepted, output) = notify_test(&["--notify", &ntfy.topic(), "--config", &config], "");
-        assert!(accepted, "{output}");
-        let message = ntfy.shown().pop().unwrap();
+        assert!(accepted && output.contains("Instant delivery"), "{output}");
+    }
+    let shown = ntfy.stored().shown();
+    for (message, text) in shown.iter().zip(texts) {
         assert_eq!(
             [&message["title"], &message["message"], &message["priority"]],
             [&json!(text), &json!(text.repeat(5)), &json!(4)]
         );
     }
-    assert_eq!((ntfy.shown().len(), ntfy.scheduled().len()), (texts.len(), 0));
+    assert_eq!((shown.len(), ntfy.scheduled().len()), (texts.len(), 0));
 }
 
 #[test]

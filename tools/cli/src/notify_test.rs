@@ -4,6 +4,8 @@ use std::io::{self, Write};
 use std::process::ExitCode;
 
 use anyhow::ensure;
+use heedful::notify::{Route, RouteKind};
+use heedful::session::Setup;
 use heedful_lab::delivery::Client;
 use jiff::ZonedDateTime;
 
@@ -16,23 +18,24 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (settings, routes) = (args.alerts.settings()?, args.alerts.routes()?);
-    ensure!(!routes.is_empty(), "name the route to test, with --notify URL or --webhook URL");
+    let Setup { settings, routes, .. } = args.alerts.setup()?;
+    ensure!(!routes.is_empty(), "name the route to test, with --notify URL, --webhook URL or --config FILE");
     let (client, mut code) = (Client::default(), ExitCode::SUCCESS);
-    for route in routes {
+    for (route, name) in routes.iter().zip(Route::names(&routes)?) {
         let problem = route.check(&settings, &ZonedDateTime::now()).into_iter().find_map(|request| {
             let problem = route.problem(request.purpose, &client.send(&request))?;
             Some(format!("{} failed: {problem}", request.purpose))
         });
         match problem {
-            None => {
-                writeln!(io::stdout(), "{}: the server took a test alert. Check that it has arrived.", route.kind())?
-            }
+            None => writeln!(io::stdout(), "{name}: the server took a test alert. Check that it has arrived.")?,
             Some(problem) => {
-                writeln!(io::stderr(), "heedful: {}: {problem}", route.kind())?;
+                writeln!(io::stderr(), "heedful: {name}: {problem}")?;
                 code = ExitCode::FAILURE;
             }
         }
+    }
+    if code == ExitCode::SUCCESS && routes.iter().any(|route| route.kind() == RouteKind::Ntfy) {
+        writeln!(io::stdout(), "\n{}", Route::NTFY_ADVICE)?;
     }
     Ok(code)
 }

@@ -2,10 +2,11 @@
 
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
-use std::ops::ControlFlow;
+use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
+use heedful::health::Silences;
 use heedful::journal::Recording;
 use heedful::precursor::{LevelBefore, LevelHistory};
 use heedful::resample::SAMPLE_RATE;
@@ -43,6 +44,8 @@ pub struct Summary {
     pub length: Duration,
     /// All its episodes, each with the level before it.
     pub episodes: Vec<(Episode, Option<LevelBefore>)>,
+    /// The stretches that hold no sound at all.
+    pub silences: Vec<Range<Duration>>,
     /// What was missing or broken in it, in words.
     pub damage: Option<String>,
 }
@@ -63,6 +66,7 @@ impl Summary {
             content_hash,
             start,
             length: self.length,
+            silences: self.silences,
             model_hash: model.hash().into(),
             episodes: self.episodes,
         })
@@ -136,6 +140,7 @@ impl Search {
                 }
             }
         };
+        let mut silences = Silences::default();
         let mut read_all = || -> Result<Option<String>, DetectError> {
             let mut file = AudioFile::open(path)?;
             let (length, mut pushed) = (file.declared_seconds().unwrap_or(f64::INFINITY), Ok(()));
@@ -143,6 +148,9 @@ impl Search {
                 pushed = detector
                     .set_sample_rate(chunk.rate, &mut events)
                     .and_then(|()| detector.push(chunk.samples, &mut events));
+                if pushed.is_ok() {
+                    silences.push(chunk.samples, chunk.rate);
+                }
                 take(&mut events);
                 meter.reach(chunk.seconds_read / length);
                 if pushed.is_err() || outlet.is_closed() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) }
@@ -153,6 +161,7 @@ impl Search {
         let outcome = read_all();
         detector.finish(&mut events);
         take(&mut events);
-        Ok(Summary { path: path.into(), length: detector.position(), episodes, damage: outcome? })
+        let (damage, length) = (outcome?, detector.position());
+        Ok(Summary { path: path.into(), length, episodes, silences: silences.finish(length), damage })
     }
 }

@@ -65,15 +65,15 @@ public final class HeedfulPhone: Sendable {
 
     /// Acts on a tap on one of Heedful's notifications, or with `action` on one of its buttons.
     public func respond(
-        _ action: Notice.Action?, to matter: Notice.Matter, alertId: String?, episodeId: String?
+        _ action: NoticeAction?, to topic: NoticeTopic, alertId: String?, episodeId: String?
     ) async throws {
-        if matter == .warning(.interrupted) {
+        if topic == .interrupted {
             session.retryMicrophone()
             try await start()
         } else if let alertId {
             // Whoever has opened an alert has seen it.
             try await offloaded { [session] in
-                try session.respond(action ?? .acknowledge, to: matter, alertId: alertId, episodeId: episodeId)
+                try session.respond(action ?? .acknowledge, to: topic, alertId: alertId, episodeId: episodeId)
             }
         }
     }

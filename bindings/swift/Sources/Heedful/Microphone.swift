@@ -2,7 +2,7 @@ import Foundation
 
 /// Where a ``Session`` gets its audio. The session opens it, and opens it again whenever it fails.
 public protocol Microphone: Sendable {
-    /// False for a recording, whose writes wait for room so that nothing is lost.
+    /// False for a recording, whose writes wait for room so that nothing is lost. It is opened only once.
     var isRealTime: Bool { get }
 
     /// Begins to write into `sink`, from a thread of its own, and returns the call that ends that.
@@ -17,8 +17,7 @@ extension Microphone {
     public func release() {}
 }
 
-/// What an open ``Microphone`` talks to. Once that is closed, every call is ignored.
-public final class AudioSink: Sendable {
+extension AudioSink {
     /// What can befall a microphone.
     public enum Signal: Sendable {
         /// A call, Siri or another app has taken it.
@@ -31,35 +30,21 @@ public final class AudioSink: Sendable {
         case finished
     }
 
-    let isOpen = Locked(true)
-    private let monitor: Monitor
-    private let onSignal: @Sendable (AudioSink, Signal) -> Void
-    private let format = Locked<PcmFormat?>(nil)
-
-    init(monitor: Monitor, onSignal: @escaping @Sendable (AudioSink, Signal) -> Void) {
-        self.monitor = monitor
-        self.onSignal = onSignal
-    }
-
     /// Takes audio, whose format may differ from the last. One that is not supported counts as a lost microphone.
     public func write(_ audio: Data, format: PcmFormat) {
-        guard isOpen.value else { return }
-        do {
-            try prepare(format)
-            try monitor.write(audio: audio)
-        } catch {
-            signal(.lost)
-        }
-    }
-
-    func prepare(_ next: PcmFormat) throws {
-        if format.value == next { return }
-        try monitor.setFormat(format: next)
-        format.value = next
+        let isFloat = format.encoding == .f32Le
+        writeAs(audio: audio, sampleRate: format.sampleRate, channels: format.channels, isFloat: isFloat)
     }
 
     /// Tells the session what has happened. It does not wait.
-    public func signal(_ signal: Signal) { onSignal(self, signal) }
+    public func signal(_ signal: Signal) {
+        switch signal {
+        case .interrupted: report(fact: .silenced)
+        case .changed: report(fact: .changed)
+        case .lost: report(fact: .lost)
+        case .finished: report(fact: .ended)
+        }
+    }
 }
 
 /// Audio from memory, in a microphone's place.
@@ -82,7 +67,7 @@ public struct Recording: Microphone {
     public func open(_ sink: AudioSink) throws -> () -> Void {
         let tenth = Int(format.sampleRate) / 10 * Int(format.channels) * (format.encoding == .i16Le ? 2 : 4)
         // Here, so that a format that is not supported is an error and not a lost microphone.
-        try sink.prepare(format)
+        try sink.setFormat(format: format)
         let (closed, player) = (DispatchSemaphore(value: 0), DispatchGroup())
         spawn("heedful-player", in: player) {
             for start in stride(from: audio.startIndex, to: audio.endIndex, by: tenth) {

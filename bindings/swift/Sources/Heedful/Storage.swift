@@ -4,60 +4,37 @@ import Foundation
 ///
 /// Every call may block on the disk.
 public final class Storage: Sendable {
+    let openJournal = Locked<Journal?>(nil)
     private let folder: URL
+    private let core: SessionCore
     private let loadModel: @Sendable () throws -> Model
-    private let cachedModel = Locked<Model?>(nil)
-    private let cachedJournal = Locked<Journal?>(nil)
-    private let cachedSetup = Locked<Setup?>(nil)
+    private let loadedModel = Locked<Model?>(nil)
 
-    init(folder: URL, loadModel: @escaping @Sendable () throws -> Model) {
-        self.folder = folder
-        self.loadModel = loadModel
+    init(folder: URL, core: SessionCore, loadModel: @escaping @Sendable () throws -> Model) {
+        (self.folder, self.core, self.loadModel) = (folder, core, loadModel)
     }
 
     /// The setup that was saved last, or nil on the first run.
     public var savedSetup: Setup? {
-        get throws {
-            try cachedSetup.update { cached in
-                if cached == nil { cached = try loadSetup(path: path("setup.json")) }
-                return cached
-            }
-        }
+        get throws { try core.savedSetup() }
     }
 
     /// The record of episodes and alerts. It can be read and annotated while listening.
     public var journal: Journal {
-        get throws {
-            try cachedJournal.once {
-                try prepare()
-                return try Journal(path: journalPath)
-            }
-        }
+        get throws { try openJournal.once { try prepared { try Journal(path: core.journalPath()) } } }
     }
 
     /// What has been learned on this phone. A running monitor follows changes to it within 5 s.
     public var profile: Profile {
-        get throws { Profile(path: profilePath, model: try model) }
+        get throws { Profile(path: core.profilePath(), model: try model) }
     }
 
     var model: Model {
-        get throws { try cachedModel.once(loadModel) }
+        get throws { try loadedModel.once(loadModel) }
     }
 
-    var journalPath: String { path("journal.db") }
-    var profilePath: String { path("profile.json") }
-
-    /// Set from a start until a deliberate stop, so that it outlives whatever else ends the run.
-    var meantToListen: Bool { FileManager.default.fileExists(atPath: path("listening")) }
-
-    /// A full disk must not stop the listening, so a failure here is passed over.
-    func setMeantToListen(_ meant: Bool) {
-        let mark = URL(fileURLWithPath: path("listening"))
-        if meant { try? Data().write(to: mark) } else { try? FileManager.default.removeItem(at: mark) }
-    }
-
-    /// Files take their protection from the folder, and its exclusion from backups covers them.
-    func prepare() throws {
+    /// Runs a call that may create files. They take their protection and their exclusion from backups from the folder.
+    func prepared<Value>(_ call: () throws -> Value) throws -> Value {
         var attributes: [FileAttributeKey: Any] = [.posixPermissions: 0o700]
         #if os(iOS)
         attributes[.protectionKey] = FileProtectionType.completeUntilFirstUserAuthentication
@@ -69,45 +46,6 @@ public final class Storage: Sendable {
         values.isExcludedFromBackup = true
         try url.setResourceValues(values)
         #endif
-    }
-
-    func save(_ setup: Setup) throws {
-        try prepare()
-        try cachedSetup.update { cached in
-            try saveSetup(setup: setup, path: path("setup.json"))
-            cached = setup
-        }
-    }
-
-    func erase() throws {
-        try prepare()
-        try cachedSetup.update { cached in
-            try remove("setup.json")
-            cached = nil
-        }
-        try resetProfile(path: profilePath)
-        // A journal too damaged to open still holds the family's notes.
-        if let journal = try? journal { try journal.erase(days: DayRange()) } else { try remove("journal.db") }
-    }
-
-    func close() { cachedJournal.value = nil }
-
-    /// Removes a file and its companions.
-    private func remove(_ name: String) throws {
-        for file in try FileManager.default.contentsOfDirectory(atPath: folder.path) where file.hasPrefix(name) {
-            try FileManager.default.removeItem(atPath: path(file))
-        }
-    }
-
-    private func path(_ name: String) -> String { folder.appendingPathComponent(name).path }
-}
-
-extension Locked {
-    fileprivate func once<Made>(_ make: () throws -> Made) rethrows -> Made where Value == Made? {
-        try update { cached in
-            let made = try cached ?? make()
-            cached = made
-            return made
-        }
+        return try call()
     }
 }

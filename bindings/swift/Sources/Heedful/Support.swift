@@ -15,10 +15,19 @@ final class Locked<Value>: @unchecked Sendable {
     func update<Result>(_ body: (inout Value) throws -> Result) rethrows -> Result {
         try lock.withLock { try body(&stored) }
     }
+
+    /// The value, which is made the first time.
+    func once<Made>(_ make: () throws -> Made) rethrows -> Made where Value == Made? {
+        try update { cached in
+            let made = try cached ?? make()
+            cached = made
+            return made
+        }
+    }
 }
 
 /// Runs a loop that blocks, which must not take one of Swift concurrency's few threads. Wait on `group` to join it.
-func spawn(_ name: String, in group: DispatchGroup, _ body: @escaping @Sendable () -> Void) {
+func spawn(_ name: String, in group: DispatchGroup = .init(), _ body: @escaping @Sendable () -> Void) {
     group.enter()
     let thread = Thread {
         Thread.current.name = name

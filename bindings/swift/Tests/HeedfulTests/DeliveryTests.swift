@@ -32,7 +32,9 @@ final class DeliveryTests: SessionCase {
         let url = "\(ntfyServer)/\(try randomTopic())"
         try session.configure { $0.routes = [Route(kind: .webhook, url: url)] }
         let id = try await hearCrying().alert?.id ?? ""
-        try await until("delivery") { log.value.contains(.delivered(route: .webhook, alertId: id)) }
+        try await until("delivery") {
+            log.value.contains(.delivered(route: .webhook, alertId: id, routeName: "webhook"))
+        }
         let received = try await messages(at: url)
         XCTAssert(received.contains(#"\"id\":\"\#(id)\""#), received)
     }
@@ -43,7 +45,7 @@ final class DeliveryTests: SessionCase {
         try session.configure { $0.routes = [route] }
         try await phone.start()
         try session.testAlert()
-        try await platform.notice(.warning(.secondPhoneUnreachable))
+        try await platform.notice(.secondPhoneUnreachable)
         XCTAssertFalse("\(try session.setup) \(session.state)".contains("secret"))
     }
 

@@ -86,17 +86,17 @@ final class FakeMicrophone: Microphone {
 
 final class FakePlatform: Platform {
     let input = FakeMicrophone()
-    let notices = Locked([Notice.Matter: Notice]())
-    let facts = Locked((microphoneAllowed: true, canNotify: true, batteryLow: false, allowingSounds: true))
+    let notices = Locked([NoticeTopic: Notice]())
+    let facts = Locked((microphoneAllowed: true, canNotify: true, batteryPercent: Int32?.none, allowingSounds: true))
 
     var canNotify: Bool { facts.value.canNotify }
-    var isBatteryLow: Bool { facts.value.batteryLow }
+    var batteryPercent: Int32? { facts.value.batteryPercent }
 
     func askForMicrophone() async -> Bool { facts.value.microphoneAllowed }
     func askToNotify() async {}
     func keepingAwake(_ work: @Sendable () async -> Void) async { await work() }
-    func show(_ notice: Notice) { notices.update { $0[notice.matter] = notice } }
-    func withdraw(_ matter: Notice.Matter) { notices.update { $0[matter] = nil } }
+    func show(_ notice: Notice) { notices.update { $0[notice.topic] = notice } }
+    func withdraw(_ topic: NoticeTopic) { notices.update { $0[topic] = nil } }
 
     func microphone(allowingSounds: Bool) -> any Microphone {
         facts.update { $0.allowingSounds = allowingSounds }
@@ -104,7 +104,7 @@ final class FakePlatform: Platform {
     }
 
     @discardableResult
-    func notice(_ matter: Notice.Matter) async throws -> Notice {
-        try await eventually("a notification about \(matter)") { notices.value[matter] }
+    func notice(_ topic: NoticeTopic) async throws -> Notice {
+        try await eventually("a notification about \(topic)") { notices.value[topic] }
     }
 }

@@ -50,8 +50,8 @@ class SessionCase: XCTestCase {
         }
     }
 
-    func press(_ action: Notice.Action?, on notice: Notice) async throws {
-        try await phone.respond(action, to: notice.matter, alertId: notice.alert?.id, episodeId: notice.alert?.episode)
+    func press(_ action: NoticeAction?, on notice: Notice) async throws {
+        try await phone.respond(action, to: notice.topic, alertId: notice.alert?.id, episodeId: notice.alert?.episode)
     }
 
     /// `kind` names the error's case, and `cause` is part of its message.

@@ -4,11 +4,11 @@
 //! librosa's, with a 512-point FFT under a Hann window and mel triangles of height 1.
 
 mod mel;
+mod network_input;
 mod offset;
 mod shape;
 #[cfg(test)]
 mod tests;
-mod views;
 
 use std::f32::consts::TAU;
 use std::sync::Arc;
@@ -19,8 +19,8 @@ use serde::{Deserialize, Serialize};
 use wide::f32x8;
 
 use self::mel::MelBank;
+pub use self::network_input::{Input, NetworkInput, VIEWS};
 pub use self::offset::OffsetFilter;
-pub use self::views::{Input, VIEWS, Views};
 use crate::resample::SAMPLE_RATE;
 
 /// Samples in the papers' frame: 25 ms.

@@ -24,7 +24,7 @@ fn frames(audio: &[f32]) -> Vec<Frame> {
 }
 
 fn views(audio: &[f32]) -> Vec<f32> {
-    let (mut views, mut seen) = (Views::new(Input::Relative, Resolution::Fine), Vec::new());
+    let (mut views, mut seen) = (NetworkInput::new(Input::Relative, Resolution::Fine), Vec::new());
     frames_at(Resolution::Fine, 1, audio).iter().for_each(|(frame, _)| views.push(frame, &mut seen));
     seen
 }

@@ -21,6 +21,8 @@ pub(super) struct Deafness {
     alerts: u32,
     last_alert: Duration,
     acknowledged: bool,
+    /// Caregivers believe that nothing is heard.
+    pub owes_recovery: bool,
 }
 
 impl Deafness {
@@ -29,7 +31,7 @@ impl Deafness {
         if health.hears() {
             self.owed = self.owed.saturating_sub(passed);
             self.hearing_for += passed;
-            let recovered = self.hearing_for >= RECOVERY && self.alerts > 0;
+            let recovered = self.hearing_for >= RECOVERY && self.owes_recovery;
             return decide(Stage::HearingAgain).filter(|_| recovered).inspect(|_| *self = Self::default());
         }
         self.owed += passed;
@@ -43,7 +45,7 @@ impl Deafness {
             return None;
         }
         self.alerts += 1;
-        self.last_alert = now;
+        (self.last_alert, self.owes_recovery) = (now, true);
         decide(Stage::Deaf)
     }
 

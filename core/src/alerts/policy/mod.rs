@@ -8,7 +8,7 @@ mod tests;
 use std::time::Duration;
 
 use super::stage::sound_words;
-use super::{Alert, AlertKind, HeldBack, Settings, SettingsError, Stage};
+use super::{Alert, AlertKind, HeldBack, Priority, Settings, SettingsError, Stage, length_words};
 use crate::Uid;
 use crate::clock::Now;
 use crate::health::Health;
@@ -26,7 +26,7 @@ struct Decision {
     held_back: Option<HeldBack>,
 }
 
-/// The shown alerts about one matter that nobody has acknowledged. To acknowledge one is to acknowledge all.
+/// The shown alerts about one topic that nobody has acknowledged. To acknowledge one is to acknowledge all.
 #[derive(Debug, Default)]
 struct Series(Vec<Uid>);
 
@@ -93,10 +93,34 @@ impl Policy {
         decisions.map(|decision| self.raise(decision, now, health)).collect()
     }
 
-    /// Moves time on over a stretch of which nothing is known, as when the device slept or its clock was set forward.
-    pub fn skip_to(&mut self, elapsed: Duration) {
-        self.last_step = self.last_step.max(elapsed);
-        self.protests.restart_calm(elapsed);
+    /// If the device slept or was frozen for a `length` that alerts, moves time on over it and gives that alert.
+    pub fn skip(&mut self, now: Now, length: Duration) -> Option<Alert> {
+        reaches(length, self.settings.deaf_after_seconds).then(|| {
+            self.last_step = self.last_step.max(now.elapsed);
+            self.protests.restart_calm(now.elapsed);
+            Alert::new(&self.settings, Stage::Paused, now, &[("length", &length_words(length))])
+        })
+    }
+
+    /// Caregivers know that an earlier run was interrupted, so they are told once this one hears.
+    pub fn after_interruption(&mut self) {
+        self.deafness.owes_recovery = true;
+    }
+
+    /// Takes over the alerts about protest that an earlier run left unanswered, oldest first.
+    pub fn resume(&mut self, now: Now, unanswered: &[Alert]) {
+        unanswered.iter().for_each(|alert| self.protest_series.add(alert.id));
+        // An urgent one is the escalation of those before it.
+        let not_escalated = unanswered.rsplit(|alert| alert.priority == Priority::Urgent).next().unwrap_or_default();
+        if let Some(first) = not_escalated.first() {
+            let waited = now.time.duration_since(first.time).try_into().unwrap_or_default();
+            self.protests.resume(now.elapsed, waited, first.episode);
+        }
+    }
+
+    /// `episode` was no protest, or was erased: its alert does not escalate, and its cooldown ends.
+    pub fn dismiss(&mut self, episode: Uid) {
+        self.protests.dismiss(episode);
     }
 
     /// A caregiver has seen `alert`, or with `None` every alert so far. Returns the alerts that this settles.
@@ -133,8 +157,13 @@ impl Policy {
         Alert::new(&self.settings, Stage::Test, now, &[])
     }
 
+    /// An alert that the battery is down to `percent`.
+    pub fn battery_low(&self, now: Now, percent: u8, priority: Priority) -> Alert {
+        Alert { priority, ..Alert::new(&self.settings, Stage::BatteryLow, now, &[("percent", &percent.to_string())]) }
+    }
+
     /// A deafness alert for a fault that ends the monitor.
-    pub(crate) fn fault(&self, now: Now) -> Alert {
+    pub fn fault(&self, now: Now) -> Alert {
         Alert::new(&self.settings, Stage::Deaf, now, &[("cause", "Heedful has stopped on an internal fault")])
     }
 
@@ -148,10 +177,10 @@ impl Policy {
                 self.protest_series.add(alert.id);
             }
             AlertKind::Deaf => self.deaf_series.add(alert.id),
-            // A late tap on an old alert must not settle a new matter.
+            // A late tap on an old alert must not settle a new series.
             AlertKind::Calm => self.protest_series = Series::default(),
             AlertKind::HearingAgain => self.deaf_series = Series::default(),
-            AlertKind::Test => {}
+            AlertKind::Test | AlertKind::BatteryLow => {}
         }
         alert
     }

@@ -10,10 +10,12 @@ use crate::episode::Episode;
 use crate::health::Health;
 use crate::sound::ProtestKind;
 
-/// Protest after a pause this long is a new matter, not the old one going on.
+/// Protest after a pause this long is a new bout, not the old one going on.
 const BOUT_PAUSE: Duration = Duration::from_secs(120);
 /// An episode that lasts this much longer than `sustained_seconds` alerts however weak its evidence is.
 const DOUBT_SECONDS: f64 = 8.0;
+/// Protest this soon after an alert counts as part of what the caregiver was told of.
+const PART_OF_ALERT: Duration = Duration::from_secs(15);
 
 /// What the policy needs to know of the open episode.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -38,6 +40,41 @@ impl Protest {
     }
 }
 
+/// How strong the protest was that a cooldown began with.
+#[derive(Debug, Clone, Copy)]
+struct Alerted {
+    at: Duration,
+    /// The first episode, with the greatest length, evidence and level of all that the alert covers.
+    strongest: Protest,
+}
+
+impl Alerted {
+    fn include(&mut self, protest: Protest) {
+        let strongest = &mut self.strongest;
+        strongest.duration = strongest.duration.max(protest.duration);
+        strongest.evidence = strongest.evidence.max(protest.evidence);
+        strongest.peak_level_dbfs = strongest.peak_level_dbfs.max(protest.peak_level_dbfs);
+    }
+
+    /// Whether `protest` is far clearer, far longer or far louder.
+    fn is_exceeded_by(&self, protest: &Protest) -> bool {
+        let (before, odds) = (&self.strongest, |evidence: f32| evidence / (1.0 - evidence));
+        let clearer = before.evidence < 0.9 && odds(protest.evidence) >= 10.0 * odds(before.evidence.max(0.5));
+        let longer = protest.duration >= (3 * before.duration).max(Duration::from_secs(10));
+        let louder = protest.peak_level_dbfs >= before.peak_level_dbfs + 15.0 && protest.evidence >= 0.9;
+        clearer || longer || louder
+    }
+}
+
+/// The first alert that still waits for an acknowledgement.
+#[derive(Debug, Clone, Copy)]
+struct Unanswered {
+    since: Duration,
+    /// How long it had waited by then, in an earlier run.
+    earlier: Duration,
+    episode: Option<Uid>,
+}
+
 /// What has been done about the latest episode.
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Handling {
@@ -55,8 +92,8 @@ pub(super) struct Protests {
     ongoing: Option<Duration>,
     last_shown: Option<Duration>,
     last_escalation: Option<Duration>,
-    /// When the first alert that still waits for an acknowledgement was shown.
-    unacknowledged_since: Option<Duration>,
+    alerted: Option<Alerted>,
+    unanswered: Option<Unanswered>,
     calm_since: Duration,
     owes_calm: bool,
 }
@@ -92,8 +129,25 @@ impl Protests {
     }
 
     pub fn acknowledge(&mut self) {
-        self.unacknowledged_since = None;
+        self.unanswered = None;
         self.ongoing = self.ongoing.map(|_| Duration::ZERO);
+    }
+
+    /// Goes on waiting for the answer to an alert of an earlier run, which has waited for `earlier`.
+    pub fn resume(&mut self, now: Duration, earlier: Duration, episode: Option<Uid>) {
+        self.unanswered.get_or_insert(Unanswered { since: now, earlier, episode });
+    }
+
+    /// `episode` was no protest, or was erased. Whatever its alert set going ends.
+    pub fn dismiss(&mut self, episode: Uid) {
+        self.unanswered.take_if(|unanswered| unanswered.episode == Some(episode));
+        let is_latest_shown =
+            self.latest.is_some_and(|latest| (latest.0.episode, latest.1) == (episode, Handling::Shown));
+        if is_latest_shown || self.alerted.is_some_and(|alerted| alerted.strongest.episode == episode) {
+            (self.last_shown, self.last_escalation, self.alerted, self.ongoing) = (None, None, None, None);
+            self.owes_calm = false;
+            self.recent_starts.clear();
+        }
     }
 
     pub fn restart_calm(&mut self, now: Duration) {
@@ -114,7 +168,13 @@ impl Protests {
         let same_bout = now.saturating_sub(self.last_heard) < BOUT_PAUSE;
         self.ongoing = self.ongoing.filter(|_| same_bout).map(|ongoing| ongoing + grown);
         self.last_heard = now;
-        self.latest = Some((protest, known.map_or(Handling::Nothing, |(_, handling)| handling)));
+        let handling = known.map_or(Handling::Nothing, |(_, handling)| handling);
+        self.latest = Some((protest, handling));
+        if let Some(alerted) = &mut self.alerted
+            && (handling == Handling::Shown || now < alerted.at + PART_OF_ALERT)
+        {
+            alerted.include(protest);
+        }
         true
     }
 
@@ -139,14 +199,25 @@ impl Protests {
             return None;
         };
         self.ongoing.get_or_insert_default();
-        let held_back = hold.or(cooling(settings, now, self.last_shown).then_some(HeldBack::Cooldown));
+        let cooling = cooling(settings, now, self.last_shown);
+        let stronger = cooling && self.alerted.is_some_and(|alerted| alerted.is_exceeded_by(protest));
+        let held_back = hold.or((cooling && !stronger).then_some(HeldBack::Cooldown));
         match (*handling, held_back) {
             (Handling::Shown, _) | (Handling::HeldBack, Some(_)) => return None,
             (Handling::Nothing, Some(_)) => *handling = Handling::HeldBack,
             (_, None) => {
                 *handling = Handling::Shown;
                 self.ongoing = Some(Duration::ZERO);
-                self.unacknowledged_since.get_or_insert(now);
+                self.alerted = Some(Alerted { at: now, strongest: *protest });
+                self.unanswered.get_or_insert(Unanswered {
+                    since: now,
+                    earlier: Duration::ZERO,
+                    episode: Some(protest.episode),
+                });
+                if stronger {
+                    self.last_escalation = None;
+                    return Some(Decision { stage: Stage::Stronger, episode: Some(protest.episode), held_back });
+                }
             }
         }
         Some(Decision { stage, episode: Some(protest.episode), held_back })
@@ -161,31 +232,30 @@ impl Protests {
     ) -> Option<Decision> {
         let due =
             |length: Option<Duration>, seconds| seconds > 0.0 && length.is_some_and(|length| reaches(length, seconds));
-        let stage = if cooling(settings, now, self.last_escalation) {
+        let waited = self.unanswered.map(|unanswered| now.saturating_sub(unanswered.since) + unanswered.earlier);
+        let (stage, episode) = if cooling(settings, now, self.last_escalation) {
             return None;
         } else if heard && due(self.ongoing, settings.ongoing_seconds) {
-            Stage::Ongoing
-        } else if due(self.unacknowledged_since.map(|since| now.saturating_sub(since)), settings.unacknowledged_seconds)
-        {
-            Stage::Unacknowledged
+            (Stage::Ongoing, self.latest.map(|(protest, _)| protest.episode))
+        } else if due(waited, settings.unacknowledged_seconds) {
+            (Stage::Unacknowledged, self.unanswered?.episode)
         } else {
             return None;
         };
         self.acknowledge();
         let held_back = hold.filter(|&hold| hold != HeldBack::QuietHours);
-        let (protest, handling) = self.latest.as_mut()?;
         if held_back.is_none() {
             self.last_escalation = Some(now);
-            if heard {
+            if let Some((_, handling)) = self.latest.as_mut().filter(|_| heard) {
                 *handling = Handling::Shown;
             }
         }
-        Some(Decision { stage, episode: Some(protest.episode), held_back })
+        Some(Decision { stage, episode, held_back })
     }
 
     fn calm(&mut self, settings: &Settings, now: Duration, hold: Option<HeldBack>) -> Option<Decision> {
         let seconds = settings.calm_minutes * 60.0;
-        let escalation_to_come = self.unacknowledged_since.is_some() && settings.unacknowledged_seconds > 0.0;
+        let escalation_to_come = self.unanswered.is_some() && settings.unacknowledged_seconds > 0.0;
         if !self.owes_calm
             || escalation_to_come
             || seconds == 0.0

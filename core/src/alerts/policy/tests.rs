@@ -124,9 +124,75 @@ fn alerts_say_what_kind_of_sound_was_heard() {
 #[test]
 fn cooldown_holds_back_once_an_episode_and_then_lets_go() {
     let mut home = Home::new();
-    home.cry(3.0).acknowledge().quiet(200.0).cry(5.0).quiet(80.0).cry(20.0);
+    home.cry(8.0).acknowledge().quiet(195.0).cry(5.0).quiet(80.0).cry(20.0);
     assert_eq!(home.held(), [(Sustained, HeldBack::Cooldown); 2]);
     assert_eq!(home.shown(), [(2, Sustained), (302, Sustained)]);
+}
+
+#[test]
+fn far_stronger_protest_breaks_the_cooldown_of_a_weak_alert() {
+    let (cry, scream) = (Some(ProtestKind::Cry), Some(ProtestKind::Scream));
+    let after_weak = |seconds, evidence, kind| {
+        let mut home = Home::new();
+        home.protest(2.0, 0.55, cry).acknowledge().quiet(60.0).protest(seconds, evidence, kind).shown()[1..].to_vec()
+    };
+    assert_eq!(after_weak(1.0, 0.97, scream), [(64, Escalation)]);
+    assert_eq!(after_weak(30.0, 0.6, cry), [(74, Escalation)]);
+    assert_eq!(after_weak(6.0, 0.8, cry), []);
+
+    let mut home = Home::new();
+    home.protest(3.0, 0.95, cry).acknowledge().quiet(60.0).protest(3.0, 0.999, cry);
+    assert_eq!(home.shown().len(), 1);
+    let (episode, duration) = (Uid::random(), Duration::from_secs(3));
+    let loud = Protest { episode, duration, evidence: 0.95, kind: cry, peak_level_dbfs: -10.0 };
+    let (_, alert) = home.run(1.0, Health::Listening, |_| Some(loud)).alerts.last().unwrap();
+    assert_eq!((&*alert.title, alert.held_back), ("Crying heard, stronger than before", None));
+}
+
+#[test]
+fn protest_that_grows_right_after_its_alert_gives_no_second_one() {
+    let scream = Some(ProtestKind::Scream);
+    let mut home = Home::new();
+    home.protest(0.5, 0.55, scream).protest(1.0, 0.99, scream).quiet(30.0).protest(1.0, 0.99, scream);
+    assert_eq!(home.shown(), [(0, Scream)]);
+}
+
+#[test]
+fn false_alarm_has_no_cooldown_escalation_or_notice_of_calm() {
+    for (pause, expected) in
+        [(55.0, vec![(2, Sustained), (62, Sustained)]), (3000.0, vec![(2, Sustained), (3007, Sustained)])]
+    {
+        let mut home = Home::new();
+        let episode = home.cry(3.0).alerts[0].1.episode.unwrap();
+        home.policy.dismiss(episode);
+        assert_eq!(home.quiet(pause).cry(3.0).shown(), expected);
+    }
+    let mut home = Home::new();
+    let held_back = home.cry(3.0).quiet(30.0).cry(3.0).alerts[1].1.episode.unwrap();
+    home.policy.dismiss(held_back);
+    assert_eq!(home.quiet(100.0).shown(), [(2, Sustained), (122, Escalation)]);
+    assert_eq!(home.alerts[2].1.episode, home.alerts[0].1.episode);
+}
+
+#[test]
+fn escalation_that_was_pending_comes_after_a_restart_and_only_once() {
+    let restarted = |first: &Home| {
+        let mut home = Home::new();
+        home.time = first.time;
+        let unanswered: Vec<Alert> = first.alerts.iter().map(|(_, alert)| alert.clone()).collect();
+        home.policy
+            .resume(Now { elapsed: Duration::ZERO, time: home.time, offset: jiff::tz::Offset::UTC }, &unanswered);
+        home.quiet(300.0).shown()
+    };
+    assert_eq!(restarted(Home::new().cry(3.0).quiet(47.0)), [(70, Escalation)]);
+    assert_eq!(restarted(Home::new().cry(3.0).quiet(200.0)), []);
+}
+
+#[test]
+fn title_begins_with_the_childs_name_as_written() {
+    let mut home =
+        Home::at("2026-06-01T12:00-04", Settings { name: Some("Zoë {sound}".into()), ..Settings::default() });
+    assert_eq!(home.cry(3.0).alerts[0].1.title, "Zoë {sound}: Crying heard");
 }
 
 #[test]
@@ -175,10 +241,13 @@ fn calm_is_announced_only_after_healthy_listening() {
 }
 
 #[test]
-fn sleep_of_the_device_is_neither_calm_nor_an_alarm() {
+fn sleep_of_the_device_is_not_calm_and_is_told_once_if_long() {
     let mut home = Home::new();
     home.cry(3.0).acknowledge().elapsed += Duration::from_secs(3600);
-    home.policy.skip_to(home.elapsed);
+    let now = Now { elapsed: home.elapsed, time: home.time, offset: jiff::tz::Offset::UTC };
+    assert_eq!(home.policy.skip(now, Duration::from_secs(29)), None);
+    let alert = home.policy.skip(now, Duration::from_secs(3600)).unwrap();
+    assert_eq!((&*alert.title, alert.kind), ("Heedful heard nothing for 60 min", Deaf));
     assert_eq!(home.deaf(1.0).quiet(60.0).shown(), [(2, Sustained)]);
 }
 

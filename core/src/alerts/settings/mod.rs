@@ -15,6 +15,7 @@ use crate::episode::Sensitivity;
 // At four bytes a character, these stay within what ntfy carries: 1 KB of title and 4 KB of message.
 const TITLE_CHARS: usize = 100;
 const MESSAGE_CHARS: usize = 500;
+const NAME_CHARS: usize = 40;
 
 /// How readily to detect, when to alert, and in what words. Each field is a key of the settings file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -36,7 +37,8 @@ pub struct Settings {
     pub cooldown_seconds: f64,
     /// This much further protest escalates an alert. 0 turns that off.
     pub ongoing_seconds: f64,
-    /// So does this long without an acknowledgement. 0 turns that off.
+    /// So does this long without an acknowledgement, after which the next caregiver is told too. 0 turns that off, and
+    /// tells all caregivers at once.
     pub unacknowledged_seconds: f64,
     /// After an alert, this much healthy listening without protest gives a notice. 0 turns that off.
     pub calm_minutes: f64,
@@ -46,6 +48,8 @@ pub struct Settings {
     pub deaf_repeat_seconds: f64,
     /// The second phone is told at most this long after the listener was last in touch with the ntfy server.
     pub stopped_after_seconds: f64,
+    /// The child or the room, with which each alert's title begins. A route's server sees it.
+    pub name: Option<String>,
     /// When to hold back all but escalations and deafness.
     pub quiet_hours: Option<QuietHours>,
     /// Titles in place of the default ones.
@@ -71,6 +75,7 @@ impl Default for Settings {
             deaf_repeat_seconds: 300.0,
             // Postponed every ten minutes, this takes 144 of the 250 messages a day that ntfy.sh allows for free.
             stopped_after_seconds: 900.0,
+            name: None,
             quiet_hours: None,
             titles: BTreeMap::new(),
             messages: BTreeMap::new(),
@@ -101,6 +106,7 @@ impl QuietHours {
 
 /// Settings that cannot be used.
 #[derive(Debug, Clone, PartialEq, Eq, thiserror::Error)]
+#[non_exhaustive]
 pub enum SettingsError {
     /// The text is not TOML.
     #[error("{0}")]
@@ -137,8 +143,11 @@ impl Number {
 impl Settings {
     /// Reads and validates settings. Keys that are left out keep their defaults.
     pub fn from_toml(text: &str) -> Result<Self, SettingsError> {
-        let document = toml::Deserializer::parse(text).map_err(|error| SettingsError::Syntax(error.to_string()))?;
-        let settings: Self = serde_path_to_error::deserialize(document).map_err(|error| {
+        Self::from_table(parse_table(text)?)
+    }
+
+    pub(crate) fn from_table(table: toml::Table) -> Result<Self, SettingsError> {
+        let settings: Self = serde_path_to_error::deserialize(table).map_err(|error| {
             let (key, problem) = (error.path().to_string(), error.inner().message());
             let problem = match allowed(&key) {
                 Some(allowed) => format!("{problem}; it must be {allowed}"),
@@ -164,6 +173,9 @@ impl Settings {
         if self.quiet_hours.is_some_and(|hours| hours.from == hours.until) {
             return invalid("quiet_hours", "`from` and `until` must differ; for no quiet hours, leave both out".into());
         }
+        if self.name.as_ref().is_some_and(|name| name.trim().is_empty() || name.chars().count() > NAME_CHARS) {
+            return invalid("name", format!("it must be a text of 1 to {NAME_CHARS} characters"));
+        }
         for (table, texts, most) in [("titles", &self.titles, TITLE_CHARS), ("messages", &self.messages, MESSAGE_CHARS)]
         {
             if let Some((stage, _)) =
@@ -175,13 +187,15 @@ impl Settings {
         Ok(())
     }
 
-    /// The title and message for `stage`, with `{name}` replaced for each of `values`.
+    /// The title and message for `stage`, with `{key}` replaced for each of `values`.
     pub(crate) fn words(&self, stage: Stage, values: &[(&str, &str)]) -> (String, String) {
         let fill = |own: Option<&String>, default: &str| {
             let text = own.map_or(default, String::as_str).to_owned();
             values.iter().fold(text, |text, (name, value)| text.replace(&format!("{{{name}}}"), value))
         };
-        (fill(self.titles.get(&stage), stage.default_title()), fill(self.messages.get(&stage), stage.default_message()))
+        let title = fill(self.titles.get(&stage), stage.default_title());
+        let title = self.name.as_ref().map_or(title.clone(), |name| format!("{}: {title}", name.trim()));
+        (title, fill(self.messages.get(&stage), stage.default_message()))
     }
 
     fn numbers(&self) -> [Number; 12] {
@@ -203,6 +217,18 @@ impl Settings {
             always("stopped_after_seconds", self.stopped_after_seconds, 10.0..=86_400.0),
         ]
     }
+}
+
+/// Parses TOML. An error gives the line's number and key but not its value, which may hold a route's secret.
+pub(crate) fn parse_table(text: &str) -> Result<toml::Table, SettingsError> {
+    text.parse().map_err(|error: toml::de::Error| {
+        let before = text.get(..error.span().map_or(0, |span| span.start)).unwrap_or_default();
+        let (number, line) = (1..).zip(before.split('\n')).last().unwrap_or((1, ""));
+        let key = line.split_once('=').map(|(key, _)| key.trim());
+        let key = key.filter(|key| key.chars().all(|letter| letter.is_ascii_lowercase() || "_.".contains(letter)));
+        let place = key.map_or(format!("line {number}"), |key| format!("line {number} (`{key}`)"));
+        SettingsError::Syntax(format!("{place} is not valid TOML: {}", error.message()))
+    })
 }
 
 /// What `key` takes, where the parser's own message does not say.

@@ -10,7 +10,7 @@ fn empty_file_gives_the_defaults_without_quiet_hours() {
 
 #[test]
 fn file_from_a_windows_editor_is_read_and_survives_a_round_trip() {
-    let text = "\u{feff}sensitivity = 'high'\r\ncooldown_seconds = 90\r\n[quiet_hours]\r\nfrom = '22:00'\r\n\
+    let text = "\u{feff}sensitivity = 'high'\r\ncooldown_seconds = 90\r\n[quiet_hours]\r\nfrom = 22:00:00\r\n\
                 until = '07:30'\r\n[messages]\r\nhearing_again = 'Maya’s room 🎧'\r\n";
     let settings = Settings::from_toml(text).unwrap();
     let expected = Settings {
@@ -37,11 +37,12 @@ fn bad_setting_names_its_key_and_what_is_allowed() {
         ("sensitivity = 'loud'", "sensitivity", r#""low", "medium" or "high""#),
         ("cooldown = 5", "cooldown", "`cooldown_seconds`"),
         ("quiet_hours = { from = '25:00', until = '07:00' }", "quiet_hours.from", r#""00:00" to "23:59""#),
-        ("quiet_hours = { from = 22:00:00, until = '07:00' }", "quiet_hours.from", "in quotes"),
+        ("quiet_hours = { from = 22, until = '07:00' }", "quiet_hours.from", "in quotes"),
         ("quiet_hours = { from = '22:00' }", "quiet_hours", r#"until = "07:00""#),
         ("quiet_hours = { from = '22:00', until = '22:00' }", "quiet_hours", "must differ"),
         ("messages.screem = 'x'", "messages", "`scream`"),
         ("messages.hearing_again = ' '", "messages.hearing_again", "1 to 500 characters"),
+        ("name = ' '", "name", "1 to 40 characters"),
         (&long_title, "titles.calm", "1 to 100 characters"),
     ] {
         let error = Settings::from_toml(text).unwrap_err().to_string();

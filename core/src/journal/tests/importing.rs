@@ -27,6 +27,7 @@ fn recording(start: &str, episodes: &[(u64, u64)]) -> Recording {
         content_hash: "content-a".into(),
         start: at(start).time.to_zoned_datetime(TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap()),
         length: Duration::from_secs(7200),
+        silences: Vec::new(),
         model_hash: "model-a".into(),
         episodes: episodes.iter().map(episode).collect(),
     }

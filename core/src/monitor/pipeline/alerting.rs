@@ -1,68 +1,93 @@
-//! From the policy to the host, the journal and the outbox, and the host's answers back.
+//! From the policy to the host, the journal and the outbox, and the answers back.
 
 use std::time::Duration;
 
-use super::{Pipeline, now};
+use super::Pipeline;
 use crate::Uid;
-use crate::alerts::{Alert, Protest};
+use crate::alerts::{Action, Alert, AlertKind, Protest, Stage};
 use crate::health::Health;
-use crate::journal::Change;
-use crate::monitor::EventKind;
-use crate::monitor::worker::Command;
-use crate::notify::{Report, Watch};
+use crate::journal::{Change, News, Verdict};
+use crate::monitor::command::{Command, Ending};
+use crate::monitor::event::EventKind;
+use crate::notify::{Answer, Closing, Watch};
 
 impl Pipeline {
-    pub fn obey(&mut self, command: Command) {
+    pub fn handle_command(&mut self, command: Command) {
+        let now = self.parts.timeline.now();
         match command {
             Command::Settings(settings) => {
                 self.parts.detector.set_sensitivity(settings.sensitivity);
-                let old = self.parts.policy.settings();
-                // Each new watch costs a message of the day's allowance.
-                let same_watch = (old.stopped_after_seconds, &old.titles, &old.messages)
-                    == (settings.stopped_after_seconds, &settings.titles, &settings.messages);
-                if self.parts.policy.set_settings(*settings).is_ok() && !same_watch {
-                    self.watch();
+                if self.parts.policy.set_settings(*settings).is_ok() {
+                    self.configure_delivery();
                 }
             }
-            Command::Acknowledge(alert) => self.acknowledge(alert),
-            Command::Delivery(Report::Acknowledged { alert }) => self.acknowledge(Some(alert)),
-            Command::Delivery(report) => self.emit(EventKind::Delivery(report)),
-            Command::Snooze(length) => {
-                let seen = self.parts.policy.snooze(length);
-                self.settle(&seen);
-            }
-            Command::Verdict(episode, verdict) => self.parts.scribe.submit([Change::Verdict { episode, verdict }]),
+            Command::Acknowledge(alert) => self.acknowledge(alert, None),
+            Command::Snooze(length) => self.snooze(length, None),
+            Command::Verdict(episode, verdict) => self.judge(episode, verdict),
             Command::Microphone(microphone) => {
                 self.parts.tracker.set_microphone(microphone);
                 self.update_health();
             }
-            Command::Test => self.raise(self.parts.policy.test(self.now())),
-            Command::JournalHealth(problem) => {
-                self.journal_problem.clone_from(&problem);
-                self.emit(EventKind::JournalHealth(problem));
-            }
-            Command::Saved(episode) => self.emit(EventKind::EpisodeSaved(episode)),
+            Command::MicrophoneReopened => self.parts.tracker.microphone_reopened(),
+            Command::Metering(metering) => self.metering = metering,
+            Command::Test => self.raise(self.parts.policy.test(now)),
+            Command::BatteryLow(percent, priority) => self.raise(self.parts.policy.battery_low(now, percent, priority)),
+            Command::AfterInterruption => self.parts.policy.after_interruption(),
+            Command::TakeOver(alerts) => self.parts.delivery.take_over(alerts),
             Command::Profile(profile, problem) => self.apply_profile(&profile, problem),
             Command::Recall(last, reply) => drop(reply.send(self.recall(last))),
-            Command::Undelivered(alerts) => alerts.into_iter().for_each(|(route, alert)| self.adopt(route, &alert)),
-            Command::CatchUp(_) | Command::Stop => {}
+            Command::CatchUp(_) | Command::Stop(_) => {}
         }
     }
 
-    /// Has the second phone told if this listener falls silent.
-    pub fn watch(&self) {
-        if !self.parts.demo {
-            self.parts
-                .outbox
-                .set_watch(Some(Watch::new(self.parts.policy.settings(), now(Duration::ZERO, self.started))));
+    /// Takes the news of the journal and the outbox. Returns the episodes that have turned out dismissed or erased.
+    pub(super) fn handle_news(&mut self) -> Vec<Uid> {
+        let mut dismissed = Vec::new();
+        for news in self.parts.delivery.journal.take_news() {
+            match news {
+                News::Health(problem) => {
+                    self.journal_problem.clone_from(&problem);
+                    self.emit(EventKind::JournalHealth(problem));
+                }
+                News::Saved(episode) => self.emit(EventKind::EpisodeSaved(episode)),
+                News::Handover(handover) => {
+                    self.parts.delivery.adopt(&handover);
+                    self.parts.policy.resume(self.parts.timeline.now(), &handover.unanswered);
+                }
+                News::Erased(id) => {
+                    self.parts.delivery.outbox.forget(|alert| alert.id == id);
+                    dismissed.push(id);
+                }
+                News::Dismissed(episode) => dismissed.push(episode),
+            }
         }
+        dismissed.iter().for_each(|&episode| self.dismiss(episode));
+        let (reports, answers) = self.parts.delivery.outbox.take_news();
+        reports.into_iter().for_each(|report| self.emit(EventKind::Delivery(report)));
+        answers.into_iter().for_each(|answer| self.handle_answer(answer));
+        dismissed
+    }
+
+    pub(super) fn configure_delivery(&self) {
+        let settings = self.parts.policy.settings();
+        let watch = (!self.parts.demo).then(|| Watch::new(settings, self.started));
+        self.parts.delivery.configure(settings, watch.as_ref());
     }
 
     pub(super) fn consult_policy(&mut self, health: Health) {
         let protest = self.open.as_ref().map(|open| Protest::of(open.live.id, &open.live.episode));
-        for alert in self.parts.policy.step(self.now(), health, protest) {
-            if let Some(open) = &mut self.open {
-                open.alerted |= alert.episode == Some(open.live.id);
+        for alert in self.parts.policy.step(self.parts.timeline.now(), health, protest) {
+            match self.open.as_mut().filter(|open| alert.episode == Some(open.live.id)) {
+                Some(open) => open.alerted = true,
+                None if alert.kind == AlertKind::Escalation => {
+                    // It is about the past, which someone may have erased or dismissed a moment ago.
+                    self.parts.delivery.journal.sync();
+                    let dismissed = self.handle_news();
+                    if alert.episode.is_some_and(|episode| dismissed.contains(&episode)) {
+                        continue;
+                    }
+                }
+                None => {}
             }
             self.raise(alert);
         }
@@ -72,33 +97,78 @@ impl Pipeline {
         if self.parts.demo {
             (alert.demo, alert.title) = (true, format!("Demo: {}", alert.title));
         }
-        let shown = alert.held_back.is_none();
-        let routes = self.parts.routes.iter().filter(|_| shown);
-        let queued = routes.clone().map(|route| Change::Enqueue { alert: alert.id, route: route.to_string() });
-        self.parts.scribe.submit([Change::Alert(alert.clone())].into_iter().chain(queued));
-        routes.for_each(|&route| self.parts.outbox.push(route, &alert));
-        self.emit(if shown { EventKind::Alert(alert) } else { EventKind::AlertHeldBack(alert) });
+        // Protest that goes on is still told of, but without its erased id.
+        alert.episode.take_if(|episode| self.parts.delivery.journal.is_erased(*episode));
+        self.parts.delivery.raise(&alert);
+        self.emit(if alert.held_back.is_none() { EventKind::Alert(alert) } else { EventKind::AlertHeldBack(alert) });
     }
 
-    /// Takes over an alert that an earlier run could not deliver, if this run has its route.
-    fn adopt(&self, route: String, alert: &Alert) {
-        if let Some(&kind) = self.parts.routes.iter().find(|kind| kind.to_string() == route) {
-            self.parts.scribe.submit([Change::Enqueue { alert: alert.id, route }]);
-            self.parts.outbox.push(kind, alert);
+    /// Tells the host why the run ends, and returns what the routes are to be told.
+    pub(super) fn announce_ending(&mut self, ending: Ending) -> Closing {
+        let (now, started) = (self.parts.timeline.real_now(), self.started);
+        let cause = match ending {
+            Ending::Fault(fault) => {
+                self.emit(EventKind::Failed(fault));
+                self.raise(self.parts.policy.fault(self.parts.timeline.now()));
+                return Closing::Nothing;
+            }
+            _ if self.parts.demo => return Closing::Nothing,
+            Ending::InputClosed if !self.parts.timeline.is_recording() => "its audio input closed".to_owned(),
+            Ending::Interrupted(cause) => cause,
+            Ending::Deliberate | Ending::InputClosed => {
+                let values = [("started", &*started.moment().weekday_and_time())];
+                return Closing::SwitchedOff(Alert::new(
+                    self.parts.policy.settings(),
+                    Stage::SwitchedOff,
+                    now,
+                    &values,
+                ));
+            }
+        };
+        let alert = Alert::new(self.parts.policy.settings(), Stage::Interrupted, now, &[("cause", &cause)]);
+        self.emit(EventKind::Interrupted(cause));
+        Closing::Interrupted(alert)
+    }
+
+    fn handle_answer(&mut self, Answer { action, alert, episode, by }: Answer) {
+        self.acknowledge(Some(alert), Some(&by));
+        match (action, episode) {
+            (Action::Snooze, _) => self.snooze(Action::SNOOZE, Some(&by)),
+            (Action::NotAProtest, Some(episode)) => self.judge(episode, Verdict::FalseAlarm),
+            _ => {}
         }
     }
 
-    fn acknowledge(&mut self, alert: Option<Uid>) {
+    fn acknowledge(&mut self, alert: Option<Uid>, by: Option<&str>) {
         let mut seen = self.parts.policy.acknowledge(alert);
-        // The policy waits for no answer to a test, or to an alert of an earlier run, but the record does.
+        // The policy waits for no answer to a test, or to an old alert, but the record does.
         seen.extend(alert.filter(|alert| !seen.contains(alert)));
-        self.settle(&seen);
+        self.settle(&seen, by);
     }
 
-    fn settle(&mut self, alerts: &[Uid]) {
-        let time = self.moment().time;
-        self.parts.scribe.submit(alerts.iter().map(|&alert| Change::Acknowledged { alert, time }));
-        self.parts.outbox.acknowledged(alerts);
+    fn snooze(&mut self, length: Duration, by: Option<&str>) {
+        let seen = self.parts.policy.snooze(length);
+        self.settle(&seen, by);
+        self.emit(EventKind::Snoozed(length));
+    }
+
+    fn judge(&mut self, episode: Uid, verdict: Verdict) {
+        self.parts.delivery.journal.submit([Change::Verdict { episode, verdict }]);
+        if matches!(verdict, Verdict::FalseAlarm | Verdict::SomeoneElse) {
+            self.dismiss(episode);
+        }
+    }
+
+    /// No further caregiver needs to hear of an episode that was not the child's protest.
+    fn dismiss(&mut self, episode: Uid) {
+        self.parts.policy.dismiss(episode);
+        self.parts.delivery.outbox.pass_on_nothing_of(episode);
+    }
+
+    fn settle(&mut self, alerts: &[Uid], by: Option<&str>) {
+        let time = self.parts.timeline.now().time;
+        self.parts.delivery.journal.submit(alerts.iter().map(|&alert| Change::Acknowledged { alert, time }));
+        self.parts.delivery.outbox.settle(alerts, by);
         alerts.iter().for_each(|&alert| self.emit(EventKind::Acknowledged(alert)));
     }
 }

@@ -7,7 +7,7 @@ use crate::Uid;
 use crate::alerts::follow;
 use crate::episode::{DetectorEvent, Episode, Score};
 use crate::journal::{Change, HeardEpisode};
-use crate::monitor::{EventKind, LiveEpisode};
+use crate::monitor::event::{EventKind, LiveEpisode};
 
 /// After a crash, the open episode ends at most this much too early, or a quarter of its length, up to a span's limit.
 const EPISODE_HEARTBEAT: Duration = Duration::from_secs(1);
@@ -29,7 +29,7 @@ impl Pipeline {
                 DetectorEvent::Sound(_) => {}
                 DetectorEvent::EpisodeStarted(episode) => self.episode_started(episode),
                 DetectorEvent::EpisodeEnded { episode, at } => {
-                    self.at = self.at.max(at);
+                    self.parts.timeline.advance_to(at);
                     self.episode_ended(episode);
                 }
             }
@@ -40,12 +40,13 @@ impl Pipeline {
     pub(super) fn keep_episode_written(&mut self) {
         let due =
             |open: &Open| open.written + (open.live.episode.duration() / 4).clamp(EPISODE_HEARTBEAT, SPAN_HEARTBEAT);
-        let Some(open) = self.open.as_mut().filter(|open| self.at >= due(open)) else { return };
-        open.written = self.at;
+        let at = self.parts.timeline.at();
+        let Some(open) = self.open.as_mut().filter(|open| at >= due(open)) else { return };
+        open.written = at;
         if let Some(episode) = self.parts.detector.open_episode() {
             let live = LiveEpisode { episode, ..open.live.clone() };
             let changes = self.episode_changes(&live, true);
-            self.parts.scribe.refresh(changes);
+            self.parts.delivery.journal.refresh(changes);
         }
     }
 
@@ -57,9 +58,11 @@ impl Pipeline {
     }
 
     fn scored(&mut self, score: Score) {
-        self.at = self.at.max(score.at);
+        self.parts.timeline.advance_to(score.at);
         self.score = Some(score);
-        self.levels.push(&score);
+        if self.health.hears() {
+            self.levels.push(&score);
+        }
         if let Some(open) = &mut self.open {
             follow(&mut open.live.episode, &score);
         }
@@ -67,12 +70,14 @@ impl Pipeline {
     }
 
     fn episode_started(&mut self, episode: Episode) {
-        self.at = self.at.max(episode.announced);
+        self.parts.timeline.advance_to(episode.announced);
         let (started, level_before) = (self.parts.timeline.moment(episode.start), self.levels.before(episode.start));
         let mut live = LiveEpisode { id: Uid::random(), started, episode, level_before, saved: false };
         live.saved = self.save_episode(&live, true);
-        self.emit(EventKind::EpisodeStarted(live.clone()));
-        self.open = Some(Open { live, alerted: false, written: self.at });
+        self.open = Some(Open { live: live.clone(), alerted: false, written: self.parts.timeline.at() });
+        self.emit(EventKind::EpisodeStarted(live));
+        // A verdict given a moment ago may end the cooldown that would hold this episode back.
+        self.handle_news();
     }
 
     fn episode_ended(&mut self, episode: Episode) {
@@ -84,13 +89,14 @@ impl Pipeline {
 
     fn save_episode(&mut self, live: &LiveEpisode, open: bool) -> bool {
         let changes = self.episode_changes(live, open);
-        self.parts.scribe.submit(changes);
-        self.parts.scribe.wait_for(live.id)
+        self.parts.delivery.journal.submit(changes);
+        self.parts.delivery.journal.sync();
+        self.parts.delivery.journal.is_saved(live.id)
     }
 
     /// The span goes with it, so that no crash leaves an episode outside the time listened to.
     fn episode_changes(&mut self, live: &LiveEpisode, open: bool) -> Vec<Change> {
-        self.span_written = self.elapsed();
+        self.span_written = self.parts.timeline.timer();
         if open {
             self.pass_as_heard();
         }

@@ -3,7 +3,7 @@
 use std::time::Duration;
 
 use super::Pipeline;
-use crate::monitor::EventKind;
+use crate::monitor::event::EventKind;
 use crate::profile::{Heard, Profile};
 
 impl Pipeline {
@@ -19,9 +19,10 @@ impl Pipeline {
     /// set back is left out: its times would not match the journal's, and erasing would miss it.
     pub(super) fn recall(&self, last: Duration) -> Heard {
         let same_clock = self.parts.detector.position().saturating_sub(self.clock_set_back);
-        let mut heard = self.parts.detector.heard(last.saturating_sub(self.stall).min(same_clock));
+        let stall = self.parts.timeline.stalled_for().unwrap_or_default();
+        let mut heard = self.parts.detector.heard(last.saturating_sub(stall).min(same_clock));
         let origin = self.parts.timeline.moment(Duration::ZERO);
-        heard.origin = Some((origin.time, self.moment().utc_offset_seconds));
+        heard.origin = Some((origin.time, self.parts.timeline.now().offset.seconds()));
         heard
     }
 }

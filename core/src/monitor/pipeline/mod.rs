@@ -1,28 +1,29 @@
-//! All that the worker does in a turn. This file follows the audio; its modules follow episodes, alerts and lessons.
+//! All that the worker does in a tick. This file follows the audio; its modules follow episodes, alerts and lessons.
 
 mod alerting;
 mod episodes;
 mod learning;
 
+use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
-use jiff::tz::Offset;
-
 use self::episodes::Open;
+use super::command::Ending;
+use super::delivery::Delivery;
+use super::event::{Event, EventKind, Status};
 use super::queue::EventQueue;
-use super::scribe::Scribe;
 use super::spans::Spans;
-use super::timeline::{Flow, Jump, Timeline};
-use super::{Event, EventKind, Status};
+use super::timeline::{Cause, Flow, Jump, Timeline};
+use crate::Moment;
 use crate::alerts::Policy;
 use crate::clock::Now;
 use crate::detector::{Detector, DetectorError};
 use crate::episode::{DetectorEvent, Score};
 use crate::health::{self, Health};
-use crate::journal::{Hearing, Moment};
-use crate::notify::{Outbox, RouteKind};
+use crate::journal::Hearing;
 use crate::precursor::LevelHistory;
 use crate::ring::{Chunk, Reader};
+use crate::sync::lock;
 
 /// After a crash, the open span ends at most this much too early.
 const SPAN_HEARTBEAT: Duration = Duration::from_secs(5);
@@ -34,6 +35,8 @@ const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 /// A microphone hands over its audio in chunks of about this length.
 const CHUNK: Duration = Duration::from_millis(10);
 
+pub(super) type SharedStatus = Arc<Mutex<Status>>;
+
 /// What a pipeline is made of.
 pub(super) struct Parts {
     pub detector: Detector,
@@ -41,131 +44,125 @@ pub(super) struct Parts {
     pub tracker: health::Tracker,
     pub policy: Policy,
     pub timeline: Timeline,
-    pub scribe: Scribe,
-    pub outbox: Outbox,
-    pub routes: Vec<RouteKind>,
+    pub delivery: Delivery,
+    /// How long the outbox goes on trying after the stop.
+    pub grace: Duration,
     pub queue: EventQueue,
+    pub status: SharedStatus,
     pub demo: bool,
 }
 
 pub(super) struct Pipeline {
     parts: Parts,
-    started: Moment,
-    /// The stream time of the latest decision.
-    at: Duration,
-    /// Timers run on `at`, plus the present stall, plus what earlier ones lasted beyond the gaps that they left.
-    stall: Duration,
-    idle: Duration,
+    started: Now,
     health: Health,
     score: Option<Score>,
     open: Option<Open>,
     levels: LevelHistory,
     spans: Spans,
+    /// The timer time at which the open span was last written.
     span_written: Duration,
     journal_problem: Option<String>,
     profile_problem: Option<String>,
     /// The stream time at which the wall clock was last set back.
     clock_set_back: Duration,
+    metering: bool,
+    stopped: bool,
     found: Vec<DetectorEvent>,
 }
 
 impl Pipeline {
     pub fn new(parts: Parts) -> Self {
-        let started = parts.timeline.moment(Duration::ZERO);
+        let started = parts.timeline.now();
         Self {
             parts,
             started,
-            at: Duration::ZERO,
-            stall: Duration::ZERO,
-            idle: Duration::ZERO,
             health: Health::Starting,
             score: None,
             open: None,
             levels: LevelHistory::default(),
-            spans: Spans::new(started),
+            spans: Spans::new(started.moment()),
             span_written: Duration::ZERO,
             journal_problem: None,
             profile_problem: None,
             clock_set_back: Duration::ZERO,
+            metering: false,
+            stopped: false,
             found: Vec::new(),
         }
     }
 
-    pub fn turn(&mut self, reader: &mut Reader, last: bool) -> Result<(), DetectorError> {
-        if let Some(jump) = self.parts.timeline.jump() {
-            self.follow_clock(jump);
-        }
-        match self.parts.timeline.flow(reader.offered(), self.open.is_some(), last) {
-            Flow::Wait => {}
-            Flow::Stalled(length) => self.stalled(length),
-            flow => {
-                if flow == Flow::Begin {
-                    self.begin();
-                } else if let Flow::Resume(lost) = flow {
-                    self.resume(lost);
-                }
-                let mut result = Ok(());
-                reader.drain(|chunk| result = std::mem::replace(&mut result, Ok(())).and_then(|()| self.take(chunk)));
-                result?;
+    /// Takes up what earlier runs left, before any audio.
+    pub fn start(&mut self) {
+        self.report_alive();
+        self.configure_delivery();
+        self.parts.delivery.journal.sync();
+        self.handle_news();
+    }
+
+    pub fn tick(&mut self, reader: &mut Reader, last: bool) -> Result<(), DetectorError> {
+        self.handle_news();
+        match self.parts.timeline.jump() {
+            Some(Jump::Forward(length)) => self.paused(length),
+            Some(Jump::Back) => {
+                self.clock_set_back = self.parts.detector.position();
+                self.parts.delivery.journal.submit(self.spans.restart(self.position()));
             }
+            None => {}
+        }
+        let flow = self.parts.timeline.tick(reader.offered(), self.open.is_some(), last);
+        self.parts.tracker.set_too_slow(self.parts.timeline.is_too_slow());
+        match flow {
+            Flow::Wait | Flow::Read => {}
+            Flow::Stall => self.stalled(),
+            Flow::Begin { stalled_until } => self.begin(stalled_until),
+            Flow::Resume(lost, Cause::Stall(_)) => self.resume(lost),
+            Flow::Resume(lost, Cause::Freeze) => self.paused(lost),
+            Flow::Resume(lost, Cause::Loss) => self.gap(lost),
+        }
+        if !matches!(flow, Flow::Wait | Flow::Stall) {
+            let mut result = Ok(());
+            reader.drain(|chunk| result = std::mem::replace(&mut result, Ok(())).and_then(|()| self.take(chunk)));
+            result?;
         }
         self.keep_episode_written();
-        if self.elapsed() >= self.span_written + SPAN_HEARTBEAT {
-            self.span_written = self.elapsed();
-            self.parts.scribe.refresh(self.spans.heartbeat());
+        if self.parts.timeline.timer() >= self.span_written + SPAN_HEARTBEAT {
+            self.span_written = self.parts.timeline.timer();
+            self.parts.delivery.journal.refresh(self.spans.heartbeat());
         }
-        self.parts.outbox.worker_is_alive(self.parts.timeline.elapsed());
+        self.report_alive();
+        self.publish_status();
         Ok(())
     }
 
-    /// How long to wait for the next turn. Each starts on cold caches, which costs more than a tenth of a second of audio
-    /// does. So a turn takes two batches of scores, unless a meter is `watched`: from plain sound to an episode seldom
-    /// takes less. Once an episode has had its alert, nothing is urgent until it can end.
-    pub fn sleep(&self, watched: bool) -> Duration {
+    /// How long to wait for the next tick. Each starts on cold caches, which costs more than a tenth of a second of
+    /// audio does. So without a meter a tick takes two batches of scores: from low scores to an episode seldom takes
+    /// less. Once an episode has had its alert, nothing is urgent until it can end.
+    pub fn sleep(&self) -> Duration {
         let detector = &self.parts.detector;
         let [first, second] = detector.until_next_scores().map(|audio| audio + CHUNK);
         let spare = match &self.open {
             _ if !self.parts.timeline.is_steady() => Duration::ZERO,
-            _ if watched => first,
+            _ if self.metering => first,
             Some(open) if open.alerted => detector.until_episode_can_end().min(LONGEST_SLEEP).max(second),
             _ => second,
         };
         spare.max(SHORTEST_SLEEP)
     }
 
-    /// Closes all that is open, and the journal's thread.
-    pub fn wind_up(&mut self, fault: Option<String>) {
-        match fault {
-            None => self.interrupt(Duration::ZERO),
-            Some(fault) => {
-                self.abandon_episode();
-                self.emit(EventKind::Failed(fault));
-                self.raise(self.parts.policy.fault(self.now()));
-                // The scheduled message tells the truth better than "switched off" would.
-                self.parts.outbox.set_watch(None);
-            }
+    /// Closes all that is open, writes the journal, and has the outbox tell caregivers why.
+    pub fn shut_down(mut self, ending: Ending) {
+        match &ending {
+            Ending::Fault(_) => self.abandon_episode(),
+            _ => self.interrupt(Duration::ZERO),
         }
-        self.parts.scribe.submit(self.spans.restart(self.moment()));
-        self.parts.scribe.close();
-    }
-
-    pub fn say_stopped(mut self) {
-        self.parts.outbox.close();
+        let closing = self.announce_ending(ending);
+        self.parts.delivery.journal.submit(self.spans.restart(self.parts.timeline.now().moment()));
+        self.parts.delivery.journal.flush();
+        self.handle_news();
+        self.parts.delivery.outbox.close(&closing, self.parts.grace);
+        (self.stopped, self.score) = (true, None);
         self.emit(EventKind::Stopped);
-    }
-
-    pub fn status(&self) -> Status {
-        Status {
-            stopped: false,
-            at: self.at,
-            health: self.health,
-            level_dbfs: self.score.map(|score| score.level_dbfs),
-            score: self.score.map_or(0.0, |score| score.score),
-            episode: self.open.as_ref().map(|open| open.live.id),
-            snoozed_for: self.parts.policy.snoozed_for(),
-            journal_problem: self.journal_problem.clone(),
-            profile_problem: self.profile_problem.clone(),
-        }
     }
 
     fn take(&mut self, chunk: Chunk<'_>) -> Result<(), DetectorError> {
@@ -197,71 +194,62 @@ impl Pipeline {
         Ok(())
     }
 
-    fn begin(&mut self) {
-        let first_sample = self.parts.timeline.moment(Duration::ZERO);
-        if !self.stall.is_zero() {
-            self.pass(Hearing::Stalled);
-        }
-        self.idle += std::mem::take(&mut self.stall);
-        self.parts.scribe.submit(self.spans.restart(first_sample));
+    fn begin(&mut self, stalled_until: Option<Moment>) {
+        let journal = &self.parts.delivery.journal;
+        journal.submit(stalled_until.into_iter().flat_map(|until| self.spans.pass(Hearing::Stalled, until)));
+        journal.submit(self.spans.restart(self.parts.timeline.moment(Duration::ZERO)));
     }
 
-    fn stalled(&mut self, length: Duration) {
-        if self.stall.is_zero() {
+    fn stalled(&mut self) {
+        if self.parts.timeline.stalled_for().is_none() {
             self.parts.detector.finish(&mut self.found);
             self.handle_found();
-            self.at = self.at.max(self.parts.detector.position());
+            self.parts.timeline.advance_to(self.parts.detector.position());
             if self.health.hears() {
-                // Up to the last sample, though the stall has taken the present further.
-                let heard_until = self.parts.timeline.moment(self.parts.detector.position());
-                self.parts.scribe.submit(self.spans.pass(Hearing::Listened, heard_until));
+                self.pass(Hearing::Listened);
             }
             self.score = None;
-            self.parts.tracker.stall();
-            self.update_health();
         }
-        self.stall = length;
+        self.parts.timeline.stall();
+        self.parts.tracker.stall();
+        self.update_health();
         self.pass(Hearing::Stalled);
         self.consult_policy(self.health);
     }
 
+    /// Audio is back after a stall, which the timers have run through.
     fn resume(&mut self, lost: Duration) {
-        if self.stall.is_zero() {
-            return self.gap(lost);
-        }
-        self.idle += std::mem::take(&mut self.stall).saturating_sub(lost);
         self.parts.detector.gap(lost, &mut self.found);
-        self.at = self.at.max(self.parts.detector.position());
+        self.parts.timeline.advance_to(self.parts.detector.position());
         self.pass(Hearing::Stalled);
     }
 
     fn gap(&mut self, lost: Duration) {
         let hearing = if self.parts.tracker.is_stalled() { Hearing::Stalled } else { Hearing::Overrun };
         if hearing == Hearing::Stalled {
-            // The host has put a length to a stall that the timers have already run through.
-            self.idle = self.idle.saturating_sub(lost);
+            self.parts.timeline.stall_was_declared(lost);
         }
         self.interrupt(lost);
         self.pass(hearing);
         self.parts.tracker.gap();
         self.update_health();
-        // Lost time is deaf time, so losses that go on raise the alert.
-        self.consult_policy(if self.health.hears() { Health::Stalled } else { self.health });
+        self.count_as_deaf();
     }
 
-    fn follow_clock(&mut self, jump: Jump) {
-        match jump {
-            Jump::Forward(length) => {
-                self.interrupt(length);
-                self.pass(Hearing::Stalled);
-                self.parts.policy.skip_to(self.elapsed());
-                self.watch();
-            }
-            Jump::Back => {
-                self.clock_set_back = self.parts.detector.position();
-                self.parts.scribe.submit(self.spans.restart(self.position()));
-            }
+    /// The device slept or the process was frozen, so nobody could be told at the time.
+    fn paused(&mut self, length: Duration) {
+        self.interrupt(length);
+        self.pass(Hearing::Stalled);
+        self.emit(EventKind::Gap(length));
+        match self.parts.policy.skip(self.parts.timeline.now(), length) {
+            Some(alert) => self.raise(alert),
+            None => self.count_as_deaf(),
         }
+    }
+
+    /// Lost time is deaf time, so losses that go on raise the alert.
+    fn count_as_deaf(&mut self) {
+        self.consult_policy(if self.health.hears() { Health::Stalled } else { self.health });
     }
 
     /// Ends the open episode, accounts for the time so far, and moves the stream on by `lost`.
@@ -270,7 +258,7 @@ impl Pipeline {
         self.handle_found();
         self.pass_as_heard();
         self.parts.detector.gap(lost, &mut self.found);
-        self.at = self.at.max(self.parts.detector.position());
+        self.parts.timeline.advance_to(self.parts.detector.position());
     }
 
     fn update_health(&mut self) {
@@ -287,40 +275,46 @@ impl Pipeline {
             Health::Listening | Health::Clipping | Health::Overrun => self.pass(Hearing::Listened),
             Health::DigitalSilence | Health::MicrophoneSilenced => self.pass(Hearing::DigitalSilence),
             Health::Stalled | Health::MicrophoneLost => self.pass(Hearing::Stalled),
+            Health::TooSlow => self.pass(Hearing::Overrun),
         }
     }
 
     fn pass(&mut self, hearing: Hearing) {
         let changes = self.spans.pass(hearing, self.position());
         if !changes.is_empty() {
-            self.parts.scribe.submit(changes);
+            self.parts.delivery.journal.submit(changes);
         }
     }
 
+    fn report_alive(&self) {
+        let timeline = &self.parts.timeline;
+        self.parts.delivery.outbox.worker_is_alive(timeline.real_now(), timeline.now().time, self.health);
+    }
+
+    /// The status goes first, so that whoever reads it on an event finds the event in it.
     fn emit(&mut self, kind: EventKind) {
-        let event = Event { at: self.at, time: self.moment(), kind };
-        self.parts.queue.push(event);
+        self.publish_status();
+        kind.log();
+        let timeline = &self.parts.timeline;
+        self.parts.queue.push(Event { at: timeline.at(), time: timeline.now().moment(), kind });
     }
 
-    fn elapsed(&self) -> Duration {
-        self.at + self.idle + self.stall
-    }
-
-    /// The wall-clock time of the latest decision.
-    fn moment(&self) -> Moment {
-        self.parts.timeline.present(self.at)
+    fn publish_status(&self) {
+        *lock(&self.parts.status) = Status {
+            stopped: self.stopped,
+            at: self.parts.timeline.at(),
+            health: self.health,
+            level_dbfs: self.score.map(|score| score.level_dbfs),
+            score: self.score.map_or(0.0, |score| score.score),
+            episode: self.open.as_ref().map(|open| open.live.id),
+            snoozed_for: self.parts.policy.snoozed_for(),
+            journal_problem: self.journal_problem.clone(),
+            profile_problem: self.profile_problem.clone(),
+        };
     }
 
     /// The wall-clock time of the next sample.
     fn position(&self) -> Moment {
         self.parts.timeline.present(self.parts.detector.position())
     }
-
-    fn now(&self) -> Now {
-        now(self.elapsed(), self.moment())
-    }
-}
-
-fn now(elapsed: Duration, moment: Moment) -> Now {
-    Now { elapsed, time: moment.time, offset: Offset::from_seconds(moment.utc_offset_seconds).unwrap_or(Offset::UTC) }
 }

@@ -50,6 +50,8 @@ public final class CareApp {
 
     /// Keeps the meters moving, until it is cancelled.
     public func animate() async {
+        session.setMetering(true)
+        defer { session.setMetering(false) }
         view.yield(.draw(page()))
         while (try? await Task.sleep(for: .milliseconds(200))) != nil {
             if stack.isEmpty { view.yield(.draw(page())) }

@@ -77,6 +77,7 @@ final class SecondPhone: Screen {
             .text(topic),
             .text("Anyone who knows the topic can read the alerts, so share it only with those who should."),
             .button("Share the topic") { app.view.yield(.shareText(self.route.url)) },
+            .text(ntfyAdvice()),
             .field("Server", initial: server, hint: "", entry: .address) { self.server = $0 },
             .field("Access token, if the server needs one", initial: token, hint: "", entry: .secret) {
                 self.token = $0

@@ -116,11 +116,12 @@ final class CareAppTests: XCTestCase {
             try await user.hearCrying()
             try await user.press("Snooze")
             try await until("the snooze") { user.words.contains("End the snooze") }
-            user.platform.facts.update { ($0.canNotify, $0.batteryLow) = (false, true) }
+            user.platform.facts.update { ($0.canNotify, $0.batteryPercent) = (false, 10) }
             user.platform.input.failure.value = .microphoneUnavailable("a call")
             user.platform.input.signal(.interrupted)
             try await until("deafness") { user.words.contains("Cannot hear: a call") }
-            user.sees("Sound level", "Protest score", "battery is low", "Notifications are off")
+            try await until("the warnings") { user.words.contains("battery is low") }
+            user.sees("Sound level", "Protest score", "Notifications are off")
             XCTAssertEqual(Set(user.app.page().rows.map(\.key)).count, user.app.page().rows.count)
         }
     }
@@ -195,13 +196,13 @@ final class CareAppTests: XCTestCase {
             try await user.press("Teach Heedful", "The last minute held protest")
             user.app.back()
             try await user.press("History", "Not reviewed")
-            try await user.type("Notes", "a private matter")
+            try await user.type("Notes", "a private topic")
             user.app.goHome()
             try await user.press("Report and export", "as JSON")
             let folder = user.folder.path
             func onDisk() throws -> Bool {
                 try FileManager.default.subpathsOfDirectory(atPath: folder).contains {
-                    FileManager.default.contents(atPath: "\(folder)/\($0)")?.range(of: Data("a private matter".utf8))
+                    FileManager.default.contents(atPath: "\(folder)/\($0)")?.range(of: Data("a private topic".utf8))
                         != nil
                 }
             }
@@ -216,7 +217,7 @@ final class CareAppTests: XCTestCase {
 
     func testDamagedFilesCanBeErasedFromTheApp() async throws {
         try await asCaregiver { user in
-            try user.app.session.storage.prepare()
+            try user.app.session.storage.prepared {}
             for name in ["setup.json", "journal.db"] {
                 let text = String(repeating: "Not what it was. ", count: 50)
                 try Data(text.utf8).write(to: user.folder.appendingPathComponent("data/\(name)"))

@@ -100,14 +100,13 @@ impl Drop for Process {
     }
 }
 
-/// `heedful` with `args`, and none of the tester's own tokens or proxies.
+/// `heedful` with `args`, and none of the tester's own routes, tokens or proxies.
 pub fn command(args: &[&str]) -> Command {
     let mut command = heedful();
-    command
-        .args(args)
-        .env("NO_PROXY", "127.0.0.1")
-        .env_remove("HEEDFUL_NTFY_TOKEN")
-        .env_remove("HEEDFUL_WEBHOOK_TOKEN");
+    command.args(args).env("NO_PROXY", "127.0.0.1");
+    for variable in ["NTFY_URL", "NTFY_TOKEN", "WEBHOOK_URL", "WEBHOOK_TOKEN"] {
+        command.env_remove(format!("HEEDFUL_{variable}"));
+    }
     command
 }
 

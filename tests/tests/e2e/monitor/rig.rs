@@ -13,7 +13,7 @@ use jiff::tz::TimeZone;
 
 use crate::listen::harness::DEADLINE;
 
-const TURN: Duration = Duration::from_millis(100);
+const TICK: Duration = Duration::from_millis(100);
 
 /// A minute before New York's clocks go back an hour.
 pub fn start() -> Timestamp {
@@ -41,7 +41,7 @@ impl Rig {
 
     /// Plays 16 kHz audio in step with the clock.
     pub fn play(&mut self, audio: &[f32]) -> &mut Self {
-        self.play_in(audio, 1600, TURN)
+        self.play_in(audio, 1600, TICK)
     }
 
     /// Writes `samples` at a time, letting `each` pass first.
@@ -65,7 +65,7 @@ impl Rig {
     /// Lets time pass without audio.
     pub fn pause(&mut self, seconds: f64) -> &mut Self {
         for _ in 0..(seconds * 10.0).round() as u32 {
-            self.clock.advance(TURN);
+            self.clock.advance(TICK);
             self.monitor.catch_up().unwrap();
         }
         self

@@ -12,7 +12,7 @@ use super::rig::{Rig, start};
 use crate::listen::harness::{Folder, cry, detect, episodes};
 
 const RATES: [u32; 3] = [16_000, 44_100, 48_000];
-const TURN: Duration = Duration::from_millis(100);
+const TICK: Duration = Duration::from_millis(100);
 /// What the monitor's ring holds.
 const RING_FRAMES: usize = 1 << 19;
 
@@ -34,7 +34,7 @@ fn soak_keeps_time_closes_every_episode_and_records_every_gap() {
         // Every length is a whole number of the detector's blocks, so that each cry is scored alike.
         let (tenth, tenths) = (rate / 10, 4 * rng.random_range(2..25usize));
         let seconds = tenths as f64 / 10.0;
-        rig.play_in(scene, tenth, TURN);
+        rig.play_in(scene, tenth, TICK);
         cries.push(now + end);
         now += 16.0;
         assert_eq!(rig.monitor.status().episode, None);
@@ -42,18 +42,18 @@ fn soak_keeps_time_closes_every_episode_and_records_every_gap() {
         now += match rng.random_range(0..5) {
             // A stall in the middle of a cry.
             0 => {
-                rig.play_in(&scene[..80 * tenth], tenth, TURN).pause(seconds);
+                rig.play_in(&scene[..80 * tenth], tenth, TICK).pause(seconds);
                 cries.push(now + cut_end);
                 gaps.push((now + 8.0, seconds));
                 8.0 + seconds
             }
             // Audio that comes late, all at once.
             1 => {
-                rig.pause(seconds).play_in(&room[..(tenths + 1) * tenth], (tenths + 1) * tenth, TURN);
-                rig.play_in(&room[..3 * tenth], tenth, TURN);
+                rig.pause(seconds).play_in(&room[..(tenths + 1) * tenth], (tenths + 1) * tenth, TICK);
+                rig.play_in(&room[..3 * tenth], tenth, TICK);
                 seconds + 0.4
             }
-            // More than the ring holds, while the worker gets no turn.
+            // More than the ring holds, while the worker gets no tick.
             2 => {
                 let kept = RING_FRAMES as f64 / rate as f64;
                 rig.play_in(room, room.len(), Duration::from_secs(40));
@@ -66,12 +66,12 @@ fn soak_keeps_time_closes_every_episode_and_records_every_gap() {
                 0.0
             }
             _ => {
-                rig.play_in(room, tenth, TURN);
+                rig.play_in(room, tenth, TICK);
                 40.0
             }
         };
     }
-    rig.play_in(&sounds[choice][1], RATES[choice] as usize / 10, TURN).stop();
+    rig.play_in(&sounds[choice][1], RATES[choice] as usize / 10, TICK).stop();
 
     let journal = Journal::open(folder.path("j.db")).unwrap();
     let since = |time: jiff::Timestamp| time.duration_since(start()).as_secs_f64();
@@ -84,7 +84,7 @@ fn soak_keeps_time_closes_every_episode_and_records_every_gap() {
     }
     let spans = journal.spans(Period::ALL).unwrap();
     let mut recorded: Vec<(f64, f64)> = Vec::new();
-    for span in spans.iter().filter(|span| span.hearing != Hearing::Listened && span.duration >= TURN) {
+    for span in spans.iter().filter(|span| span.hearing != Hearing::Listened && span.duration >= TICK) {
         match recorded.last_mut().filter(|(start, length)| since(span.start.time) < start + length + 0.01) {
             Some((_, length)) => *length += span.duration.as_secs_f64(),
             None => recorded.push((since(span.start.time), span.duration.as_secs_f64())),

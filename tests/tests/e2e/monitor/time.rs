@@ -2,15 +2,16 @@
 
 use std::time::Duration;
 
+use heedful::alerts::AlertKind;
 use heedful::health::Health;
 use heedful::journal::Hearing::{self, Listened, Overrun, Stalled};
 use heedful::journal::{Journal, Period};
-use heedful::monitor::Options;
-use heedful::ring::Format;
+use heedful::monitor::{EventKind, Options};
+use heedful::ring::{Format, Pace};
 use heedful::synth;
 use jiff::SignedDuration;
 
-use super::rig::{Rig, ended, health, start, started};
+use super::rig::{Rig, alert, ended, health, start, started};
 use crate::listen::harness::{Folder, cry, scene};
 
 /// What became of a run in which `trouble` is followed by a scene with a cry.
@@ -202,4 +203,31 @@ fn wall_clock_times_follow_a_sound_card_that_runs_slow() {
     let run = after(|rig| _ = rig.play_in(&background(240.0), 3200, Duration::from_micros(200_080)));
     run.assert_shifts(240.0, 240.096);
     assert_eq!(run.rig.all(health), [Health::Listening]);
+}
+
+#[test]
+fn freeze_is_a_gap_at_either_pace_and_alerts_if_it_is_long() {
+    for (pace, seconds) in [(Pace::Any, 3), (Pace::Any, 600), (Pace::RealTime, 600)] {
+        let mut rig = Rig::new(Options { pace, ..Options::default() });
+        rig.play(&background(4.0)).clock.advance(Duration::from_secs(seconds));
+        let live = rig.play(&scene(3.0)).stop().all(started).pop().unwrap();
+        let cry = live.started.time.duration_since(start()).as_secs_f64() - seconds as f64;
+        assert!((9.5..10.8).contains(&cry), "{pace:?}: {cry}");
+        let gaps =
+            rig.all(|kind| if let EventKind::Gap(length) = kind { Some(length.as_secs_f64().round()) } else { None });
+        assert_eq!(gaps, [seconds as f64]);
+        assert_eq!(rig.all(alert)[0].kind == AlertKind::Deaf, seconds == 600);
+    }
+}
+
+#[test]
+fn source_is_too_slow_only_while_it_keeps_losing_much() {
+    for (pace, each_ms, too_slow) in [(Pace::Any, 200, true), (Pace::RealTime, 125, true), (Pace::Any, 109, false)] {
+        let mut rig = Rig::new(Options { pace, ..Options::default() });
+        rig.play_in(&background(40.0), 1600, Duration::from_millis(each_ms));
+        assert_eq!(rig.monitor.status().health == Health::TooSlow, too_slow, "{each_ms}");
+        assert_eq!(rig.play(&background(20.0)).monitor.status().health, Health::Listening);
+        let kinds: Vec<_> = rig.stop().all(alert).iter().map(|alert| alert.kind).collect();
+        assert_eq!(kinds, [AlertKind::Deaf, AlertKind::HearingAgain][..if too_slow { 2 } else { 0 }]);
+    }
 }

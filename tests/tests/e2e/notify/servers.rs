@@ -20,13 +20,21 @@ pub struct Ntfy {
     server: Option<Process>,
     /// For reading, on a server that wants one.
     token: Option<&'static str>,
+    pub daily_limit: Option<u32>,
 }
 
 impl Ntfy {
     /// A server that has its port and is not running yet.
     pub fn down() -> Option<Self> {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-        Some(Self { program: program("ntfy")?, folder: Folder::new(), address, server: None, token: None })
+        Some(Self {
+            program: program("ntfy")?,
+            folder: Folder::new(),
+            address,
+            server: None,
+            token: None,
+            daily_limit: None,
+        })
     }
 
     pub fn running() -> Option<Self> {
@@ -45,6 +53,9 @@ impl Ntfy {
     pub fn start(&mut self) {
         // The tests read far more often than a phone would.
         let mut config = String::from("visitor-request-limit-exempt-hosts: 127.0.0.1\n");
+        // As on ntfy.sh, a message is stored only after a while, and until then cannot be read, replaced or deleted.
+        config += "cache-batch-timeout: 1500ms\ncache-batch-size: 100\n";
+        config += &self.daily_limit.map_or(String::new(), |limit| format!("visitor-message-daily-limit: {limit}\n"));
         if let Some(token) = self.token {
             // The user's password hash is well-formed and matches no password.
             let (file, hash) = (self.folder.path("users.db"), format!("$2a$10${}", "a".repeat(53)));
@@ -65,6 +76,19 @@ impl Ntfy {
 
     pub fn topic(&self) -> String {
         format!("http://{}/nursery", self.address)
+    }
+
+    /// Waits until all that has been posted is stored.
+    pub fn stored(&self) -> &Self {
+        let marker = format!("http://{}/nursery-marker{}", self.address, heedful::Uid::random());
+        http().post(&marker).send("marker").unwrap();
+        let read = || http().get(format!("{marker}/json?poll=1")).call().unwrap().body_mut().read_to_string().unwrap();
+        eventually("ntfy to store its batch", || (!read().is_empty()).then_some(self))
+    }
+
+    /// What a phone gets that reconnects after `last`.
+    pub fn shown_since(&self, last: &Value) -> Vec<Value> {
+        self.read(&format!("&since={}", last["id"].as_str().unwrap()))
     }
 
     /// What a phone has been shown.

@@ -1,37 +1,40 @@
 //! `heedful listen`.
 
 pub mod alert_options;
-mod input;
+mod keyboard;
 pub mod microphone;
+mod output;
 pub mod print;
+mod shell;
+mod signals;
 
-use std::io::{self, IsTerminal, Write};
+use std::io::{self, IsTerminal};
 use std::path::PathBuf;
 use std::process::ExitCode;
-use std::sync::{Arc, Weak};
-use std::thread;
+use std::sync::Arc;
+use std::sync::atomic::Ordering;
+use std::time::Duration;
 
 use anyhow::{Context, Result, ensure};
 use heedful::journal::{Journal, JournalError};
-use heedful::monitor::{Monitor, Options};
-use heedful::ring::{Format, Pace};
-use heedful_lab::delivery::Client;
+use heedful::ring::Format;
+use heedful::session::{Options, Session, Source, Storage};
 
 use self::alert_options::AlertOptions;
+use self::output::{STDERR, STDOUT, STDOUT_FAILED};
+use self::print::Printer;
+use self::shell::Input;
 use crate::options::DetectorOptions;
-
-/// What a shell reports for a program ended by Ctrl-C.
-const INTERRUPTED: i32 = 130;
 
 #[derive(clap::Args)]
 pub struct Args {
     /// The microphone: an id from `heedful devices`, or part of a name [default: the system's]
     #[arg(long, conflicts_with = "stdin")]
     device: Option<String>,
-    /// Read mono 16-bit little-endian PCM from standard input, at any pace
+    /// Read mono 16-bit little-endian PCM, or a WAV stream, from standard input
     #[arg(long, requires = "rate")]
     stdin: bool,
-    /// The sample rate of standard input, from 8000 to 192000
+    /// The sample rate of standard input, from 8000 to 192000. A WAV header overrides it
     #[arg(long, value_name = "HZ", requires = "stdin")]
     rate: Option<u32>,
     /// How to print events
@@ -53,6 +56,9 @@ pub struct Args {
     /// Use the model as it is
     #[arg(long, conflicts_with = "profile")]
     no_profile: bool,
+    /// Log what Heedful decides to standard error. The log holds no URL, token, name or note
+    #[arg(long, short)]
+    verbose: bool,
     #[command(flatten)]
     detector: DetectorOptions,
     #[command(flatten)]
@@ -60,64 +66,50 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
-    let mut settings = args.alerts.settings()?;
-    settings.sensitivity = args.detector.sensitivity.unwrap_or(settings.sensitivity);
-    let (routes, model) = (args.alerts.routes()?, args.detector.model()?);
-    let (microphone, format, pace) = match args.rate {
+    if args.verbose {
+        output::be_verbose();
+    }
+    let (mut setup, model) = (args.alerts.setup()?, args.detector.model()?);
+    setup.settings.sensitivity = args.detector.sensitivity.unwrap_or(setup.settings.sensitivity);
+    let (input, source) = match args.rate {
         Some(rate) => {
             ensure!(!io::stdin().is_terminal(), "--stdin reads audio from a pipe or a file, not from the keyboard");
-            (None, Format::mono(rate), Pace::Any)
+            Format::mono(rate).validate()?;
+            (Input::Stdin(rate), Source::Pipe)
         }
-        None => {
-            let microphone = microphone::Source::find(args.device.clone())?;
-            let format = microphone.format();
-            (Some(microphone), format, Pace::RealTime)
-        }
+        None => (Input::Microphone(args.device.clone()), Source::Microphone),
     };
-    format.validate()?;
-    let journal = journal_path(&args)?;
     // Without a home folder there is no default profile, which is no reason not to listen.
     let profile = args.profile.clone().or_else(|| crate::profile::default_path().ok()).filter(|_| !args.no_profile);
-    let options =
-        Options { settings, pace, journal: journal.clone(), profile: profile.clone(), routes, ..Options::default() };
-    let (monitor, writer) = Monitor::start(&model, format, options)?;
-    // The other threads may outlive this function, so they hold weak references and the journal still closes here.
-    let monitor = Arc::new(monitor);
-    stop_on_signal(Arc::downgrade(&monitor))?;
+    // Other threads may outlive this function, so they hold weak references and the journal still closes here.
+    let session = Arc::new(Session::new(Storage::files(journal_path(&args)?, profile), Options::default()));
+    session.configure(&setup)?;
+    session.start(&model, source)?;
+    signals::end_on_signal(&Arc::downgrade(&session))?;
+    if args.interactive {
+        keyboard::read_commands(Arc::downgrade(&session), model);
+    }
 
-    let source = microphone.as_ref().map_or("standard input".into(), microphone::Source::name);
-    let input_error = match microphone {
-        Some(microphone) => {
-            microphone.capture(writer, Arc::downgrade(&monitor)).map(|()| crossbeam_channel::never())?
-        }
-        None => input::read_audio(writer, Arc::downgrade(&monitor)),
-    };
-    let record = journal.as_ref().map_or("no journal".into(), |path| format!("the journal is {}", path.display()));
-    let learned = match &profile {
+    let mut printer = Printer::new(args.format, &session);
+    let listened =
+        shell::run(&session, &input, &mut printer, |name| _ = STDERR.print(greeting(&name, &args, &session)));
+    let nothing_lost = printer.finish(&session);
+    drop(session);
+    STDOUT.flush(Duration::MAX);
+    STDERR.flush(Duration::from_secs(1));
+    listened?;
+    Ok(if nothing_lost? && !STDOUT_FAILED.load(Ordering::Relaxed) { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+}
+
+fn greeting(source: &str, args: &Args, session: &Session) -> String {
+    let storage = session.storage();
+    let record = storage.journal().map_or("no journal".into(), |path| format!("the journal is {}", path.display()));
+    let learned = match storage.profile() {
         Some(path) if path.exists() => format!("; the profile is {}", path.display()),
         Some(path) if args.profile.is_some() => format!("; there is no profile at {} yet", path.display()),
         _ => String::new(),
     };
-    writeln!(io::stderr(), "Listening to {source} at {} Hz; {record}{learned}. Ctrl-C stops.", format.sample_rate)?;
-    if args.interactive {
-        input::read_commands(Arc::downgrade(&monitor), profile, model);
-    }
-
-    let printed = thread::scope(|scope| {
-        scope.spawn(|| Client::default().drain(monitor.outbox()));
-        let printed = print::events(&monitor, args.format);
-        monitor.stop();
-        if monitor.outbox().backlog().iter().any(|backlog| backlog.alerts > 0) {
-            let _ = writeln!(io::stderr(), "Sending the alerts that wait, for up to 20 s. Ctrl-C twice quits at once.");
-        }
-        printed
-    });
-    let nothing_lost = print::leftovers(&monitor, journal.is_some())?;
-    printed?;
-    if let Ok(error) = input_error.try_recv() {
-        return Err(error).context("cannot read standard input");
-    }
-    Ok(if nothing_lost { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    format!("Listening to {source}; {record}{learned}. Ctrl-C stops.")
 }
 
 /// Refuses a journal that can never be written. One that is locked or on a full disk must not prevent listening.
@@ -131,33 +123,4 @@ fn journal_path(args: &Args) -> Result<Option<PathBuf>> {
         Err(JournalError::File { cause, .. }) if cause.kind() == io::ErrorKind::StorageFull => Ok(Some(path)),
         Err(error) => Err(error).context("cannot keep the journal (see --journal and --no-journal)"),
     }
-}
-
-fn stop_on_signal(monitor: Weak<Monitor>) -> Result<()> {
-    let mut asked_before = false;
-    let handler = move || match monitor.upgrade() {
-        Some(monitor) if !std::mem::replace(&mut asked_before, true) => monitor.stop(),
-        _ => std::process::exit(INTERRUPTED),
-    };
-    keeping_nohup(|| ctrlc::set_handler(handler).context("cannot catch Ctrl-C"))
-}
-
-/// `nohup` makes a program ignore `SIGHUP`, and catching the signal would undo that: the listener would stop at logout.
-#[cfg(unix)]
-#[allow(unsafe_code)]
-fn keeping_nohup(catch_signals: impl FnOnce() -> Result<()>) -> Result<()> {
-    use nix::sys::signal::{SigHandler, Signal, signal};
-    // SAFETY: ignoring a signal runs no code, and the handler that is replaced is never called.
-    let ignore = || unsafe { signal(Signal::SIGHUP, SigHandler::SigIgn) };
-    let under_nohup = matches!(ignore()?, SigHandler::SigIgn);
-    catch_signals()?;
-    if under_nohup {
-        ignore()?;
-    }
-    Ok(())
-}
-
-#[cfg(not(unix))]
-fn keeping_nohup(catch_signals: impl FnOnce() -> Result<()>) -> Result<()> {
-    catch_signals()
 }

@@ -1,17 +1,18 @@
 //! Events as lines of text or JSON, and the live meter.
 
-use std::io::{self, Write};
+use std::sync::Arc;
+use std::thread;
 use std::time::Duration;
 
 use anyhow::{Result, bail};
-use crossbeam_channel::RecvTimeoutError;
+use heedful::Session;
 use heedful::alerts::{Alert, HeldBack};
 use heedful::health::Health;
-use heedful::monitor::{Event, EventKind, LiveEpisode, Monitor, Status};
+use heedful::monitor::{Event, EventKind, LiveEpisode, Status};
 use heedful::notify::Report;
-use indicatif::{ProgressBar, ProgressStyle};
 use serde_json::{Value, json};
 
+use super::output::{METER, STDERR, STDOUT};
 use crate::detect::output::kind_suffix;
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -22,63 +23,86 @@ pub enum Format {
     Jsonl,
 }
 
-/// Prints each event at once, until the monitor stops. The meter shows only on a terminal.
-pub fn events(monitor: &Monitor, format: Format) -> Result<()> {
-    let meter = ProgressBar::no_length().with_style(ProgressStyle::with_template("{wide_msg}")?);
-    let refresh = if meter.is_hidden() { Duration::from_secs(3600) } else { Duration::from_millis(100) };
-    let mut fault = None;
-    loop {
-        match monitor.events().recv_timeout(refresh) {
-            Ok(event) => {
-                let line = match format {
-                    Format::Text => {
-                        text(&event.kind).map(|text| format!("{}  {text}", event.time.local().strftime("%H:%M:%S")))
-                    }
-                    Format::Jsonl => Some(jsonl(&event)?),
-                };
-                line.map_or(Ok(()), |line| meter.suspend(|| writeln!(io::stdout(), "{line}")))?;
-                if let EventKind::Failed(reason) = event.kind {
-                    fault = Some(reason);
-                }
-            }
-            Err(RecvTimeoutError::Timeout) => {}
-            Err(RecvTimeoutError::Disconnected) => break,
-        }
-        meter.set_message(meter_line(&monitor.status()));
-    }
-    meter.finish_and_clear();
-    match fault {
-        Some(reason) => bail!("listening ended on an internal fault: {reason}"),
-        None => Ok(()),
-    }
+/// Prints events, and remembers what the end of the run must mention.
+pub struct Printer {
+    format: Format,
+    /// Lines dropped since the last that was printed.
+    dropped: u64,
+    /// Kept back until the run's last deliveries have been printed.
+    stopped: Option<Event>,
+    journal_problem: Option<String>,
+    fault: Option<String>,
 }
 
-/// Says what could not be saved or sent, and returns whether every alert is delivered or kept.
-pub fn leftovers(monitor: &Monitor, has_journal: bool) -> io::Result<bool> {
-    let journal_problem = monitor.status().journal_problem;
-    if let Some(problem) = &journal_problem {
-        writeln!(io::stderr(), "heedful: the end of this run is not in the journal: {problem}")?;
+impl Printer {
+    /// On a terminal, it also keeps the meter moving.
+    pub fn new(format: Format, session: &Arc<Session>) -> Self {
+        if !METER.is_hidden() {
+            session.set_metering(true);
+            let session = Arc::downgrade(session);
+            thread::spawn(move || {
+                while let Some(status) = session.upgrade().and_then(|session| session.state().status) {
+                    METER.set_message(meter_line(&status));
+                    thread::sleep(Duration::from_millis(100));
+                }
+                METER.finish_and_clear();
+            });
+        }
+        Self { format, dropped: 0, stopped: None, journal_problem: None, fault: None }
     }
-    let (kept, mut nothing_lost) = (has_journal && journal_problem.is_none(), true);
-    for backlog in monitor.outbox().backlog() {
-        let (route, problem) = (backlog.route, backlog.problem.as_deref());
-        if backlog.alerts > 0 {
+
+    pub fn print(&mut self, event: Event, session: &Session) {
+        match &event.kind {
+            EventKind::JournalHealth(problem) => self.journal_problem.clone_from(problem),
+            EventKind::Failed(fault) => self.fault = Some(fault.clone()),
+            EventKind::Stopped => {
+                if session.backlog().iter().any(|backlog| backlog.alerts > 0) {
+                    STDERR.print("Sending the alerts that wait, for up to 20 s. Ctrl-C twice quits at once.".into());
+                }
+                return self.stopped = Some(event);
+            }
+            _ => {}
+        }
+        if self.dropped > 0 && self.line(&event, &EventKind::Missed(self.dropped)) {
+            self.dropped = 0;
+        }
+        self.dropped += u64::from(!self.line(&event, &event.kind));
+    }
+
+    /// Says what could not be saved or sent, and returns whether every alert is delivered or kept.
+    pub fn finish(self, session: &Session) -> Result<bool> {
+        self.stopped.iter().for_each(|event| _ = self.line(event, &event.kind));
+        METER.finish_and_clear();
+        if let Some(problem) = &self.journal_problem {
+            STDERR.print(format!("heedful: the end of this run is not in the journal: {problem}"));
+        }
+        let (kept, backlogs) =
+            (session.storage().journal().is_some() && self.journal_problem.is_none(), session.backlog());
+        for backlog in &backlogs {
             let fate = if kept { "they wait in the journal for the next run" } else { "they are lost" };
-            let problem = problem.unwrap_or("time ran out");
-            writeln!(
-                io::stderr(),
-                "heedful: {route}: {} alert(s) not delivered, and {fate}: {problem}",
-                backlog.alerts
-            )?;
-            nothing_lost &= kept;
-        } else if let Some(problem) = problem {
-            writeln!(
-                io::stderr(),
-                "heedful: {route}: the other phone was not told that listening has ended: {problem}"
-            )?;
+            let (what, problem) = match (backlog.alerts, backlog.problem.as_deref()) {
+                (0, None) => continue,
+                (0, Some(problem)) => ("it was not told that listening has ended".into(), problem),
+                (count, problem) => {
+                    (format!("{count} alert(s) not delivered, and {fate}"), problem.unwrap_or("time ran out"))
+                }
+            };
+            STDERR.print(format!("heedful: {}: {what}: {problem}", backlog.name));
+        }
+        match self.fault {
+            Some(fault) => bail!("listening ended on an internal fault: {fault}"),
+            None => Ok(kept || backlogs.iter().all(|backlog| backlog.alerts == 0)),
         }
     }
-    Ok(nothing_lost)
+
+    /// Prints `kind` at the time of `event`. Returns `false` if the line was dropped.
+    fn line(&self, event: &Event, kind: &EventKind) -> bool {
+        let line = match self.format {
+            Format::Text => text(kind).map(|text| format!("{}  {text}", event.time.local().strftime("%H:%M:%S"))),
+            Format::Jsonl => jsonl(event, kind),
+        };
+        line.is_none_or(|line| STDOUT.print(line))
+    }
 }
 
 fn meter_line(status: &Status) -> String {
@@ -115,6 +139,7 @@ pub fn text(kind: &EventKind) -> Option<String> {
                 HeldBack::Cooldown => "the cooldown",
                 HeldBack::Snoozed => "the snooze",
                 HeldBack::QuietHours => "quiet hours",
+                _ => "a setting",
             };
             format!("Held back by {reason}: {}", alert.title)
         }
@@ -126,21 +151,27 @@ pub fn text(kind: &EventKind) -> Option<String> {
         EventKind::JournalHealth(None) => "Saving to the journal again".into(),
         EventKind::ProfileHealth(Some(problem)) => format!("Still listening, but {problem}"),
         EventKind::ProfileHealth(None) => "The whole profile applies again".into(),
-        EventKind::Delivery(Report::Delivered { route, .. }) => format!("{route}: alert delivered"),
-        EventKind::Delivery(Report::Abandoned { route, .. }) => format!("{route}: gave up on an old alert"),
-        EventKind::Delivery(Report::Route { route, purpose, problem }) => match problem {
-            Some(problem) => format!("{route}: {purpose} failed, and will be tried again: {problem}"),
-            None => format!("{route}: {purpose} works again"),
+        EventKind::Delivery(Report::Delivered { name, .. }) => format!("{name}: alert delivered"),
+        EventKind::Delivery(Report::Abandoned { name, .. }) => format!("{name}: gave up on an alert"),
+        EventKind::Delivery(Report::Route { name, purpose, problem, .. }) => match problem {
+            Some(problem) => format!("{name}: {purpose} failed, and will be tried again: {problem}"),
+            None => format!("{name}: {purpose} works again"),
         },
+        EventKind::Delivery(Report::Rationed { name, stopped_after }) => format!(
+            "{name}: to keep the server's daily allowance for alerts, a dead listener is now reported within {} min",
+            stopped_after.as_secs().div_ceil(60)
+        ),
+        EventKind::Snoozed(length) if length.is_zero() => "The snooze is over".into(),
+        EventKind::Snoozed(length) => format!("Snoozed for {} min", length.as_secs().div_ceil(60)),
+        EventKind::Gap(length) => format!("Nothing was heard for {:.1} s: asleep or paused", length.as_secs_f64()),
         EventKind::Missed(count) => format!("{count} lines were dropped because the output was blocked"),
+        EventKind::Interrupted(cause) => format!("Listening ends, because {cause}"),
         EventKind::Stopped => "Stopped".into(),
-        EventKind::EpisodeSaved(_) | EventKind::Failed(_) | EventKind::Delivery(Report::Acknowledged { .. }) => {
-            return None;
-        }
+        _ => return None,
     })
 }
 
-fn jsonl(event: &Event) -> serde_json::Result<String> {
+fn jsonl(event: &Event, kind: &EventKind) -> Option<String> {
     #[derive(serde::Serialize)]
     struct Line {
         event: &'static str,
@@ -149,35 +180,40 @@ fn jsonl(event: &Event) -> serde_json::Result<String> {
         #[serde(flatten)]
         details: Value,
     }
-    let (name, details) = match &event.kind {
+    let (name, details) = match kind {
         EventKind::EpisodeStarted(live) => ("episode_started", episode_json(live)),
         EventKind::EpisodeEnded(live) => ("episode_ended", episode_json(live)),
         EventKind::EpisodeSaved(id) => ("episode_saved", json!({ "id": id })),
         EventKind::Alert(alert) => ("alert", alert_json(alert)),
         EventKind::AlertHeldBack(alert) => ("alert_held_back", alert_json(alert)),
-        EventKind::Acknowledged(alert) | EventKind::Delivery(Report::Acknowledged { alert }) => {
-            ("acknowledged", json!({ "id": alert }))
-        }
+        EventKind::Acknowledged(alert) => ("acknowledged", json!({ "id": alert })),
         EventKind::Health(health) => ("health", json!({ "state": health })),
         EventKind::JournalHealth(Some(problem)) => {
             ("health", json!({ "state": "journal_failing", "problem": problem }))
         }
         EventKind::JournalHealth(None) => ("health", json!({ "state": "journal_working" })),
         EventKind::ProfileHealth(problem) => ("profile", json!({ "problem": problem })),
-        EventKind::Delivery(Report::Delivered { route, alert }) => {
-            ("delivered", json!({ "id": alert, "route": route }))
+        EventKind::Delivery(Report::Delivered { route, name, alert }) => {
+            ("delivered", json!({ "id": alert, "route": route, "name": name }))
         }
-        EventKind::Delivery(Report::Abandoned { route, alert }) => {
-            ("abandoned", json!({ "id": alert, "route": route }))
+        EventKind::Delivery(Report::Abandoned { route, name, alert }) => {
+            ("abandoned", json!({ "id": alert, "route": route, "name": name }))
         }
-        EventKind::Delivery(Report::Route { route, purpose, problem }) => {
-            ("route", json!({ "route": route, "purpose": purpose, "problem": problem }))
+        EventKind::Delivery(Report::Route { route, name, purpose, problem }) => {
+            ("route", json!({ "route": route, "name": name, "purpose": purpose, "problem": problem }))
         }
         EventKind::Missed(count) => ("missed", json!({ "count": count })),
         EventKind::Failed(problem) => ("failed", json!({ "problem": problem })),
+        EventKind::Delivery(Report::Rationed { name, stopped_after }) => {
+            ("rationed", json!({ "name": name, "stopped_after_seconds": stopped_after.as_secs() }))
+        }
+        EventKind::Snoozed(length) => ("snoozed", json!({ "seconds": seconds(*length) })),
+        EventKind::Gap(length) => ("gap", json!({ "seconds": seconds(*length) })),
+        EventKind::Interrupted(cause) => ("interrupted", json!({ "cause": cause })),
         EventKind::Stopped => ("stopped", json!({})),
+        _ => return None,
     };
-    serde_json::to_string(&Line { event: name, at: seconds(event.at), time: event.time.to_string(), details })
+    serde_json::to_string(&Line { event: name, at: seconds(event.at), time: event.time.to_string(), details }).ok()
 }
 
 fn episode_json(LiveEpisode { id, episode, level_before, saved, .. }: &LiveEpisode) -> Value {

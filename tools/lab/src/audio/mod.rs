@@ -2,6 +2,7 @@
 
 mod find;
 mod packets;
+mod piped;
 mod wave;
 
 use std::fs::File;
@@ -12,6 +13,7 @@ use heedful::resample::{Resampler, UnsupportedRate};
 
 pub use self::find::recordings;
 use self::packets::Packets;
+pub use self::piped::{Pipe, PipeError};
 use self::wave::Wave;
 
 /// A file that is this much shorter than its header says was cut off; less is a codec's padding.

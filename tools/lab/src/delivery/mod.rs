@@ -1,6 +1,6 @@
 //! Makes the outbox's requests over HTTP. What to send, and when, is decided in [`heedful::notify`].
 
-use heedful::notify::{Outbox, Outcome, Request};
+use heedful::notify::{Outcome, Request};
 
 /// An HTTP client that keeps the outbox's rules.
 #[derive(Debug)]
@@ -25,15 +25,6 @@ impl Client {
     /// Makes one request.
     pub fn send(&self, request: &Request) -> Outcome {
         self.exchange(request).unwrap_or_else(|error| Outcome::NoResponse { cause: error.to_string() })
-    }
-
-    /// Makes every request of `outbox`, each on its own thread, and returns when the outbox is done.
-    pub fn drain(&self, outbox: &Outbox) {
-        std::thread::scope(|scope| {
-            while let Some(request) = outbox.next_request() {
-                scope.spawn(move || outbox.report(request.ticket, &self.send(&request)));
-            }
-        });
     }
 
     fn exchange(&self, request: &Request) -> Result<Outcome, ureq::Error> {

@@ -1,7 +1,7 @@
 //! Samples what the fitted network makes of training sound, for the model to carry.
 
 use candle_core::{Device, IndexOp, Result, Tensor};
-use heedful::features::{FrontEnd, VIEWS, Views};
+use heedful::features::{FrontEnd, NetworkInput, VIEWS};
 use heedful::model::{Anchors, History, Network};
 use heedful_dsp::slices::highest_window;
 use rayon::prelude::*;
@@ -17,7 +17,13 @@ pub(super) fn sample(recipe: &Recipe, maker: &CropMaker, network: &Network) -> R
     let anchor = |index: usize| {
         let mut rng = seeded(recipe.seed, "anchor", index as u64);
         let (crop, mut views) = (maker.any(&mut rng).into_crop(&mut FrontEnd::new(recipe.resolution)), Vec::new());
-        crop.show(0..recipe.crop_steps, recipe, &mut Views::new(recipe.input, recipe.resolution), &mut views, &mut rng);
+        crop.show(
+            0..recipe.crop_steps,
+            recipe,
+            &mut NetworkInput::new(recipe.input, recipe.resolution),
+            &mut views,
+            &mut rng,
+        );
         let views = Tensor::from_vec(views, (1, (), recipe.resolution.bands(), VIEWS), &Device::Cpu)?;
         let output = network.forward(&views, &mut History::default(), |_, hidden| Ok(hidden))?;
         let (start, peak) = highest_window(&output.outputs.i((0, .., 0, 0))?.to_vec1()?, WINDOW_STEPS);

@@ -6,7 +6,7 @@ use std::ops::Range;
 
 use heedful::SoundClass;
 use heedful::episode::STEP_FRAMES;
-use heedful::features::{Frame, FrontEnd, GMM_FEATURES, MAX_BANDS, OVERLAP, OffsetFilter, Views};
+use heedful::features::{Frame, FrontEnd, GMM_FEATURES, MAX_BANDS, NetworkInput, OVERLAP, OffsetFilter};
 use heedful::model::Class;
 use rand::RngExt;
 use rand::seq::IndexedRandom;
@@ -314,7 +314,14 @@ impl Scene {
 impl Crop {
     /// Appends what the network sees of some steps. Each showing is up to three frames late, and may have its own fine
     /// colour and a few bands turned down.
-    pub fn show(&self, steps: Range<usize>, recipe: &Recipe, views: &mut Views, seen: &mut Vec<f32>, rng: &mut Rng) {
+    pub fn show(
+        &self,
+        steps: Range<usize>,
+        recipe: &Recipe,
+        views: &mut NetworkInput,
+        seen: &mut Vec<f32>,
+        rng: &mut Rng,
+    ) {
         let bands = recipe.resolution.bands();
         let ripple = if rng.random_bool(recipe.chances.colour) { rng.random_range(0.0..3.0) } else { 0.0 };
         let mut colour: [f32; MAX_BANDS] = std::array::from_fn(|_| ripple * rng.random_range(-1.0..1.0));

@@ -7,7 +7,7 @@ use std::path::Path;
 
 use candle_core::{Device, Result as CandleResult, Tensor, Var};
 use heedful::detector::SPOT_CHECK_STEPS;
-use heedful::features::{FrontEnd, VIEWS, Views};
+use heedful::features::{FrontEnd, NetworkInput, VIEWS};
 use heedful::model::{History, Network, with_values};
 use rand::RngExt;
 use rand::distr::weighted::WeightedIndex;
@@ -156,7 +156,7 @@ impl<'a> Trainer<'a> {
         rng: &mut Rng,
     ) -> CandleResult<(Vec<Tensor>, Vec<Losses>)> {
         let (recipe, width) = (self.recipe, network.outputs());
-        let (mut views, mut joined) = (Views::new(recipe.input, recipe.resolution), Vec::new());
+        let (mut views, mut joined) = (NetworkInput::new(recipe.input, recipe.resolution), Vec::new());
         crops.iter().for_each(|crop| crop.show(0..recipe.crop_steps, recipe, &mut views, &mut joined, rng));
         let (mut spots, mut checked) = (Vec::new(), Vec::new());
         for crop in crops.iter().filter(|_| recipe.loss.spot_check_weight > 0.0) {

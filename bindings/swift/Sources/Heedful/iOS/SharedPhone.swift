@@ -28,20 +28,21 @@ extension HeedfulPhone {
                 phone.session.retryMicrophone()
             }
         }
+        DispatchQueue.global().async { phone.session.showWarnings() }
         return phone
     }
 
     /// Acts on a response, if it is to one of Heedful's notifications. Either way it calls `done`, on the main actor.
     public func handle(_ response: UNNotificationResponse, done: @escaping () -> Void) {
         let request = response.notification.request
-        let matter = Notice.Matter(identifier: request.identifier)
-        let action = Notice.Action(rawValue: response.actionIdentifier)
+        let topic = NoticeTopic(identifier: request.identifier)
+        let action = NoticeAction.allCases.first { "\($0)" == response.actionIdentifier }
         let alertId = request.content.userInfo["alert"] as? String
         let episodeId = request.content.userInfo["episode"] as? String
         let done = Locked(done)
         Task { @MainActor in
             // A failed resume stays on show as a warning in the session's state.
-            if let matter { try? await respond(action, to: matter, alertId: alertId, episodeId: episodeId) }
+            if let topic { try? await respond(action, to: topic, alertId: alertId, episodeId: episodeId) }
             done.value()
         }
     }

@@ -6,20 +6,20 @@ import UserNotifications
 /// iOS itself. What to show, and how loudly, has been decided by the session.
 final class SystemPlatform: Platform {
     private let allowed = Locked(true)
-    private let low = Locked(false)
+    private let charge = Locked<Int32?>(nil)
 
     var canNotify: Bool { allowed.value }
-    var isBatteryLow: Bool { low.value }
+    var batteryPercent: Int32? { charge.value }
 
     /// Reads again what iOS tells only asynchronously, or only on the main actor.
     func refresh() {
         UNUserNotificationCenter.current().getNotificationSettings { [allowed] settings in
             allowed.value = settings.authorizationStatus == .authorized
         }
-        Task { @MainActor [low] in
+        Task { @MainActor [charge] in
             let device = UIDevice.current
             device.isBatteryMonitoringEnabled = true
-            low.value = device.batteryState == .unplugged && (0...0.2).contains(device.batteryLevel)
+            charge.value = device.batteryState == .unplugged ? Int32(device.batteryLevel * 100) : nil
         }
     }
 
@@ -29,8 +29,8 @@ final class SystemPlatform: Platform {
         let center = UNUserNotificationCenter.current()
         allowed.value = (try? await center.requestAuthorization(options: [.alert, .sound])) ?? false
         let others = await center.notificationCategories().filter { !$0.identifier.hasPrefix("heedful.") }
-        let own = (1...Notice.Action.allCases.count).map { count in
-            let actions = Notice.Action.allCases.prefix(count).map(Self.button)
+        let own = (1...NoticeAction.allCases.count).map { count in
+            let actions = NoticeAction.allCases.prefix(count).map(Self.button)
             return UNNotificationCategory(identifier: "heedful.\(count)", actions: actions, intentIdentifiers: [])
         }
         center.setNotificationCategories(others.union(own))
@@ -50,34 +50,30 @@ final class SystemPlatform: Platform {
         content.body = notice.text
         content.categoryIdentifier = "heedful.\(notice.actions.count)"
         content.userInfo = ["alert": notice.alert?.id, "episode": notice.alert?.episode].compactMapValues { $0 }
-        content.interruptionLevel = notice.loudness == .timeSensitive ? .timeSensitive : .passive
-        content.sound = notice.loudness == .timeSensitive ? .default : nil
+        let isLoud = notice.loudness == .alert || notice.loudness == .urgent
+        content.interruptionLevel = isLoud ? .timeSensitive : .passive
+        content.sound = isLoud ? .default : nil
         let center = UNUserNotificationCenter.current()
         var trigger: UNNotificationTrigger?
         if notice.delay > 0 {
             trigger = UNTimeIntervalNotificationTrigger(timeInterval: notice.delay, repeats: false)
-            center.removeDeliveredNotifications(withIdentifiers: [notice.matter.identifier])
-            // The watchdog is postponed all the while that Heedful listens, which keeps these fresh too.
+            center.removeDeliveredNotifications(withIdentifiers: [notice.topic.identifier])
+            // This one is postponed all the while that Heedful listens, which keeps these fresh too.
             refresh()
         }
-        center.add(UNNotificationRequest(identifier: notice.matter.identifier, content: content, trigger: trigger))
+        center.add(UNNotificationRequest(identifier: notice.topic.identifier, content: content, trigger: trigger))
     }
 
-    func withdraw(_ matter: Notice.Matter) {
+    func withdraw(_ topic: NoticeTopic) {
         let center = UNUserNotificationCenter.current()
-        center.removePendingNotificationRequests(withIdentifiers: [matter.identifier])
-        center.removeDeliveredNotifications(withIdentifiers: [matter.identifier])
+        center.removePendingNotificationRequests(withIdentifiers: [topic.identifier])
+        center.removeDeliveredNotifications(withIdentifiers: [topic.identifier])
     }
 
-    private static func button(_ action: Notice.Action) -> UNNotificationAction {
-        let title =
-            switch action {
-            case .acknowledge: "Acknowledge"
-            case .snooze: "Snooze \(Int(Session.snoozeLength / 60)) min"
-            case .notAProtest: "Not a protest"
-            }
+    private static func button(_ action: NoticeAction) -> UNNotificationAction {
+        let title = actionLabel(action: action)
         // An app translates these in its own strings file.
-        return UNNotificationAction(identifier: action.rawValue, title: NSLocalizedString(title, comment: ""))
+        return UNNotificationAction(identifier: "\(action)", title: NSLocalizedString(title, comment: ""))
     }
 }
 

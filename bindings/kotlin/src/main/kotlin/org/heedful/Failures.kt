@@ -11,12 +11,3 @@ internal fun logFailure(doing: String, call: () -> Unit) {
         Logger.getLogger("Heedful").log(Level.WARNING, "Failed while $doing", failure)
     }
 }
-
-/** Runs a call that has no point once the monitor has stopped, which it may do at any moment. */
-internal inline fun unlessStopped(call: () -> Unit) {
-    try {
-        call()
-    } catch (_: HeedfulException.Stopped) {
-        return
-    }
-}

@@ -10,8 +10,6 @@ class Recording(private val audio: ByteArray, private val format: PcmFormat, pri
     Microphone {
     override val realTime = false
 
-    @Volatile private var played = 0
-
     override fun open(sink: AudioSink, variant: Int): AutoCloseable {
         sink.setFormat(format)
         val closed = CountDownLatch(1)
@@ -25,6 +23,7 @@ class Recording(private val audio: ByteArray, private val format: PcmFormat, pri
     private fun play(sink: AudioSink, closed: CountDownLatch) {
         val frameBytes = format.channels.toInt() * if (format.encoding == PcmEncoding.I16_LE) 2 else 4
         val tenth = ByteBuffer.allocateDirect(format.sampleRate.toInt() / 10 * frameBytes)
+        var played = 0
         while (played < audio.size) {
             if (closed.await(if (paced) 100 else 0, TimeUnit.MILLISECONDS)) return
             val count = minOf(tenth.capacity(), audio.size - played)

@@ -29,14 +29,14 @@ class DeliveryTest : SessionFixture() {
     fun `a cry reaches a real ntfy server, and the second phone acknowledges it`() {
         val route = leaveWithChild(session, ntfyServer)
         val notice = hearCrying()
-        assertEquals(Notice.Loudness.SILENT, notice.loudness)
+        assertEquals(NoticeLoudness.SILENT, notice.loudness)
         fun topicHolds(text: String) = eventually(text) { text in URL("${route.url}/json?poll=1").readText() }
-        topicHolds(notice.alert.title)
+        topicHolds(notice.title)
 
         val button = (URL("${route.url}-ack").openConnection() as HttpURLConnection).apply { doOutput = true }
-        button.outputStream.use { it.write(notice.alert.id.toByteArray()) }
+        button.outputStream.use { it.write(notice.alert!!.id.toByteArray()) }
         assertEquals(200, button.responseCode)
-        eventually("the notification to go") { Notice.Matter.PROTEST !in device.notices.keys }
+        eventually("the notification to go") { NoticeTopic.PROTEST !in device.notices.keys }
 
         session.stop()
         session.awaitDelivery()
@@ -48,7 +48,7 @@ class DeliveryTest : SessionFixture() {
         val taken = CopyOnWriteArrayList<String>()
         server.createContext("/hook") { it.answer(503) }
         session.configure(defaultSetup().copy(routes = listOf(webhook)))
-        val alert = hearCrying().alert
+        val alert = hearCrying().alert!!
         eventually("the warning") { Warning.SECOND_PHONE_UNREACHABLE in session.state.warnings }
         server.removeContext("/hook")
         server.createContext("/hook") {

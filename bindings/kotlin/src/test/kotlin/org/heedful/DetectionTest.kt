@@ -110,7 +110,7 @@ class DetectionTest : SessionFixture() {
 
     @Test
     fun `verdicts teach once, and erasing the episode takes the lesson back`() {
-        val episode = assertNotNull(hearCrying().alert.episode)
+        val episode = assertNotNull(hearCrying().alert?.episode)
         session.stop()
         val (journal, profile) = session.storage.run { journal to profile }
         journal.setVerdict(episode, Verdict.RIGHT)

@@ -54,7 +54,7 @@ class LifeCycleTest : SessionFixture() {
         val collector = launch(Dispatchers.Unconfined) { session.events.collect { release.await() } }
         play()
         assertEquals(Reference.episodes, log.episodes())
-        device.await(Notice.Matter.PROTEST)
+        device.await(NoticeTopic.PROTEST)
         session.close()
         release.countDown()
         collector.join()
@@ -103,7 +103,7 @@ class LifeCycleTest : SessionFixture() {
         assertFailsWith<IllegalStateException> { session.addListener {} }
         assertFailsWith<IllegalStateException> { session.acknowledge() }
         assertFailsWith<IllegalStateException> { journal.episodes(DayRange(), 1u) }
-        val monitor = microphone.sink.monitor
+        val monitor = Monitor(Model.embedded(), MonitorOptions(defaultAlertSettings(), 0)).apply { stop() }
         assertFailsWith<HeedfulException.Stopped> { monitor.write(direct(Reference.quiet)) }
         monitor.close()
         assertFailsWith<IllegalStateException> { monitor.status() }
@@ -123,7 +123,7 @@ class LifeCycleTest : SessionFixture() {
             session.configure(defaultSetup().copy(routes = listOf(Route(RouteKind.WEBHOOK, "http://127.0.0.1/"))))
             repeat(1000) { round ->
                 assertTrue(session.start(microphone))
-                if (round == 0) eventually("the threads to show") { ours() >= 5 }
+                if (round == 0) eventually("the threads to show") { ours() >= 4 }
                 microphone.feed(Reference.quiet.copyOf(3200))
                 session.stop()
             }

@@ -25,13 +25,8 @@ abstract class SessionFixture {
     protected fun hearCrying(): Notice {
         session.start(microphone)
         microphone.feed(Reference.audio)
-        return device.await(Notice.Matter.PROTEST)
+        return device.await(NoticeTopic.PROTEST)
     }
 
-    protected fun awaitHealth(health: Health, feeding: ByteArray? = null) = eventually("$health") {
-        feeding?.let(microphone::feed)
-        session.state.status?.health == health
-    }
-
-    protected fun Notice.press(action: Notice.Action) = session.respond(action, matter, alert.id, alert.episode)
+    protected fun awaitHealth(health: Health) = eventually("$health") { session.state.status?.health == health }
 }

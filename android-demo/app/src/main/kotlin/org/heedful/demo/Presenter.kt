@@ -14,12 +14,11 @@ import org.heedful.demo.screens.Page
 import org.heedful.demo.screens.Phone
 import org.heedful.nativeCaptureAvailable
 import java.util.concurrent.Executors
-import java.util.concurrent.Future
 import java.util.concurrent.TimeUnit
 
 /** Runs the screens on a background thread, and does for them what takes Android. It outlives the activity. */
 internal class Presenter private constructor(private val context: Context) : Phone {
-    private class Window(val activity: Activity, val draw: (Page) -> Unit, val refresh: Future<*>)
+    private class Window(val activity: Activity, val draw: (Page) -> Unit, val refresh: AutoCloseable)
 
     private val heedful = HeedfulPhone.of(context)
     private val worker = Executors.newSingleThreadScheduledExecutor()
@@ -31,15 +30,16 @@ internal class Presenter private constructor(private val context: Context) : Pho
     private val app = CareApp(this)
 
     fun attach(activity: Activity, draw: (Page) -> Unit) {
-        window?.refresh?.cancel(false)
+        window?.refresh?.close()
         val refresh = worker.scheduleWithFixedDelay({ if (app.isLive) publish() }, 200, 200, TimeUnit.MILLISECONDS)
-        window = Window(activity, draw, refresh)
+        val meter = session.meter()
+        window = Window(activity, draw) { meter.use { refresh.cancel(false) } }
         worker.execute(::publish)
     }
 
     fun detach(activity: Activity) {
         if (window?.activity !== activity) return
-        window?.refresh?.cancel(false)
+        window?.refresh?.close()
         window = null
     }
 

@@ -62,7 +62,7 @@ class HeedfulPhone private constructor(private val context: Context) {
         when {
             failure == null -> Unit
             callback != null -> callback(failure)
-            else -> notifications.offerResume(failure.message.orEmpty())
+            else -> session.offerToResume(failure.message.orEmpty())
         }
     }
 

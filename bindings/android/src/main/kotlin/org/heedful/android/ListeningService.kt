@@ -5,17 +5,14 @@ import android.app.Service
 import android.content.Intent
 import android.content.pm.ServiceInfo
 import android.os.Build
-import android.os.Handler
 import android.os.IBinder
-import android.os.Looper
 import android.os.PowerManager
 import org.heedful.MonitorEvent
-import org.heedful.Warning
+import kotlin.concurrent.thread
 
 /** Keeps the process alive and entitled to the microphone, from a start until the last alert has been sent. */
 internal class ListeningService : Service() {
     private val phone by lazy { HeedfulPhone.of(this) }
-    private val main = Handler(Looper.getMainLooper())
     private var subscription: AutoCloseable? = null
 
     // Recording keeps the processor awake only while it works, and the deafness alert is for when it does not.
@@ -36,6 +33,7 @@ internal class ListeningService : Service() {
             // Android has killed the process and brought it back, but only the user can give it the microphone again.
             phone.inBackground {
                 phone.session.showWarnings()
+                phone.session.awaitDelivery()
                 stopSelf(startId)
             }
             return START_NOT_STICKY
@@ -56,19 +54,17 @@ internal class ListeningService : Service() {
     override fun onDestroy() {
         subscription?.close()
         subscription = null
-        awake.release()
-        phone.notifications.withdrawListening()
+        phone.notifications.leaveForeground()
         // Only the system destroys a service that is listening, and without it the microphone gives silence.
         phone.inBackground {
-            if (phone.session.state.listening) {
-                phone.session.stop()
-                phone.notifications.offerResume(Warning.INTERRUPTED.text)
-            }
+            if (phone.session.state.listening) phone.session.interrupt("Android stopped its service")
+            // The wait must not hold up a new start.
+            thread(name = "heedful-closing") { phone.session.awaitDelivery().also { awake.release() } }
         }
     }
 
     private fun enterForeground() {
-        val notification = phone.notifications.listening(phone.session.state.status, starting = true)
+        val notification = phone.notifications.enterForeground()
         if (Build.VERSION.SDK_INT >= 30) {
             startForeground(Notifications.LISTENING_ID, notification, ServiceInfo.FOREGROUND_SERVICE_TYPE_MICROPHONE)
         } else {
@@ -80,7 +76,6 @@ internal class ListeningService : Service() {
         try {
             val native = phone.session.setup.nativeCapture
             phone.session.start(if (native) OboeMicrophone(this) else RecorderMicrophone(this))
-            phone.notifications.withdraw(Warning.INTERRUPTED)
             phone.started(null)
         } catch (failure: Exception) {
             phone.started(failure)
@@ -90,11 +85,8 @@ internal class ListeningService : Service() {
     }
 
     private fun onEvent(event: MonitorEvent) {
-        if (event !is MonitorEvent.HealthChanged && event !is MonitorEvent.Stopped) return
-        main.post { if (subscription != null) phone.notifications.update(phone.session.state.status) }
-        if (event is MonitorEvent.Stopped) {
-            phone.session.awaitDelivery()
-            phone.inBackground { if (!phone.session.state.listening) stopSelf(served) }
-        }
+        if (event !is MonitorEvent.Stopped) return
+        phone.session.awaitDelivery()
+        phone.inBackground { if (!phone.session.state.listening) stopSelf(served) }
     }
 }

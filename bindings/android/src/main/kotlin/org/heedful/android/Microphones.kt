@@ -107,7 +107,7 @@ internal class OboeMicrophone(private val context: Context) : Microphone {
     override fun open(sink: AudioSink, variant: Int): AutoCloseable {
         context.requireMicrophone()
         val capture = try {
-            NativeCapture(sink.monitor, variant.toUInt())
+            NativeCapture(sink, variant.toUInt())
         } catch (failure: HeedfulException.BadAudio) {
             throw MicrophoneException.Unavailable(failure.message.orEmpty(), failure)
         }

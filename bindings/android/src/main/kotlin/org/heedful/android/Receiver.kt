@@ -6,6 +6,7 @@ import android.content.Context
 import android.content.Intent
 import android.net.Uri
 import org.heedful.Notice
+import org.heedful.NoticeAction
 
 /** Takes the notifications' buttons. After a restart or an update, it says if listening was cut off. */
 internal class Receiver : BroadcastReceiver() {
@@ -15,14 +16,17 @@ internal class Receiver : BroadcastReceiver() {
         phone.inBackground {
             try {
                 when (intent.action) {
-                    Intent.ACTION_BOOT_COMPLETED, Intent.ACTION_MY_PACKAGE_REPLACED -> phone.session.showWarnings()
+                    Intent.ACTION_BOOT_COMPLETED, Intent.ACTION_MY_PACKAGE_REPLACED -> {
+                        phone.session.showWarnings()
+                        phone.session.awaitDelivery()
+                    }
 
                     STOP -> phone.session.stop()
 
                     RESPOND -> intent.data?.pathSegments?.let {
-                        val (action, matter, alert) = it
+                        val (action, topic, alert) = it
                         val episode = it.getOrNull(3)
-                        phone.session.respond(enumValueOf(action), enumValueOf(matter), alert, episode)
+                        phone.session.respond(enumValueOf(action), enumValueOf(topic), alert, episode)
                     }
                 }
             } finally {
@@ -38,8 +42,8 @@ internal class Receiver : BroadcastReceiver() {
         fun stop(context: Context) = pending(context, STOP, null)
 
         // In the address and not in extras, which Android ignores when it tells pending intents apart.
-        fun respond(context: Context, action: Notice.Action, notice: Notice): PendingIntent {
-            val parts = listOfNotNull(action.name, notice.matter.name, notice.alert.id, notice.alert.episode)
+        fun respond(context: Context, action: NoticeAction, notice: Notice): PendingIntent {
+            val parts = listOfNotNull(action.name, notice.topic.name, notice.alert?.id, notice.alert?.episode)
             return pending(context, RESPOND, Uri.parse("heedful://notice/" + parts.joinToString("/")))
         }
 

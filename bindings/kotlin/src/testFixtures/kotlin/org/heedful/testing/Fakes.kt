@@ -2,14 +2,15 @@ package org.heedful.testing
 
 import org.heedful.AudioSink
 import org.heedful.Device
+import org.heedful.ListeningActivity
 import org.heedful.Microphone
 import org.heedful.MicrophoneException
 import org.heedful.MonitorEvent
 import org.heedful.Notice
+import org.heedful.NoticeTopic
 import org.heedful.PcmEncoding
 import org.heedful.PcmFormat
 import org.heedful.Session
-import org.heedful.Warning
 import java.io.File
 import java.nio.ByteBuffer
 import java.util.concurrent.ConcurrentHashMap
@@ -67,23 +68,27 @@ class FakeMicrophone(override val realTime: Boolean = false) : Microphone {
 class FakeDevice : Device {
     @Volatile override var canNotify = true
 
-    @Volatile override var batteryLow = false
-    val notices = ConcurrentHashMap<Notice.Matter, Notice>()
-    val warnings = ConcurrentHashMap<Warning, Notice.Loudness>()
+    @Volatile override var batteryPercent: Int? = null
 
-    override fun show(notice: Notice) = notices.set(notice.matter, notice)
+    @Volatile var activity: ListeningActivity? = null
+    val notices = ConcurrentHashMap<NoticeTopic, Notice>()
+    val log = CopyOnWriteArrayList<String>()
 
-    override fun warn(warning: Warning, loudness: Notice.Loudness) = warnings.set(warning, loudness)
+    override fun show(notice: Notice) = notices.set(notice.topic, notice)
 
-    override fun withdraw(matter: Notice.Matter) {
-        notices -= matter
+    override fun show(activity: ListeningActivity) {
+        this.activity = activity
     }
 
-    override fun withdraw(warning: Warning) {
-        warnings -= warning
+    override fun withdraw(topic: NoticeTopic) {
+        notices -= topic
     }
 
-    fun await(matter: Notice.Matter) = eventually("a notification about $matter") { notices[matter] }
+    override fun log(warning: Boolean, text: String) {
+        log += text
+    }
+
+    fun await(topic: NoticeTopic) = eventually("a notification about $topic") { notices[topic] }
 }
 
 /** Every event of a session. */

@@ -2,6 +2,7 @@ package org.heedful.demo.screens
 
 import org.heedful.Route
 import org.heedful.RouteKind
+import org.heedful.ntfyAdvice
 import org.heedful.randomTopic
 
 internal val ABOUT = listOf(
@@ -57,6 +58,7 @@ internal class SecondPhone(app: CareApp, private val staysWithChild: Boolean) : 
         add(Row.Text(topic))
         add(Row.Text("Anyone who knows the topic can read the alerts, so share it only with those who should."))
         add(Row.Button("Share the topic") { phone.shareText(route.url) })
+        add(Row.Text(ntfyAdvice()))
         add(Row.Field("Server", server, entry = Row.Entry.ADDRESS) { server = it })
         add(Row.Field("Access token, if the server needs one", token, entry = Row.Entry.SECRET) { token = it })
         add(Row.Button("Send a test alert", ::test))

@@ -2,7 +2,8 @@ package org.heedful.demo.screens
 
 import org.heedful.AlertStage
 import org.heedful.MicrophoneException
-import org.heedful.Notice
+import org.heedful.NoticeLoudness
+import org.heedful.NoticeTopic
 import org.heedful.QuietHours
 import org.heedful.Recording
 import org.heedful.Sensitivity
@@ -26,7 +27,7 @@ import kotlin.test.assertTrue
 class CareAppTest : Phone {
     private val folder = Files.createTempDirectory("heedful").toFile()
     private val device = FakeDevice()
-    private val microphone = FakeMicrophone()
+    private val microphone = FakeMicrophone(realTime = true)
     private val shared = mutableMapOf<String, String>()
     override val session = Session(folder, device)
     override val hasNativeCapture = true
@@ -66,7 +67,7 @@ class CareAppTest : Phone {
         finishFirstRun()
         press("Start listening")
         microphone.feed(Reference.audio)
-        device.await(Notice.Matter.PROTEST)
+        device.await(NoticeTopic.PROTEST)
     }
 
     @AfterTest
@@ -95,7 +96,7 @@ class CareAppTest : Phone {
         assertContains(URL("${shared["text"]}/json?poll=1").readText(), "Heedful test")
         assertNull(session.storage.savedSetup)
         press("Yes, it arrived", "Start listening", "Raise a test alert")
-        assertEquals(Notice.Loudness.SILENT, device.await(Notice.Matter.TEST).loudness)
+        assertEquals(NoticeLoudness.SILENT, device.await(NoticeTopic.TEST).loudness)
         press("Stop listening", "Settings", "Remove the second phone")
         assertContains(words, "needs a route")
     }
@@ -116,18 +117,18 @@ class CareAppTest : Phone {
         eventually("a level") { microphone.feed(Reference.quiet).let { row<Row.Meter>("Sound level").fraction > 0 } }
         press("Snooze")
         eventually("the snooze") { "End the snooze" in words }
-        device.batteryLow = true
+        device.batteryPercent = 10
         device.canNotify = false
         microphone.sink.setSilenced(true)
         eventually("deafness") { "Cannot hear: a call" in words }
-        assertTrue("battery is low" in words && "Notifications are off" in words, words)
+        eventually("the warnings") { "battery is low" in words && "Notifications are off" in words }
     }
 
     @Test
     fun `the demo notifies and leaves the history empty`() {
         finishFirstRun()
         press("Play demo scene")
-        assertTrue(device.await(Notice.Matter.DEMO).alert.demo)
+        assertTrue(device.await(NoticeTopic.DEMO).alert!!.demo)
         press("History")
         assertContains(words, "No episodes")
     }

@@ -1,0 +1,196 @@
+//! The session, under the Kotlin and Swift classes of that name.
+
+use std::path::Path;
+use std::sync::Arc;
+use std::time::Duration;
+
+use heedful::session::{Device, Options, Session, Source, Storage, Warning};
+
+use crate::alerts::NoticeAction;
+use crate::effects::{NoticeTopic, SessionEffect};
+use crate::error::{Result, guarded};
+use crate::events::MonitorStatus;
+use crate::logging;
+use crate::model::Model;
+use crate::notify::HttpOutcome;
+use crate::profile::{Lesson, LessonSound};
+use crate::setup::Setup;
+use crate::time::HostClock;
+
+type WarningKind = Warning;
+
+/// A reason not to rely on the phone as it is.
+#[uniffi::remote(Enum)]
+#[non_exhaustive]
+pub enum WarningKind {
+    /// Listening ended without anyone stopping it: the app was killed, the phone restarted, or Heedful failed.
+    Interrupted,
+    /// The permission to use the microphone was taken away while listening.
+    MicrophoneDenied,
+    /// It is listening, but the system will not show its alerts.
+    CannotNotify,
+    /// Messages on a route are failing. The status says why.
+    SecondPhoneUnreachable,
+    /// The battery is nearly flat.
+    BatteryLow,
+    /// Alerts go on, but nothing is being recorded. The status says why.
+    JournalFailing,
+    /// What was learned on this phone is not being used. The status says why.
+    ProfileUnusable,
+}
+
+/// English words for a warning.
+#[uniffi::export]
+pub fn warning_text(warning: WarningKind) -> String {
+    warning.text().to_owned()
+}
+
+/// How things stand in a session.
+#[derive(uniffi::Record)]
+pub struct SessionSnapshot {
+    /// The monitor's level, score and health, while one runs.
+    pub status: Option<MonitorStatus>,
+    /// What runs is the demo scene, not the microphone.
+    pub is_demo: bool,
+    /// The microphone is meant to be on. Whether it hears is in the status.
+    pub is_listening: bool,
+    /// What the caregiver should know, the gravest first.
+    pub warnings: Vec<WarningKind>,
+}
+
+/// What `Session` is a shell over. Apps use that, whose calls have the same names and are documented there.
+#[derive(uniffi::Object)]
+pub struct SessionCore {
+    core: Session,
+    clock: Arc<HostClock>,
+}
+
+#[uniffi::export]
+impl SessionCore {
+    #[uniffi::constructor]
+    pub fn new(folder: String, schedules_notices: bool) -> Self {
+        logging::start();
+        let clock = Arc::new(HostClock::default());
+        let options = Options { clock: clock.clone(), schedules_notices };
+        Self { core: Session::new(Storage::in_folder(folder), options), clock }
+    }
+
+    pub fn start(&self, model: &Model, real_time: bool, demo: bool) -> Result<bool> {
+        let source = if real_time { Source::Microphone } else { Source::Recording };
+        guarded(|| Ok(if demo { self.core.play_demo(&model.0, source) } else { self.core.start(&model.0, source) }?))
+    }
+
+    pub fn stop(&self) {
+        self.core.stop();
+    }
+
+    pub fn interrupt(&self, cause: String) {
+        self.core.interrupt(&cause);
+    }
+
+    pub fn shut_down(&self) {
+        self.core.close();
+    }
+
+    pub fn is_closed(&self) -> bool {
+        self.core.is_closed()
+    }
+
+    pub fn show_warnings(&self) {
+        self.core.show_warnings();
+    }
+
+    pub fn offer_to_resume(&self, reason: String) {
+        self.core.offer_to_resume(&reason);
+    }
+
+    pub fn await_delivery(&self) {
+        self.core.await_delivery();
+    }
+
+    pub fn erase_everything(&self) -> Result<()> {
+        guarded(|| Ok(self.core.erase_everything()?))
+    }
+
+    pub fn saved_setup(&self) -> Result<Option<Setup>> {
+        guarded(|| Ok(self.core.storage().saved_setup()?.map(Into::into)))
+    }
+
+    pub fn configure(&self, setup: Setup) -> Result<()> {
+        guarded(|| Ok(self.core.configure(&setup.try_into()?)?))
+    }
+
+    pub fn journal_path(&self) -> String {
+        text(self.core.storage().journal())
+    }
+
+    pub fn profile_path(&self) -> String {
+        text(self.core.storage().profile())
+    }
+
+    pub fn snapshot(&self) -> SessionSnapshot {
+        let state = self.core.state();
+        let (is_demo, is_listening) = (state.demo, state.is_listening());
+        let status = state.status.map(|status| MonitorStatus::of(status, state.route_problem));
+        SessionSnapshot { status, is_demo, is_listening, warnings: state.warnings }
+    }
+
+    pub fn set_metering(&self, shown: bool) {
+        self.core.set_metering(shown);
+    }
+
+    pub fn acknowledge(&self) -> Result<()> {
+        guarded(|| Ok(self.core.acknowledge()?))
+    }
+
+    pub fn snooze(&self, length: Duration) -> Result<()> {
+        guarded(|| Ok(self.core.snooze(length)?))
+    }
+
+    pub fn respond(
+        &self,
+        action: NoticeAction,
+        topic: NoticeTopic,
+        alert_id: String,
+        episode_id: Option<String>,
+    ) -> Result<()> {
+        guarded(|| {
+            Ok(self.core.respond(action, topic, alert_id.parse()?, episode_id.map(|id| id.parse()).transpose()?)?)
+        })
+    }
+
+    pub fn test_alert(&self) -> Result<()> {
+        guarded(|| Ok(self.core.test_alert()?))
+    }
+
+    pub fn learn(&self, sound: LessonSound, last: Duration) -> Result<Lesson> {
+        guarded(|| Ok(self.core.learn(sound, last)?.into()))
+    }
+
+    pub fn retry_microphone(&self) {
+        self.core.retry_microphone();
+    }
+
+    pub fn next_effect(&self) -> Option<SessionEffect> {
+        let line = || logging::take().map(|(warning, text)| SessionEffect::Log { warning, text });
+        std::iter::from_fn(|| self.core.poll()).find_map(SessionEffect::of).or_else(line)
+    }
+
+    pub fn await_effects(&self) -> bool {
+        self.core.wait()
+    }
+
+    pub fn report_device(&self, can_notify: bool, battery_percent: Option<i32>, utc_offset_seconds: i32) -> Result<()> {
+        let battery_percent = battery_percent.and_then(|percent| percent.try_into().ok());
+        self.core.report_device(Device { can_notify, battery_percent });
+        self.clock.set_offset(utc_offset_seconds)
+    }
+
+    pub fn report_outcome(&self, ticket: u64, outcome: HttpOutcome) {
+        self.core.report_outcome(ticket, &outcome);
+    }
+}
+
+fn text(path: Option<&Path>) -> String {
+    path.map(|path| path.to_string_lossy().into_owned()).unwrap_or_default()
+}

@@ -1,0 +1,232 @@
+//! The session's state, and the one step that moves it on: facts and events in, effects out.
+
+use std::collections::VecDeque;
+use std::time::Duration;
+
+use super::battery::{self, Battery};
+use super::effect::{Device, Effect};
+use super::notices::Notices;
+use super::run::{Phase, Run, Source};
+use super::state::{State, Warning};
+use super::storage::{Mark, Storage};
+use crate::clock::Now;
+use crate::journal::News;
+use crate::monitor::{Command, Delivery, Event, EventKind};
+use crate::notify::{Backlog, Closing, GRACE, Next, Outbox, Purpose};
+
+/// On Android each reading is a call to the system.
+const READ_DEVICE_EVERY: Duration = Duration::from_secs(5);
+
+/// The outbox of a run that is over, which still has alerts or its closing message to send.
+pub(super) struct Leftover {
+    pub delivery: Delivery,
+    /// The stream time at which the run ended.
+    pub at: Duration,
+}
+
+pub(super) struct Machine {
+    pub run: Option<Run>,
+    pub leftovers: Vec<Leftover>,
+    /// What the last of those could not deliver.
+    pub undelivered: Vec<Backlog>,
+    pub notices: Notices,
+    /// Warnings are shown only once the shell has asked for that, or started a run.
+    pub shows_warnings: bool,
+    pub device: Device,
+    pub meters: u32,
+    pub effects: VecDeque<Effect>,
+    pub closed: bool,
+    /// A thread of the shell's is calling `wait`.
+    pub polling: bool,
+    /// When there is next something to do, unless news comes sooner.
+    pub wake_at: Duration,
+    next_reading: Duration,
+    battery: Battery,
+    /// The run has been announced as interrupted or failed.
+    interrupted: bool,
+}
+
+impl Machine {
+    pub fn new(schedules_notices: bool) -> Self {
+        Self {
+            run: None,
+            leftovers: Vec::new(),
+            undelivered: Vec::new(),
+            notices: Notices::new(schedules_notices),
+            shows_warnings: false,
+            device: Device::default(),
+            meters: 0,
+            effects: VecDeque::new(),
+            closed: false,
+            polling: false,
+            wake_at: Duration::ZERO,
+            next_reading: Duration::ZERO,
+            battery: Battery::default(),
+            interrupted: false,
+        }
+    }
+
+    pub fn begin(&mut self, mut run: Run) {
+        run.monitor.tell(Command::Metering(self.meters > 0));
+        run.open(0, &mut self.effects);
+        (self.shows_warnings, self.next_reading, self.interrupted) = (true, Duration::ZERO, false);
+        self.run = Some(run);
+    }
+
+    pub fn is_busy(&self) -> bool {
+        self.run.is_some() || !self.leftovers.is_empty()
+    }
+
+    pub fn outboxes(&self) -> impl Iterator<Item = &Outbox> {
+        let running = self.run.iter().map(|run| run.monitor.outbox());
+        running.chain(self.leftovers.iter().map(|leftover| &leftover.delivery.outbox))
+    }
+
+    /// Drops every alert that waits to be sent, and removes their notifications.
+    pub fn forget_alerts(&mut self) {
+        self.outboxes().for_each(|outbox| outbox.forget(|_| true));
+        self.effects.retain(|effect| !matches!(effect, Effect::Send(request) if request.purpose == Purpose::Alert));
+        self.notices.withdraw_alerts(&mut self.effects);
+    }
+
+    pub fn state(&self, storage: &Storage) -> State {
+        let run = self.run.as_ref().filter(|run| run.phase != Phase::Failed);
+        let status = run.map(|run| run.monitor.status());
+        let route_problem = run.and_then(|run| run.monitor.outbox().backlog().into_iter().find_map(|b| b.problem));
+        let listening = run.is_some_and(|run| !run.demo);
+        let holds = |warning: &Warning| match warning {
+            Warning::Interrupted => !listening && storage.mark() != Mark::Absent,
+            Warning::MicrophoneDenied => run.is_some_and(|run| run.recovery.denied),
+            Warning::CannotNotify => run.is_some() && !self.device.can_notify,
+            Warning::SecondPhoneUnreachable => route_problem.is_some(),
+            Warning::BatteryLow => listening && battery::is_low(self.device.battery_percent),
+            Warning::JournalFailing => status.as_ref().is_some_and(|status| status.journal_problem.is_some()),
+            Warning::ProfileUnusable => status.as_ref().is_some_and(|status| status.profile_problem.is_some()),
+        };
+        let warnings = Warning::ALL.into_iter().filter(holds).collect();
+        State { demo: run.is_some_and(|run| run.demo), status, route_problem, warnings }
+    }
+
+    /// Takes all that has happened, and queues what follows from it.
+    pub fn step(&mut self, now: Now, storage: &Storage) {
+        self.wake_at = Duration::MAX;
+        self.step_run(now.elapsed, storage);
+        self.step_leftovers(now, storage);
+        if self.shows_warnings && self.run.as_ref().is_none_or(|run| run.phase != Phase::Starting) {
+            let state = self.state(storage);
+            self.notices.follow(&state, now.elapsed, &mut self.effects);
+        }
+        if self.is_busy() && !std::mem::replace(&mut self.polling, true) {
+            self.effects.push_back(Effect::KeepPolling);
+        }
+    }
+
+    fn step_run(&mut self, now: Duration, storage: &Storage) {
+        let Some(mut run) = self.run.take() else { return };
+        let was_starting = run.phase == Phase::Starting;
+        let reopen_at = run.keep_source_open(now, &mut self.effects);
+        match run.phase {
+            Phase::Starting => return self.run = Some(run),
+            Phase::Failed => return run.release(&mut self.effects),
+            _ if was_starting && !run.demo => self.has_started(&run, storage),
+            _ => {}
+        }
+        if let Some(stopped) = self.take_events(&run) {
+            return self.has_stopped(run, stopped, storage);
+        }
+        if now >= self.next_reading {
+            self.next_reading = now + READ_DEVICE_EVERY;
+            self.effects.push_back(Effect::ReadDevice);
+        }
+        if let Some((percent, priority)) =
+            (!run.demo).then(|| self.battery.alert(self.device.battery_percent, now)).flatten()
+        {
+            run.monitor.tell(Command::BatteryLow(percent, priority));
+        }
+        let next_request = self.send_requests(run.monitor.outbox()).map(|wait| now + wait);
+        self.wake_at = [reopen_at, next_request].into_iter().flatten().fold(self.next_reading, Duration::min);
+        self.run = Some(run);
+    }
+
+    /// Takes over from earlier runs, whose closing messages are no longer true.
+    fn has_started(&mut self, run: &Run, storage: &Storage) {
+        for Leftover { delivery, .. } in &self.leftovers {
+            run.monitor.tell(Command::TakeOver(delivery.outbox.take_alerts()));
+            delivery.outbox.close(&Closing::Nothing, GRACE);
+        }
+        if storage.mark() != Mark::Absent && !run.monitor.outbox().backlog().is_empty() {
+            run.monitor.tell(Command::AfterInterruption);
+        }
+        if run.source == Source::Microphone {
+            storage.set_mark(Mark::Listening);
+        }
+        (self.battery, self.undelivered) = Default::default();
+        self.notices.forget_warnings();
+    }
+
+    /// Passes the monitor's events on, but for the last, which it returns.
+    fn take_events(&mut self, run: &Run) -> Option<Event> {
+        for event in run.monitor.events().try_iter() {
+            match &event.kind {
+                EventKind::Alert(alert) => self.notices.show(alert, &mut self.effects),
+                EventKind::Acknowledged(alert) => self.notices.acknowledged(*alert, &mut self.effects),
+                EventKind::Interrupted(_) | EventKind::Failed(_) => self.interrupted = true,
+                EventKind::Stopped => return Some(event),
+                _ => {}
+            }
+            self.effects.push_back(Effect::Event(event));
+        }
+        None
+    }
+
+    fn has_stopped(&mut self, mut run: Run, stopped: Event, storage: &Storage) {
+        run.release(&mut self.effects);
+        self.effects.push_back(Effect::Event(stopped));
+        if run.demo {
+            return;
+        }
+        if !self.interrupted {
+            storage.set_mark(Mark::Absent);
+        }
+        self.leftovers.push(Leftover { delivery: run.monitor.delivery().clone(), at: run.monitor.status().at });
+    }
+
+    fn step_leftovers(&mut self, now: Now, storage: &Storage) {
+        for leftover in std::mem::take(&mut self.leftovers) {
+            let Leftover { delivery, at } = &leftover;
+            for news in delivery.journal.take_news() {
+                if let News::Handover(handover) = news {
+                    delivery.adopt(&handover);
+                }
+            }
+            let wait = self.send_requests(&delivery.outbox);
+            for report in delivery.outbox.take_news().0 {
+                let kind = EventKind::Delivery(report);
+                kind.log();
+                self.effects.push_back(Effect::Event(Event { at: *at, time: now.moment(), kind }));
+            }
+            let is_latest = self.run.as_ref().is_none_or(|run| run.demo);
+            if is_latest && storage.mark() == Mark::Listening && delivery.outbox.has_told_of_interruption() {
+                storage.set_mark(Mark::Told);
+            }
+            match wait {
+                Some(wait) => {
+                    self.wake_at = self.wake_at.min(now.elapsed + wait);
+                    self.leftovers.push(leftover);
+                }
+                None => self.undelivered = delivery.outbox.backlog(),
+            }
+        }
+    }
+
+    /// Returns how long it is until there may be another request, unless the outbox is done.
+    fn send_requests(&mut self, outbox: &Outbox) -> Option<Duration> {
+        loop {
+            match outbox.poll() {
+                Next::Send(request) => self.effects.push_back(Effect::Send(request)),
+                Next::Wait(wait) => return Some(wait),
+                Next::Done => return None,
+            }
+        }
+    }
+}
