@@ -29,7 +29,6 @@ impl Journal {
     /// The alerts that wait to be delivered, each after its route, in the order in which they were queued.
     ///
     /// Those that another living listener queued are left out, because it sends them itself.
-    #[doc(hidden)]
     pub fn outbox(&self) -> Result<Vec<(String, Alert)>, JournalError> {
         let waiting = self.rows(
             "SELECT outbox.listener, route, body FROM outbox JOIN alerts ON alerts.id = alert ORDER BY outbox.id",

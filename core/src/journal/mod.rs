@@ -45,12 +45,8 @@ pub use export::Table;
 pub use export::inert;
 pub(crate) use handover::Handover;
 pub use import::{Imported, Recording};
-pub(crate) use records::Example;
-#[doc(hidden)]
-pub use records::HeardEpisode;
-pub use records::{AlertEntry, Ending, Entry, Hearing, Notes, Span, Verdict};
+pub use records::{AlertEntry, Ending, Entry, Example, HeardEpisode, Hearing, Notes, Span, Verdict};
 pub use time::Period;
-#[doc(hidden)]
 pub use write::Change;
 pub(crate) use writer::{JournalWriter, News};
 

@@ -72,7 +72,7 @@ impl Journal {
     }
 
     /// The judged episodes whose embedding came from the model with this hash. They are for learning on the device.
-    pub(crate) fn examples(&self, model_hash: &str) -> Result<Vec<Example>, JournalError> {
+    pub fn examples(&self, model_hash: &str) -> Result<Vec<Example>, JournalError> {
         self.rows(
             "SELECT id, verdict, vector, confidence FROM episodes JOIN embeddings ON episode = id
              WHERE verdict IS NOT NULL AND model_hash = ? ORDER BY start_ms, id",

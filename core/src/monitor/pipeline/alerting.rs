@@ -159,8 +159,12 @@ impl Pipeline {
         }
     }
 
-    /// No further caregiver needs to hear of an episode that was not the child's protest.
+    /// No further caregiver needs to hear of an episode that was not the child's protest. If it goes on all the same,
+    /// it escalates like any other, so the same verdict must not count again.
     fn dismiss(&mut self, episode: Uid) {
+        if self.dismissed.replace(episode) == Some(episode) {
+            return;
+        }
         self.parts.policy.dismiss(episode);
         self.parts.delivery.outbox.pass_on_nothing_of(episode);
     }

@@ -14,7 +14,6 @@ use super::event::{Event, EventKind, Status};
 use super::queue::EventQueue;
 use super::spans::Spans;
 use super::timeline::{Cause, Flow, Jump, Timeline};
-use crate::Moment;
 use crate::alerts::Policy;
 use crate::clock::Now;
 use crate::detector::{Detector, DetectorError};
@@ -24,6 +23,7 @@ use crate::journal::Hearing;
 use crate::precursor::LevelHistory;
 use crate::ring::{Chunk, Reader};
 use crate::sync::lock;
+use crate::{Moment, Uid};
 
 /// After a crash, the open span ends at most this much too early.
 const SPAN_HEARTBEAT: Duration = Duration::from_secs(5);
@@ -58,6 +58,8 @@ pub(super) struct Pipeline {
     health: Health,
     score: Option<Score>,
     open: Option<Open>,
+    /// The episode that was last marked as not the child's protest, or erased.
+    dismissed: Option<Uid>,
     levels: LevelHistory,
     spans: Spans,
     /// The timer time at which the open span was last written.
@@ -80,6 +82,7 @@ impl Pipeline {
             health: Health::Starting,
             score: None,
             open: None,
+            dismissed: None,
             levels: LevelHistory::default(),
             spans: Spans::new(started.moment()),
             span_written: Duration::ZERO,

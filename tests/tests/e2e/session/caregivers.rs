@@ -216,3 +216,13 @@ fn webhook_with_a_heartbeat_hears_from_the_listener_and_of_its_stop() {
     let body = &phone.server("server.example").messages("hook").nth(1).unwrap().body;
     assert!(body.contains(r#""health":"listening""#) && body.contains(r#""next_within_seconds":900"#), "{body}");
 }
+
+#[test]
+fn dismissed_episode_that_goes_on_escalates_once_and_reaches_the_next_caregiver() {
+    let mut phone = family();
+    let notice = phone.play(&crate::listen::harness::cry(6.0)).notices[&Topic::Protest].clone();
+    press(&mut phone, Action::NotAProtest, &notice);
+    phone.play(&crate::listen::harness::cry(195.0));
+    assert_eq!(kinds(&phone)[1..], [AlertKind::Escalation]);
+    assert_eq!(counts(&mut phone)[1], 1);
+}
