@@ -65,6 +65,8 @@ pub enum AlertKind {
     Test,
     /// The listening device will soon run out of power.
     BatteryLow,
+    /// A sound has begun that often comes before this child's incidents.
+    HeadsUp,
 }
 
 /// How insistently to show an alert.

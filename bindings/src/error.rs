@@ -33,7 +33,7 @@ pub enum HeedfulError {
     /// An id, date or length makes no sense.
     #[error("{0}")]
     BadArgument(String),
-    /// The journal has no such episode. It may have been erased.
+    /// The journal has no such episode or incident. It may have been erased.
     #[error("{0}")]
     NoSuchEpisode(String),
     /// A file cannot be read or written: it is locked, damaged or too new, or the disk is full.
@@ -116,7 +116,7 @@ impl From<DetectorError> for HeedfulError {
 impl From<JournalError> for HeedfulError {
     fn from(error: JournalError) -> Self {
         match error {
-            JournalError::NoSuchEpisode(_) => Self::NoSuchEpisode(error.to_string()),
+            JournalError::NoSuchEpisode(_) | JournalError::NoSuchIncident(_) => Self::NoSuchEpisode(error.to_string()),
             JournalError::Invalid(_) | JournalError::AmbiguousId(_) => Self::BadArgument(error.to_string()),
             _ => Self::Storage(error.to_string()),
         }

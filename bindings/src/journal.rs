@@ -7,13 +7,12 @@ use heedful::Uid;
 use heedful::journal::{self, AlertEntry, Ending, Entry, Moment, Notes, Table, Verdict};
 use heedful::precursor::LevelBefore;
 use heedful::report::{PageOptions, Summary};
-use jiff::tz::Offset;
 
 use crate::alerts::CareAlert;
 use crate::error::{Result, guarded};
 use crate::lock;
 use crate::report::ReportSummary;
-use crate::time::{DayRange, PointInTime};
+use crate::time::{DayRange, PointInTime, moment};
 
 type ExportTable = Table;
 
@@ -63,11 +62,17 @@ pub struct AlertEntry {
 
 /// The tables that can be exported as CSV.
 #[uniffi::remote(Enum)]
+#[non_exhaustive]
 pub enum ExportTable {
     Episodes,
     Alerts,
     /// Time listened, and gaps.
     Spans,
+    Incidents,
+    DayNotes,
+    Phases,
+    /// A trial's decision points, as R's MRTAnalysis reads them.
+    Decisions,
 }
 
 /// An episode as the journal holds it. One that the detector missed has no confidence and no levels.
@@ -94,13 +99,28 @@ pub struct JournalEntry {
     /// What most of it sounded like, if its model names kinds of protest.
     #[uniffi(default = None)]
     pub kind: Option<heedful::ProtestKind>,
+    /// The incident that it belongs to.
+    #[uniffi(default = "")]
+    pub incident: String,
 }
 
 impl From<Entry> for JournalEntry {
     fn from(entry: Entry) -> Self {
-        let duration = entry.known_duration();
+        let (duration, incident) = (entry.known_duration(), entry.incident.to_string());
         let Entry { id, start, state, confidence, peak_level_dbfs, level_before, verdict, notes, kind, .. } = entry;
-        Self { id, start, duration, ending: state, confidence, peak_level_dbfs, level_before, verdict, notes, kind }
+        Self {
+            id,
+            start,
+            duration,
+            ending: state,
+            confidence,
+            peak_level_dbfs,
+            level_before,
+            verdict,
+            notes,
+            kind,
+            incident,
+        }
     }
 }
 
@@ -145,10 +165,7 @@ impl Journal {
 
     /// Adds an episode that the detector did not notice, and returns its id.
     pub fn add_missed(&self, start: SystemTime, utc_offset_seconds: i32, duration: Option<Duration>) -> Result<Uid> {
-        self.with(|journal| {
-            let utc_offset_seconds = Offset::from_seconds(utc_offset_seconds)?.seconds();
-            Ok(journal.add_missed(Moment { time: start.try_into()?, utc_offset_seconds }, duration)?)
-        })
+        self.with(|journal| Ok(journal.add_missed(moment(start, utc_offset_seconds)?, duration)?))
     }
 
     /// Erases one episode for real, with its notes, tags and alerts.
@@ -177,7 +194,7 @@ impl Journal {
         self.with(|journal| Ok(journal.export_csv(table, days.period()?)?.into_bytes()))
     }
 
-    /// Episodes, alerts and time listened as one JSON object.
+    /// Every table as one JSON object.
     pub fn export_json(&self, days: DayRange) -> Result<String> {
         self.with(|journal| Ok(journal.export_json(days.period()?)?))
     }

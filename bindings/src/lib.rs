@@ -9,6 +9,7 @@ mod detector;
 mod effects;
 mod error;
 mod events;
+mod incidents;
 mod journal;
 mod logging;
 mod model;

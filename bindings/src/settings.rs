@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 
 use heedful::Sensitivity;
-use heedful::alerts::{self, Settings, Stage};
+use heedful::alerts::{self, Settings, Stage, Trial, TrialMessage};
 use jiff::civil::Time;
 
 use crate::error::{HeedfulError, Result};
@@ -42,6 +42,8 @@ pub enum AlertStage {
     Stronger,
     Paused,
     BatteryLow,
+    Again,
+    HeadsUp,
 }
 
 /// A part of each day by the local clock, in minutes after midnight. It may run over midnight.
@@ -51,6 +53,31 @@ pub struct QuietHours {
     pub from_minute: i32,
     /// The first minute that is no longer quiet.
     pub until_minute: i32,
+}
+
+/// A micro-randomised trial. It changes the words of each incident's first alert, and never whether it is raised.
+#[uniffi::remote(Record)]
+pub struct Trial {
+    /// The participant's id in the export. Use a code, not a name.
+    pub participant: String,
+    /// With the participant and the number of the draw, it decides each draw.
+    pub seed: u64,
+    /// The outcome is the seconds of protest in this many minutes after the alert.
+    #[uniffi(default = 10)]
+    pub outcome_minutes: u32,
+    /// What their probabilities leave goes to the usual message, which is the reference; or else the first is.
+    pub messages: Vec<TrialMessage>,
+}
+
+/// One arm of a trial.
+#[uniffi::remote(Record)]
+pub struct TrialMessage {
+    /// Its name in the export and the report.
+    pub name: String,
+    /// What the caregiver reads.
+    pub text: String,
+    /// How often it is drawn.
+    pub probability: f64,
 }
 
 /// How readily to detect, when to alert, and in what words. Begin with `defaultAlertSettings()`.
@@ -68,7 +95,7 @@ pub struct AlertSettings {
     pub scream_confidence: f64,
     /// A fainter scream than this does not alert by itself. The default lets all through, since microphones differ.
     pub scream_level_dbfs: f64,
-    /// After an alert about protest, the next is held back this long.
+    /// The least time between alerts about protest. With the default, each incident has one first alert.
     pub cooldown_seconds: f64,
     /// This much further protest escalates an alert. 0 turns that off.
     pub ongoing_seconds: f64,
@@ -91,6 +118,12 @@ pub struct AlertSettings {
     /// The child or the room, with which each alert's title begins. A route's server sees it.
     #[uniffi(default = None)]
     pub name: Option<String>,
+    /// Give a gentle notice when a sound begins that this child's journal marks as a precursor.
+    #[uniffi(default = false)]
+    pub heads_up: bool,
+    /// A trial of advisory messages, for research.
+    #[uniffi(default = None)]
+    pub trial: Option<Trial>,
 }
 
 /// Copies the fields that are the same on both sides.
@@ -98,6 +131,8 @@ macro_rules! settings {
     ($to:ident, $from:ident, $quiet_hours:expr) => {
         $to {
             name: $from.name,
+            heads_up: $from.heads_up,
+            trial: $from.trial,
             sensitivity: $from.sensitivity,
             sustained_seconds: $from.sustained_seconds,
             repeated_episodes: $from.repeated_episodes,

@@ -36,6 +36,10 @@ pub struct Moment {
     pub utc_offset_seconds: i32,
 }
 
+pub(crate) fn moment(time: SystemTime, utc_offset_seconds: i32) -> Result<Moment> {
+    Ok(Moment { time: time.try_into()?, utc_offset_seconds: Offset::from_seconds(utc_offset_seconds)?.seconds() })
+}
+
 /// A range of local days, both ends included. With neither end it is every day.
 #[derive(Debug, Clone, Default, uniffi::Record)]
 pub struct DayRange {

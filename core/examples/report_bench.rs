@@ -1,45 +1,52 @@
-//! Times the report of a simulated year: opening the journal, summarizing it, and writing the page.
+//! Times the report, the latest incidents and an erasure, on ten simulated years of heavy use.
 //!
-//!     cargo run --example report_bench
+//!     cargo run --release --example report_bench [-- JOURNAL]
 
 mod report_simulation;
 
+use std::error::Error;
 use std::io::{self, Write};
+use std::path::PathBuf;
 use std::time::Instant;
 
 use heedful::journal::{Journal, Period};
 use heedful::report::{PageOptions, Summary};
 
-const EPISODES: u32 = 50_000;
-const RUNS: usize = 5;
+use self::report_simulation::Household;
 
-fn main() -> Result<(), Box<dyn std::error::Error>> {
-    let folder = tempfile::tempdir()?;
-    let (file, page) = (folder.path().join("journal.db"), folder.path().join("report.html"));
-    report_simulation::simulate(&mut Journal::open(&file)?, 365, EPISODES)?;
-
-    let mut seconds = Vec::new();
-    for _ in 0..RUNS {
+/// The median of five runs, in seconds.
+fn time(mut work: impl FnMut() -> Result<(), Box<dyn Error>>) -> Result<f64, Box<dyn Error>> {
+    let run = |_| {
         let start = Instant::now();
-        let summary = Summary::of(&Journal::open_existing(&file)?, Period::ALL)?;
-        std::fs::write(&page, summary.to_html(&PageOptions::default()))?;
-        seconds.push(start.elapsed().as_secs_f64());
-        assert_eq!(summary.total.episodes + summary.verdicts.false_alarm + summary.verdicts.someone_else, EPISODES);
-    }
+        work().map(|()| start.elapsed().as_secs_f64())
+    };
+    let mut seconds = (0..5).map(run).collect::<Result<Vec<_>, _>>()?;
     seconds.sort_by(f64::total_cmp);
+    Ok(seconds[2])
+}
+
+fn main() -> Result<(), Box<dyn Error>> {
+    let (folder, mut out) = (tempfile::tempdir()?, io::stdout());
+    let file = std::env::args_os().nth(1).map_or(folder.path().join("journal.db"), PathBuf::from);
+    Household { days: 3653, incidents_a_day: 40.0, ..Household::PLAIN }.simulate(&mut Journal::open(&file)?)?;
+    let total = Summary::of(&Journal::open_existing(&file)?, Period::ALL)?.total;
+    let megabytes = file.metadata()?.len() / 1_000_000;
     writeln!(
-        io::stdout(),
-        "Report of a simulated year, {EPISODES} episodes and as many alerts: {:.2} s (median of {RUNS}; \
-         slowest {:.2} s; target under 2 s). Journal {:.0} MB, page {:.0} kB.",
-        seconds[RUNS / 2],
-        seconds[RUNS - 1],
-        file.metadata()?.len() as f64 / 1e6,
-        page.metadata()?.len() as f64 / 1e3,
+        out,
+        "Ten simulated years: {} incidents of {} episodes, {megabytes} MB.",
+        total.incidents, total.episodes
     )?;
 
+    let report = time(|| {
+        let summary = Summary::of(&Journal::open_existing(&file)?, Period::ALL)?;
+        Ok(std::fs::write(folder.path().join("report.html"), summary.to_html(&PageOptions::default()))?)
+    })?;
+    writeln!(out, "The report: {report:.2} s (target under 2 s).")?;
+    let latest = time(|| Ok(Journal::open_existing(&file)?.latest_incidents(Period::ALL, 10).map(drop)?))?;
+    writeln!(out, "The last ten incidents: {:.1} ms.", latest * 1000.0)?;
+
     let mut journal = Journal::open_existing(&file)?;
-    let (last, start) = (journal.latest_episodes(Period::ALL, 1)?[0].id, Instant::now());
-    journal.erase_episode(last)?;
-    writeln!(io::stdout(), "Erasing one of them, which rebuilds the file: {:.2} s.", start.elapsed().as_secs_f64())?;
-    Ok(())
+    let (last, start) = (journal.latest_incidents(Period::ALL, 1)?[0].id, Instant::now());
+    journal.erase_incident(last)?;
+    Ok(writeln!(out, "Erasing one incident, which rebuilds the file: {:.1} s.", start.elapsed().as_secs_f64())?)
 }

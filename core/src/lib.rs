@@ -44,6 +44,7 @@ pub mod ring;
 pub mod session;
 #[doc(hidden)]
 pub mod sound;
+mod statistics;
 mod sync;
 pub mod synth;
 mod uid;

@@ -1,114 +1,181 @@
-//! A made-up household, for the report's examples. Nothing in it comes from a real child.
+//! A made-up household, minute by minute, for the report's examples and tests. Nothing in it comes from a real child.
+//!
+//! Chance alone must not look like a finding, so it has what misleads in a real home: hard days that come together,
+//! sounds that last, and sounds that are commonest at the times of day at which incidents are.
 
 use std::time::Duration;
 
 use heedful::Uid;
-use heedful::alerts::{Alert, AlertKind, HeldBack, Priority};
-use heedful::journal::{Change, HeardEpisode, Hearing, Journal, JournalError, Moment, Notes, Span, Verdict};
-use heedful::precursor::LevelBefore;
+use heedful::alerts::{Alert, AlertKind, Priority, Trial, TrialMessage};
+use heedful::journal::{Change, Control, HeardEpisode, Hearing, Journal, JournalError, Moment, Span};
+use heedful::precursor::{Ambient, LevelBefore, Sounds};
 use jiff::{SignedDuration, Timestamp};
-use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
-/// Midnight before Monday 5 January 2026.
-const FIRST_DAY: Timestamp = Timestamp::constant(1_767_571_200, 0);
-/// How likely an episode is in each hour of the day.
-const WEIGHT: [u32; 24] = [0, 0, 0, 0, 0, 0, 1, 6, 5, 2, 1, 2, 3, 2, 1, 3, 6, 9, 7, 5, 1, 0, 0, 0];
-const BEFORE: [&str; 8] = [
-    "change of plan",
-    "change of plan",
-    "change of plan",
-    "vacuum cleaner",
-    "vacuum cleaner",
-    "tired",
-    "tired",
-    "visitors",
-];
-const HELPED: [&str; 7] =
-    ["quiet room", "quiet room", "quiet room", "headphones", "headphones", "a snack", "going outside"];
-const TEXTS: [&str; 3] = [
-    "Settled within a few minutes once the lights were down.",
-    "Covered both ears first, then went under the table.",
-    "Short night. Everything was harder today.",
+/// Midnight before Monday 4 January 2016.
+const FIRST_DAY: Timestamp = Timestamp::constant(1_451_865_600, 0);
+/// How busy each hour of the day is, in incidents and in sounds. Their mean over listened hours is about 4.
+const BUSY: [f64; 24] =
+    [0., 0., 0., 0., 0., 0., 1., 6., 5., 2., 1., 2., 3., 2., 1., 3., 6., 9., 7., 5., 1., 1., 0., 0.];
+/// Each sound, about what share of the time it is heard, and for how many minutes at a stretch.
+const SOUNDS: [(Ambient, f64, f64); 8] = [
+    (Ambient::Appliance, 0.05, 8.0),
+    (Ambient::Speech, 0.4, 20.0),
+    (Ambient::Children, 0.25, 10.0),
+    (Ambient::Laughter, 0.03, 2.0),
+    (Ambient::Music, 0.1, 25.0),
+    (Ambient::Dog, 0.04, 3.0),
+    (Ambient::Cat, 0.01, 2.0),
+    (Ambient::Louder, 0.1, 4.0),
 ];
 
-/// Fills `journal` with `days` of listening that hold exactly `episodes`, with alerts, verdicts and notes.
-pub fn simulate(journal: &mut Journal, days: u32, episodes: u32) -> Result<(), JournalError> {
-    let mut rng = ChaCha8Rng::seed_from_u64(1);
-    let mut changes = Vec::new();
-    let mut hours = Vec::new();
-    for day in 0..days {
-        let away = matches!(day % 190, 17..=19 | 130..=143);
-        let school = day % 7 < 5;
-        let (up, bed) = (rng.random_range(6..=7), rng.random_range(20..=22));
-        for hour in (up..bed).filter(|hour| !(away || school && (9..15).contains(hour))) {
-            let hearing = if rng.random_bool(0.01) { Hearing::DigitalSilence } else { Hearing::Listened };
-            let start = FIRST_DAY + SignedDuration::from_hours((day * 24 + hour).into());
-            let (id, duration) = (Uid::random(), Duration::from_secs(3600));
-            changes.push(Change::Span(Span { id, start: at(start), duration, open: false, hearing }));
-            // Episodes grow rarer as the year goes on.
-            let weight =
-                if hearing == Hearing::Listened { WEIGHT[hour as usize] * (3 - day * 2 / days.max(200)) } else { 0 };
-            hours.extend((0..weight).map(|_| start));
+/// What to simulate. A factor of 1 plants nothing.
+#[derive(Debug, Clone, Copy)]
+pub struct Household {
+    pub seed: u64,
+    pub days: u32,
+    /// On a day that is listened to throughout.
+    pub incidents_a_day: f64,
+    /// Multiplies the chance of an incident while an appliance runs.
+    pub appliance_factor: f64,
+    /// Multiplies it in the second half, which is a named phase.
+    pub phase_factor: f64,
+    /// Multiplies the protest that follows the trial's message.
+    pub message_factor: f64,
+}
+
+impl Household {
+    pub const PLAIN: Self =
+        Self { seed: 1, days: 30, incidents_a_day: 4.0, appliance_factor: 1.0, phase_factor: 1.0, message_factor: 1.0 };
+
+    pub fn simulate(&self, journal: &mut Journal) -> Result<(), JournalError> {
+        let text = "Offer the quiet room.".into();
+        let messages = vec![TrialMessage { name: "quiet room".into(), text, probability: 0.5 }];
+        let trial = Trial { participant: "P01".into(), seed: self.seed, outcome_minutes: 10, messages };
+        let rng = ChaCha8Rng::seed_from_u64(self.seed);
+        let mut run = Run { household: *self, rng, trial, draws: 0, mood: 0.0, changes: Vec::new() };
+        for day in 0..self.days {
+            run.day(day);
+            if run.changes.len() > 20_000 || day + 1 == self.days {
+                journal.write(&std::mem::take(&mut run.changes))?;
+            }
+        }
+        match self.days {
+            ..14 => Ok(()),
+            days => journal.begin_phase(at(days / 2, 0).local().date(), "Ear defenders"),
+        }
+    }
+}
+
+struct Run {
+    household: Household,
+    rng: ChaCha8Rng,
+    trial: Trial,
+    draws: u32,
+    /// The logarithm of how hard the day is.
+    mood: f64,
+    changes: Vec<Change>,
+}
+
+impl Run {
+    fn day(&mut self, day: u32) {
+        self.mood = 0.4 * self.mood + 0.35 * self.normal();
+        let (up, bed) = (self.rng.random_range(6..=7), self.rng.random_range(20..=22));
+        match day % 7 {
+            _ if matches!(day % 190, 17..=19 | 130..=143) => {}
+            ..5 => [(up, 9), (15, bed)].into_iter().for_each(|(from, until)| self.listen(day, from * 60, until * 60)),
+            _ => self.listen(day, up * 60, bed * 60),
         }
     }
 
-    let mut notes = Vec::new();
-    for _ in 0..episodes {
-        let hour = *hours.choose(&mut rng).expect("some hour was listened to");
-        let time = hour + SignedDuration::from_secs(rng.random_range(0..3500));
-        let rise_db = (0..4).map(|_| rng.random_range(-3.5..6.0)).sum();
-        let id = Uid::random();
-        changes.push(Change::Episode(HeardEpisode {
-            id,
-            start: at(time),
-            duration: Duration::from_secs_f64((0..3).map(|_| rng.random_range(-0.4..2.2)).sum::<f64>().exp()),
+    fn listen(&mut self, day: u32, from: u32, until: u32) {
+        let (start, duration) = (at(day, from), Duration::from_secs(u64::from(until - from) * 60));
+        self.changes.push(Change::Span(Span {
+            id: Uid::random(),
+            start,
+            duration,
             open: false,
-            confidence: rng.random_range(0.6..1.0),
-            kind: None,
-            peak_level_dbfs: rng.random_range(-30.0..-5.0),
-            level_before: Some(LevelBefore { level_dbfs: rise_db - 48.0, rise_db: Some(rise_db) }),
-            embedding: (0..128).map(|_| rng.random()).collect(),
-            model_hash: "0".repeat(64),
+            hearing: Hearing::Listened,
         }));
-        changes.extend(alert(id, time, &mut rng));
-        let verdict = match rng.random_range(0..100) {
-            0..35 => Verdict::Right,
-            35..43 => Verdict::FalseAlarm,
-            43..47 => Verdict::SomeoneElse,
-            _ => continue,
-        };
-        changes.push(Change::Verdict { episode: id, verdict });
-        if verdict == Verdict::Right && rng.random_bool((600.0 / f64::from(episodes)).clamp(0.1, 0.8)) {
-            let with_text = rng.random_bool(0.15);
-            let mut one_of = |texts: &[&str]| texts[rng.random_range(0..texts.len())].to_string();
-            let text = if with_text { one_of(&TEXTS) } else { String::new() };
-            notes.push((id, Notes { text, before: vec![one_of(&BEFORE)], helped: vec![one_of(&HELPED)] }));
+        let Household { days, incidents_a_day, appliance_factor, phase_factor, .. } = self.household;
+        let today = incidents_a_day / 3300.0 * self.mood.exp() * if day >= days / 2 { phase_factor } else { 1.0 };
+        let noisiness = SOUNDS.map(|_| (0.5 * self.normal()).exp());
+        let (mut heard, mut calm, mut free_at) =
+            (SOUNDS.map(|(_, share, _)| self.rng.random_bool(share)), Vec::new(), 0);
+        for minute in from..until {
+            let busy = BUSY[minute as usize / 60];
+            for ((is_heard, (_, share, minutes)), noisiness) in heard.iter_mut().zip(SOUNDS).zip(noisiness) {
+                let begins = share / (1.0 - share) * noisiness * busy / 4.0;
+                *is_heard ^= self.rng.random::<f64>() < if *is_heard { 1.0 } else { begins } / minutes;
+            }
+            let sounds: Sounds =
+                SOUNDS.iter().zip(heard).filter_map(|(sound, heard)| heard.then_some(sound.0)).collect();
+            let chance = today * busy * if sounds.contains(Ambient::Appliance) { appliance_factor } else { 1.0 };
+            if minute >= free_at && self.rng.random::<f64>() < chance {
+                free_at = minute + self.incident(at(day, minute), sounds).as_secs() as u32 / 60 + 4;
+                calm.retain(|(earlier, _)| earlier + 2 < minute);
+            } else if minute >= free_at {
+                calm.push((minute, sounds));
+            }
         }
+        let mut control = Vec::new();
+        calm.into_iter().for_each(|(minute, sounds)| Control::count(&mut control, at(day, minute), sounds));
+        self.changes.extend(control.into_iter().map(Change::Control));
     }
-    journal.write(&changes)?;
-    notes.iter().try_for_each(|(id, notes)| journal.set_notes(*id, notes))
+
+    /// Returns its length.
+    fn incident(&mut self, start: Moment, sounds: Sounds) -> Duration {
+        self.draws += 1;
+        let draw = self.trial.draw(Some(self.draws)).0;
+        let factor = if draw.treated { self.household.message_factor } else { 1.0 };
+        let (mut left, mut elapsed, mut ids) =
+            (30.0 * factor * (0.8 * self.normal()).exp(), Duration::ZERO, Vec::new());
+        while left > 0.0 {
+            let (seconds, rise_db) = (self.rng.random_range(1.0..14.0), 2.0 * self.normal() as f32);
+            let (id, duration) = (Uid::random(), Duration::from_secs_f64(seconds));
+            self.changes.push(Change::Episode(HeardEpisode {
+                id,
+                start: Moment { time: start.time + elapsed, ..start },
+                duration,
+                open: false,
+                confidence: self.rng.random_range(0.6..1.0),
+                kind: None,
+                peak_level_dbfs: self.rng.random_range(-30.0..-5.0),
+                level_before: Some(LevelBefore { level_dbfs: rise_db - 48.0, rise_db: Some(rise_db) }),
+                sounds_before: Some(sounds),
+                embedding: vec![self.rng.random(); 128],
+                model_hash: "0".repeat(64),
+            }));
+            ids.push(id);
+            (left, elapsed) = (left - seconds, elapsed + duration + Duration::from_secs(self.rng.random_range(2..40)));
+        }
+        let (alert, time) = (Uid::random(), start.time + Duration::from_secs(1));
+        self.changes.push(Change::Alert(Alert {
+            id: alert,
+            kind: AlertKind::Sustained,
+            time,
+            utc_offset_seconds: 0,
+            title: "Your child may need support".into(),
+            message: "Check for noise, bright light or crowding.".into(),
+            priority: Priority::High,
+            episode: Some(ids[0]),
+            held_back: None,
+            demo: false,
+        }));
+        self.changes.push(Change::Decision { alert, draw });
+        self.changes.extend(self.rng.random_bool(0.8).then_some(Change::Acknowledged { alert, time }));
+        elapsed
+    }
+
+    fn normal(&mut self) -> f64 {
+        (0..12).map(|_| self.rng.random::<f64>()).sum::<f64>() - 6.0
+    }
 }
 
-fn alert(episode: Uid, time: Timestamp, rng: &mut ChaCha8Rng) -> Vec<Change> {
-    let (id, held_back) = (Uid::random(), rng.random_bool(0.4).then_some(HeldBack::Cooldown));
-    let mut changes = vec![Change::Alert(Alert {
-        id,
-        kind: AlertKind::Sustained,
-        time,
+fn at(day: u32, minute: u32) -> Moment {
+    Moment {
+        time: FIRST_DAY + SignedDuration::from_mins(i64::from(day) * 1440 + i64::from(minute)),
         utc_offset_seconds: 0,
-        title: "Your child may need support".into(),
-        message: "Check for noise, bright light or crowding.".into(),
-        priority: Priority::High,
-        episode: Some(episode),
-        held_back,
-        demo: false,
-    })];
-    changes.extend((held_back.is_none() && rng.random_bool(0.8)).then_some(Change::Acknowledged { alert: id, time }));
-    changes
-}
-
-fn at(time: Timestamp) -> Moment {
-    Moment { time, utc_offset_seconds: 0 }
+    }
 }

@@ -44,7 +44,8 @@ impl Alert {
             Stage::Repeated => (AlertKind::Repeated, Priority::High),
             Stage::Scream => (AlertKind::Scream, Priority::High),
             Stage::Ongoing | Stage::Unacknowledged => (AlertKind::Escalation, Priority::Urgent),
-            Stage::Stronger => (AlertKind::Escalation, Priority::High),
+            Stage::HeadsUp => (AlertKind::HeadsUp, Priority::Normal),
+            Stage::Stronger | Stage::Again => (AlertKind::Escalation, Priority::High),
             Stage::Calm => (AlertKind::Calm, Priority::Low),
             Stage::Deaf | Stage::Paused | Stage::Interrupted | Stage::StoppedListening => {
                 (AlertKind::Deaf, Priority::Urgent)
@@ -147,12 +148,14 @@ pub enum AlertKind {
     Test,
     /// The listening device will soon run out of power.
     BatteryLow,
+    /// A sound has begun that often comes before this child's incidents.
+    HeadsUp,
 }
 
 impl AlertKind {
     /// Whether its notification should have an Acknowledge button.
     pub fn wants_acknowledgement(self) -> bool {
-        !matches!(self, Self::Calm | Self::HearingAgain | Self::BatteryLow)
+        !matches!(self, Self::Calm | Self::HearingAgain | Self::BatteryLow | Self::HeadsUp)
     }
 
     /// Whether it says that the child may need support.

@@ -8,6 +8,7 @@ mod policy;
 mod replay;
 mod settings;
 mod stage;
+mod trial;
 
 pub(crate) use alert::length_words;
 pub use alert::{Action, Alert, AlertKind, HeldBack, Priority};
@@ -17,5 +18,6 @@ pub use replay::replay;
 pub(crate) use settings::parse_table;
 pub use settings::{QuietHours, Settings, SettingsError};
 pub use stage::Stage;
+pub use trial::{Draw, Trial, TrialMessage};
 
 pub use crate::uid::{ParseUidError, Uid};

@@ -43,6 +43,10 @@ pub enum Stage {
     Paused,
     /// The battery is down to `{percent}`.
     BatteryLow,
+    /// An escalation, because an incident still goes on some minutes after its last alert.
+    Again,
+    /// `{sound}` has begun, which often comes before this child's incidents.
+    HeadsUp,
 }
 
 impl Stage {
@@ -65,6 +69,8 @@ impl Stage {
             Self::Stronger => "{sound} heard, stronger than before",
             Self::Paused => "Heedful heard nothing for {length}",
             Self::BatteryLow => "The listening device's battery is at {percent}%",
+            Self::Again => "{sound} heard again",
+            Self::HeadsUp => "Heads-up: a sound that can be hard",
         }
     }
 
@@ -96,6 +102,8 @@ impl Stage {
                  your child."
             }
             Self::BatteryLow => "Plug it in, or listening will stop.",
+            Self::Again => "It has come and gone since the last alert. Your child may still need support.",
+            Self::HeadsUp => "{sound} has begun. It has often come before an incident. No protest has been heard.",
         }
     }
 }

@@ -26,6 +26,8 @@ pub const LOGIT_LIMIT: f32 = 8.0;
 
 /// An [`Adjustment`] sees the mean embedding of this many steps, as a model's anchors are.
 pub const ADJUSTMENT_STEPS: usize = 8;
+/// Episodes less than this far apart are one incident.
+pub const INCIDENT_GAP: Duration = Duration::from_secs(120);
 
 /// Changes a window's value by what the sound is like. A [`Profile`](crate::Profile) gives one.
 pub trait Adjustment: std::fmt::Debug + Send + Sync {

@@ -1,13 +1,14 @@
-//! What the caregiver adds: verdicts, missed episodes, notes and tags.
+//! What the caregiver adds to episodes: verdicts, missed episodes, notes and tags.
 
 use std::collections::HashSet;
 use std::time::Duration;
 
 use rusqlite::params;
 
-use super::time::millis;
-use super::write::run;
-use super::{Journal, JournalError, Moment, Notes, Verdict};
+use super::columns::run;
+use super::incidents::put_tags;
+use super::time::{check_past, millis};
+use super::{Entry, Journal, JournalError, Moment, Notes, Verdict};
 use crate::Uid;
 use crate::profile::Source;
 
@@ -15,17 +16,8 @@ impl Journal {
     /// Says what a detected episode was, or with `None` takes that back. Profiles unlearn the verdict that it had.
     pub fn set_verdict(&mut self, id: Uid, verdict: Option<Verdict>) -> Result<(), JournalError> {
         let tx = self.begin()?;
-        let refuse = |why| Err(JournalError::Invalid(format!("episode {id} {why}")));
-        let old = self.episode(id)?.verdict;
-        match (old == Some(Verdict::Missed), verdict == Some(Verdict::Missed)) {
-            (false, true) => return refuse("was detected, so it cannot be marked as missed"),
-            (true, false) => return refuse("was added as missed and takes no other verdict; erase it if it is wrong"),
-            _ => tx.execute("UPDATE episodes SET verdict = ? WHERE id = ?", params![verdict, id])?,
-        };
-        if old.is_some() && old != verdict {
-            self.drop_examples(|example| example.source == Source::Episode(id))?;
-        }
-        Ok(tx.commit()?)
+        self.put_verdicts(&[self.episode(id)?], verdict)?;
+        Self::commit(tx)
     }
 
     /// Records that a caregiver has seen the alerts up to `latest`, or with `None` all so far, while nothing listens.
@@ -43,13 +35,7 @@ impl Journal {
 
     /// Adds an episode that the detector did not notice, with its length if that is known.
     pub fn add_missed(&mut self, start: Moment, duration: Option<Duration>) -> Result<Uid, JournalError> {
-        let (id, start_ms) = (Uid::random(), start.time.as_millisecond());
-        self.db.execute(
-            "INSERT INTO episodes (id, start_ms, offset_s, end_ms, state, verdict)
-             VALUES (?, ?, ?, ?, 'closed', 'missed')",
-            params![id, start_ms, start.utc_offset_seconds, start_ms + duration.map_or(0, millis)],
-        )?;
-        Ok(id)
+        self.add_seen(start, duration, false)
     }
 
     /// Replaces an episode's text and tags.
@@ -76,15 +62,45 @@ impl Journal {
         let tx = self.begin()?;
         let notes = change(self.episode(id)?.notes);
         run(&tx, "UPDATE episodes SET note = ? WHERE id = ?", params![notes.text, id])?;
-        run(&tx, "DELETE FROM tags WHERE episode = ?", [id])?;
-        for (kind, tags) in [("before", &notes.before), ("helped", &notes.helped)] {
-            let mut seen = HashSet::new();
-            for tag in tags.iter().map(|tag| tag.split_whitespace().collect::<Vec<_>>().join(" ")) {
-                if !tag.is_empty() && seen.insert(tag.to_lowercase()) {
-                    run(&tx, "INSERT INTO tags (episode, kind, tag) VALUES (?, ?, ?)", params![id, kind, tag])?;
+        run(&tx, "DELETE FROM tags WHERE episode = ? AND kind IN ('before', 'helped')", [id])?;
+        put_tags(&tx, id, "before", &notes.before)?;
+        put_tags(&tx, id, "helped", &notes.helped)?;
+        Self::commit(tx)
+    }
+
+    pub(super) fn add_seen(
+        &self,
+        start: Moment,
+        duration: Option<Duration>,
+        silent: bool,
+    ) -> Result<Uid, JournalError> {
+        check_past(start)?;
+        let (tx, id, start_ms) = (self.begin()?, Uid::random(), start.time.as_millisecond());
+        tx.execute(
+            "INSERT INTO episodes (id, start_ms, offset_s, end_ms, state, verdict, silent)
+             VALUES (?, ?, ?, ?, 'closed', 'missed', ?)",
+            params![id, start_ms, start.utc_offset_seconds, start_ms + duration.map_or(0, millis), silent],
+        )?;
+        Self::commit(tx).map(|()| id)
+    }
+
+    /// Call this within a transaction.
+    pub(super) fn put_verdicts(&self, episodes: &[Entry], verdict: Option<Verdict>) -> Result<(), JournalError> {
+        for Entry { id, verdict: old, .. } in episodes {
+            let refuse = |why| Err(JournalError::Invalid(format!("episode {id} {why}")));
+            match (*old == Some(Verdict::Missed), verdict == Some(Verdict::Missed)) {
+                (false, true) => return refuse("was detected, so it cannot be marked as missed"),
+                (true, false) => {
+                    return refuse("was added as missed and takes no other verdict; erase it if it is wrong");
                 }
+                _ => run(&self.db, "UPDATE episodes SET verdict = ? WHERE id = ?", params![verdict, id])?,
             }
         }
-        Ok(tx.commit()?)
+        let changed = episodes.iter().filter(|episode| episode.verdict.is_some() && episode.verdict != verdict);
+        let changed: HashSet<Uid> = changed.map(|episode| episode.id).collect();
+        if changed.is_empty() {
+            return Ok(());
+        }
+        self.drop_examples(|example| matches!(example.source, Source::Episode(id) if changed.contains(&id)))
     }
 }

@@ -1,10 +1,11 @@
-//! How the journal's types lie in SQLite's columns.
+//! How the journal's types lie in SQLite's columns, and the two ways in which statements are run.
 
 use std::time::Duration;
 
 use jiff::Timestamp;
+use jiff::civil::Date;
 use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
-use rusqlite::{Result, Row, ToSql};
+use rusqlite::{Connection, Params, Result, Row, ToSql};
 use serde_json::Value;
 
 use super::{Ending, Hearing, Moment, Verdict};
@@ -77,6 +78,33 @@ impl FromSql for Stored<Timestamp> {
     fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
         Timestamp::from_millisecond(value.as_i64()?).map(Self).map_err(FromSqlError::other)
     }
+}
+
+impl FromSql for Stored<Date> {
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        value.as_str()?.parse().map(Self).map_err(FromSqlError::other)
+    }
+}
+
+impl<const N: usize> FromSql for Stored<[u16; N]> {
+    /// Counts that the row lacks are zero.
+    fn column_result(value: ValueRef<'_>) -> FromSqlResult<Self> {
+        let stored = value.as_blob()?.as_chunks().0;
+        Ok(Self(std::array::from_fn(|place| stored.get(place).copied().map_or(0, u16::from_le_bytes))))
+    }
+}
+
+pub(super) fn run(db: &Connection, sql: &str, values: impl Params) -> Result<()> {
+    db.prepare_cached(sql)?.execute(values).map(drop)
+}
+
+pub(super) fn rows<T>(
+    db: &Connection,
+    sql: &str,
+    values: impl Params,
+    read: impl FnMut(&Row<'_>) -> Result<T>,
+) -> Result<Vec<T>> {
+    db.prepare_cached(sql)?.query_map(values, read)?.collect()
 }
 
 /// Reads the columns `start_ms, offset_s, end_ms - start_ms`, from the index `first` on.

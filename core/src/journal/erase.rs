@@ -6,8 +6,9 @@
 
 use rusqlite::{Connection, Params};
 
+use super::control::IN_HOURS;
 use super::read::IN_PERIOD;
-use super::{Journal, JournalError, Period};
+use super::{Entry, Journal, JournalError, Period, days};
 use crate::Uid;
 
 /// What an erasure removed.
@@ -23,25 +24,32 @@ impl Journal {
     /// Erases one episode with its embedding, notes, tags and alerts, and what profiles learned from it. Its time still
     /// counts as listened to.
     pub fn erase_episode(&mut self, id: Uid) -> Result<Erased, JournalError> {
-        self.erase_with(|db| {
-            self.unteach(&[self.episode(id)?], None)?;
-            let episodes = self.delete("episodes", "id = ?1", [id])?;
-            let alerts = self.delete("alerts", "episode = ?1", [id])?.len() as u32;
-            forget_unused_recordings(db)?;
-            Ok(Erased { episodes, alerts })
-        })
+        self.erase_with(|db| self.erase_entries(db, &[self.episode(id)?]))
     }
 
-    /// Erases all that happened in `period`, time listened included, so that those days do not look calm.
+    /// The same for an incident, with all its episodes.
+    pub fn erase_incident(&mut self, id: Uid) -> Result<Erased, JournalError> {
+        self.erase_with(|db| self.erase_entries(db, &self.episodes_of(id)?))
+    }
+
+    /// Erases all that happened in `period`, with its notes, phases and control, and the time listened, so that those
+    /// days do not look calm.
     ///
     /// [`Period::ALL`] erases everything. A running listener goes on recording from here.
     pub fn erase(&mut self, period: Period) -> Result<Erased, JournalError> {
         let range = period.local_ms()?;
         self.erase_with(|db| {
-            self.unteach(&self.episodes(period)?, Some(range))?;
-            let of_period = format!("({IN_PERIOD}) OR episode IN (SELECT id FROM episodes WHERE {IN_PERIOD})");
+            // An incident that runs past midnight goes whole, since its record may be on any of its episodes.
+            let chosen = format!(
+                "episodes.id IN (SELECT id FROM episodes WHERE {IN_PERIOD}
+                     UNION SELECT id FROM episodes WHERE incident IN (SELECT id FROM incidents WHERE {IN_PERIOD}))"
+            );
+            self.unteach(&self.entries(&chosen, range)?, Some(range))?;
+            let of_period = format!("({IN_PERIOD}) OR episode IN (SELECT id FROM episodes WHERE {chosen})");
             let alerts = self.delete("alerts", &of_period, range)?.len() as u32;
-            let episodes = self.delete("episodes", IN_PERIOD, range)?;
+            let episodes = self.delete("episodes", &chosen, range)?;
+            self.delete("control", IN_HOURS, range)?;
+            days::erase(db, period)?;
 
             // What lies before the period becomes a span of its own. The row keeps what lies after, so that a listener
             // that is still extending it goes on from there.
@@ -64,6 +72,17 @@ impl Journal {
         })
     }
 
+    fn erase_entries(&self, db: &Connection, entries: &[Entry]) -> Result<Erased, JournalError> {
+        self.unteach(entries, None)?;
+        let mut erased = Erased { episodes: Vec::new(), alerts: 0 };
+        for entry in entries {
+            erased.episodes.extend(self.delete("episodes", "id = ?1", [entry.id])?);
+            erased.alerts += self.delete("alerts", "episode = ?1", [entry.id])?.len() as u32;
+        }
+        forget_unused_recordings(db)?;
+        Ok(erased)
+    }
+
     fn erase_with(
         &self,
         delete: impl FnOnce(&Connection) -> Result<Erased, JournalError>,
@@ -72,7 +91,7 @@ impl Journal {
         let tx = self.begin()?;
         let erased = delete(&tx)?;
         tx.execute("INSERT INTO unwiped VALUES (random())", [])?;
-        tx.commit()?;
+        Self::commit(tx)?;
         self.finish_erasing()?;
         Ok(erased)
     }

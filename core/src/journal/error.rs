@@ -57,8 +57,11 @@ pub enum JournalError {
     /// No episode has this id.
     #[error("the journal has no episode {0:?}")]
     NoSuchEpisode(String),
+    /// No incident has this id.
+    #[error("the journal has no incident and no episode {0:?}")]
+    NoSuchIncident(String),
     /// Several ids begin with this text.
-    #[error("more than one episode's id begins with {0:?}; give more of it")]
+    #[error("more than one id begins with {0:?}; give more of it")]
     AmbiguousId(String),
     /// The request contradicts itself or the journal.
     #[error("{0}")]

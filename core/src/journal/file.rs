@@ -4,7 +4,7 @@
 //! connection in the process.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read};
 #[cfg(unix)]
 use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
@@ -41,7 +41,7 @@ pub(super) fn connect(given: &Path, if_empty: IfEmpty) -> Result<(Connection, Pa
         return Err(JournalError::NotAJournal(given.into()));
     }
     let path = fs::canonicalize(given).map_err(failed(given))?;
-    let version = if metadata.len() == 0 {
+    let version = if metadata.len() == 0 || was_being_created(&path) {
         // Now, because SQLite gives its companion files the same permissions.
         make_private(&path)?;
         0
@@ -58,12 +58,21 @@ pub(super) fn connect(given: &Path, if_empty: IfEmpty) -> Result<(Connection, Pa
     Ok((db, path))
 }
 
+/// Whether its first transaction was cut short, so that SQLite will make it empty again. The header of a rollback
+/// journal has the file's earlier number of pages in bytes 16 to 19. No lock is ever taken on that companion.
+fn was_being_created(path: &Path) -> bool {
+    let mut header = [0; 20];
+    let read = fs::File::open(companion(path, "-journal")).and_then(|mut rollback| rollback.read_exact(&mut header));
+    read.is_ok() && header.starts_with(b"\xd9\xd5\x05\xf9\x20\xa1\x63\xd7") && header[16..] == [0; 4]
+}
+
 fn open_for_writing(path: &Path, given: &Path) -> Result<Connection, JournalError> {
     let mut db = open(path)?;
     if db.is_readonly(rusqlite::MAIN_DB)? {
         return Err(JournalError::ReadOnly);
     }
     db.busy_timeout(LOCK_WAIT)?;
+    db.set_prepared_statement_cache_capacity(32);
     // The write-ahead log may yet show a newer version, and closing must not then fold it into the file.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     // Temporary tables stay in memory, so that nothing private reaches a shared folder.

@@ -23,6 +23,8 @@ pub(crate) struct Handover {
     pub acknowledged: Vec<Uid>,
     /// The latest alerts about protest, if nobody has answered them, oldest first.
     pub unanswered: Vec<Alert>,
+    /// The number of each participant's last draw in a trial.
+    pub last_draws: Vec<(String, u32)>,
 }
 
 impl Journal {
@@ -31,7 +33,7 @@ impl Journal {
     /// Those that another living listener queued are left out, because it sends them itself.
     pub fn outbox(&self) -> Result<Vec<(String, Alert)>, JournalError> {
         let waiting = self.rows(
-            "SELECT outbox.listener, route, body FROM outbox JOIN alerts ON alerts.id = alert ORDER BY outbox.id",
+            "SELECT outbox.listener, route, body FROM outbox CROSS JOIN alerts ON alerts.id = alert ORDER BY outbox.id",
             [],
             |row| Ok((row.get::<_, Uid>(0)?, (row.get(1)?, row.get::<_, Stored<Alert>>(2)?.0))),
         )?;
@@ -42,8 +44,8 @@ impl Journal {
     pub(crate) fn handover(&self, now: Timestamp) -> Result<Handover, JournalError> {
         let others = self.other_living_listeners()?;
         let latest = self.rows(
-            "SELECT listener, acknowledged_ms IS NOT NULL, body FROM alerts WHERE start_ms > ?
-             ORDER BY start_ms DESC LIMIT ?",
+            "SELECT listener, acknowledged_ms IS NOT NULL, body FROM alerts
+             WHERE start_ms + offset_s * 1000 > ?1 - 86400000 AND start_ms > ?1 ORDER BY start_ms DESC LIMIT ?2",
             (now.as_millisecond() - UNANSWERED_MS, LATEST_ALERTS),
             |row| Ok((row.get::<_, Uid>(0)?, row.get::<_, bool>(1)?, row.get::<_, Stored<Alert>>(2)?.0)),
         )?;
@@ -54,8 +56,9 @@ impl Journal {
         let open = about_protest.take_while(|(_, seen, alert)| !seen && alert.kind != AlertKind::Calm);
         let mut unanswered: Vec<Alert> = open.map(|(.., alert)| alert).collect();
         unanswered.reverse();
-        let sql = "SELECT alert FROM outbox JOIN alerts ON alerts.id = alert WHERE acknowledged_ms IS NOT NULL";
-        Ok(Handover { undelivered: self.outbox()?, acknowledged: self.rows(sql, [], |row| row.get(0))?, unanswered })
+        let sql = "SELECT alert FROM outbox CROSS JOIN alerts ON alerts.id = alert WHERE acknowledged_ms IS NOT NULL";
+        let acknowledged = self.rows(sql, [], |row| row.get(0))?;
+        Ok(Handover { undelivered: self.outbox()?, acknowledged, unanswered, last_draws: self.last_draws()? })
     }
 
     /// Changes whenever another connection has written.

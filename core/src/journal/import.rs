@@ -6,12 +6,14 @@ use std::time::Duration;
 use jiff::ZonedDateTime;
 use rusqlite::{OptionalExtension, params};
 
-use super::time::millis;
+use super::time::{check_past, millis};
 use super::write::{Source, put_episode, put_span};
-use super::{HeardEpisode, Hearing, Journal, JournalError, Moment, Span};
+use super::{Control, HeardEpisode, Hearing, Journal, JournalError, Moment, Span};
 use crate::Episode;
 use crate::Uid;
-use crate::precursor::LevelBefore;
+use crate::precursor::{LevelBefore, Sounds};
+
+const ROUNDING_MS: i64 = 600_000;
 
 /// What the detector found in one recording.
 #[derive(Debug, Clone, PartialEq)]
@@ -26,8 +28,10 @@ pub struct Recording {
     pub silences: Vec<Range<Duration>>,
     /// Names the model that found the episodes.
     pub model_hash: String,
-    /// The episodes, timed from the first sample, each with the level before it.
-    pub episodes: Vec<(Episode, Option<LevelBefore>)>,
+    /// The episodes, timed from the first sample, each with the level and the sounds before it.
+    pub episodes: Vec<(Episode, Option<LevelBefore>, Option<Sounds>)>,
+    /// The control minutes: the time of each, and the sounds before it. Only their counts by the hour are kept.
+    pub control: Vec<(Duration, Sounds)>,
 }
 
 /// What [`Journal::import`] did.
@@ -37,6 +41,8 @@ pub struct Imported {
     pub already_known: bool,
     /// How many episodes of the recording the journal holds now.
     pub episodes: u32,
+    /// How many incidents they belong to.
+    pub incidents: u32,
 }
 
 /// An episode from an earlier import, in milliseconds from the recording's first sample.
@@ -53,6 +59,10 @@ impl Journal {
     /// keeps its id, verdict and notes. One with a verdict or notes that is not found again, as may happen with another
     /// model or sensitivity, stays as the caregiver judged it, in place of any new one that overlaps it.
     pub fn import(&mut self, recording: &Recording) -> Result<Imported, JournalError> {
+        check_past(recording.moment(0)?)?;
+        // With more room, since people round the time at which a recording began.
+        check_past(recording.moment((millis(recording.length) - ROUNDING_MS).max(0))?)
+            .map_err(|_| JournalError::Invalid("begun at that time, the recording would end in the future".into()))?;
         let tx = self.begin()?;
         let known = tx
             .query_row("SELECT start_ms FROM recordings WHERE content_hash = ?", [&recording.content_hash], |row| {
@@ -65,6 +75,9 @@ impl Journal {
             params![recording.content_hash, recording.start.timestamp().as_millisecond()],
             |row| row.get(0),
         )?;
+        if known.is_some_and(|start_ms| start_ms != recording.start.timestamp().as_millisecond()) {
+            tx.execute("UPDATE episodes SET incident = NULL WHERE recording = ?", [key])?;
+        }
         let source = Source { listener: None, recording: Some(key) };
         let mut earlier = self.rows(
             "SELECT id, start_ms - ?2, end_ms - ?2,
@@ -75,10 +88,16 @@ impl Journal {
         )?;
 
         let mut found = Vec::new();
-        for (episode, level_before) in &recording.episodes {
+        for (episode, level_before, sounds_before) in &recording.episodes {
             let place = millis(episode.start)..millis(episode.start) + millis(episode.duration());
             let same = earlier.iter().position(|old| mostly_the_same(&old.place, &place));
-            found.push((same.map(|index| earlier.swap_remove(index).id), place, episode, *level_before));
+            found.push((
+                same.map(|index| earlier.swap_remove(index).id),
+                place,
+                episode,
+                *level_before,
+                *sounds_before,
+            ));
         }
         let (kept, dropped): (Vec<_>, Vec<_>) = earlier.into_iter().partition(|old| old.annotated);
         found.retain(|(id, place, ..)| id.is_some() || kept.iter().all(|old| overlap(&old.place, place) <= 0));
@@ -93,7 +112,7 @@ impl Journal {
                 params![old.id, start.time.as_millisecond(), start.utc_offset_seconds],
             )?;
         }
-        for (id, place, episode, level_before) in &found {
+        for (id, place, episode, level_before, sounds_before) in &found {
             let heard = HeardEpisode {
                 id: id.unwrap_or_else(Uid::random),
                 start: recording.moment(place.start)?,
@@ -103,6 +122,7 @@ impl Journal {
                 peak_level_dbfs: episode.peak_level_dbfs,
                 kind: episode.kind,
                 level_before: *level_before,
+                sounds_before: *sounds_before,
                 embedding: episode.embedding.clone(),
                 model_hash: recording.model_hash.clone(),
             };
@@ -112,8 +132,17 @@ impl Journal {
         for span in recording.spans()? {
             put_span(&tx, &span, source)?;
         }
-        tx.commit()?;
-        Ok(Imported { already_known: known.is_some(), episodes: (found.len() + kept.len()) as u32 })
+        tx.execute("DELETE FROM control WHERE recording = ?", [key])?;
+        let mut control = Vec::new();
+        for &(at, sounds) in &recording.control {
+            Control::count(&mut control, recording.moment(millis(at))?, sounds);
+        }
+        control.iter().try_for_each(|hour| hour.put(&tx, None, Some(key)))?;
+        Self::commit(tx)?;
+        let sql = "SELECT count(DISTINCT incident) FROM episodes WHERE recording = ?";
+        let (episodes, incidents) =
+            ((found.len() + kept.len()) as u32, self.db.query_row(sql, [key], |row| row.get(0))?);
+        Ok(Imported { already_known: known.is_some(), episodes, incidents })
     }
 }
 

@@ -1,28 +1,33 @@
-//! The private record of episodes, alerts, time listened, and what the caregiver made of them.
+//! The private record of incidents and their episodes, alerts, time listened, and what the caregiver made of them.
 //!
 //! A journal is one SQLite file that only its owner can read. It never holds audio. Several [`Journal`] values, in one
 //! process or many, may use the same file: reading never waits, and a write waits up to a second for another. Every
 //! call blocks on the disk, so make none from an audio or UI thread. What a call wrote is on the disk when it returns.
 //!
 //! ```
-//! use heedful::journal::{Journal, Moment, Notes, Period};
+//! use heedful::journal::{Journal, Moment, Period, Record};
 //!
 //! # let folder = tempfile::tempdir()?;
 //! let mut journal = Journal::open(folder.path().join("journal.db"))?;
-//! let id = journal.add_missed(Moment::from(&jiff::ZonedDateTime::now()), None)?;
-//! journal.add_notes(id, &Notes { helped: vec!["headphones".into()], ..Notes::default() })?;
-//! assert_eq!(journal.episodes(Period::ALL)?[0].notes.helped, ["headphones"]);
+//! let id = journal.add_incident(Moment::from(&jiff::ZonedDateTime::now()), None, false)?;
+//! journal.add_to_record(id, &Record { helped: vec!["headphones".into()], ..Record::default() })?;
+//! assert_eq!(journal.incidents(Period::ALL)?[0].record.helped, ["headphones"]);
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
 mod annotate;
 mod columns;
+mod control;
+mod days;
+mod decisions;
 mod erase;
 mod error;
 mod export;
 mod file;
 mod handover;
 mod import;
+mod incidents;
+mod piped;
 mod presence;
 mod read;
 mod records;
@@ -38,6 +43,9 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
+pub use control::Control;
+pub use days::{DayNote, Phase};
+pub use decisions::Decision;
 pub use erase::Erased;
 pub use error::JournalError;
 pub use export::Table;
@@ -45,8 +53,10 @@ pub use export::Table;
 pub use export::inert;
 pub(crate) use handover::Handover;
 pub use import::{Imported, Recording};
+pub use incidents::{Found, Incident, Record, TagKind};
 pub use records::{AlertEntry, Ending, Entry, Example, HeardEpisode, Hearing, Notes, Span, Verdict};
 pub use time::Period;
+pub(crate) use time::{HOUR_MS, Timeline};
 pub use write::Change;
 pub(crate) use writer::{JournalWriter, News};
 
@@ -104,6 +114,12 @@ impl Journal {
     /// Takes the write lock at once: SQLite does not wait for it in a transaction that began by reading.
     fn begin(&self) -> Result<Transaction<'_>, JournalError> {
         Ok(Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?)
+    }
+
+    /// Brings the incidents up to date, and commits.
+    fn commit(tx: Transaction<'_>) -> Result<(), JournalError> {
+        incidents::update(&tx)?;
+        Ok(tx.commit()?)
     }
 
     /// Runs several reads on one state of the journal, whatever is written meanwhile.

@@ -73,7 +73,7 @@ impl Journal {
         let mut suspects = self.listeners()?;
         suspects.extend(self.rows(
             "SELECT listener FROM episodes WHERE state = 'open' UNION SELECT listener FROM spans WHERE state = 'open'
-             UNION SELECT listener FROM erased",
+             UNION SELECT listener FROM erased UNION SELECT listener FROM piped",
             [],
             |row| row.get::<_, Uid>(0),
         )?);
@@ -87,8 +87,9 @@ impl Journal {
             tx.execute("UPDATE episodes SET state = 'interrupted' WHERE state = 'open' AND listener = ?", [listener])?;
             tx.execute("UPDATE spans SET state = 'interrupted' WHERE state = 'open' AND listener = ?", [listener])?;
             tx.execute("DELETE FROM erased WHERE listener = ?", [listener])?;
+            super::piped::move_back(&tx, listener)?;
             let _ = fs::remove_file(lock_path(&self.path, listener));
         }
-        Ok(tx.commit()?)
+        Self::commit(tx)
     }
 }

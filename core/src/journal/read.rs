@@ -5,7 +5,8 @@ use std::collections::HashMap;
 use jiff::Timestamp;
 use rusqlite::{Params, Row, params};
 
-use super::columns::{Stored, start_and_duration};
+use super::columns::{Stored, rows, start_and_duration};
+use super::time::DAY_MS;
 use super::{AlertEntry, Ending, Entry, Example, Journal, JournalError, Notes, Period, Span};
 use crate::Uid;
 use crate::alerts::Alert;
@@ -23,8 +24,7 @@ impl Journal {
     /// The last `count` episodes that started in `period`.
     pub fn latest_episodes(&self, period: Period, count: u32) -> Result<Vec<Entry>, JournalError> {
         let (from, to) = period.local_ms()?;
-        let latest = format!("SELECT id FROM episodes WHERE {IN_PERIOD} ORDER BY start_ms DESC, id DESC LIMIT ?3");
-        self.entries(&format!("episodes.id IN ({latest})"), (from, to, count))
+        self.entries(&Self::latest_in("episodes"), (from, to, count))
     }
 
     /// One episode.
@@ -34,12 +34,7 @@ impl Journal {
 
     /// The id of the one episode whose id begins with `prefix`, which has at least four digits.
     pub fn find(&self, prefix: &str) -> Result<Uid, JournalError> {
-        let bounds = (format!("{prefix:0<16}").parse::<Uid>(), format!("{prefix:f<16}").parse::<Uid>());
-        let ((Ok(lowest), Ok(highest)), 4..) = (bounds, prefix.len()) else {
-            return Err(JournalError::Invalid(format!("{prefix:?} is not an id: expected 4 to 16 hexadecimal digits")));
-        };
-        let sql = "SELECT id FROM episodes WHERE id BETWEEN ? AND ? LIMIT 2";
-        match self.rows(sql, [lowest, highest], |row| row.get(0))?[..] {
+        match self.ids_beginning("episodes", prefix)?[..] {
             [] => Err(JournalError::NoSuchEpisode(prefix.into())),
             [id] => Ok(id),
             _ => Err(JournalError::AmbiguousId(prefix.into())),
@@ -71,6 +66,17 @@ impl Journal {
         })
     }
 
+    /// How many of those are about protest and were raised, were also acknowledged, or were held back; and are of deafness.
+    pub(crate) fn count_alerts(&self, period: Period) -> Result<[u32; 4], JournalError> {
+        let sql = format!(
+            "SELECT total(counted_as = 'raised'), total(counted_as = 'raised' AND acknowledged_ms NOT NULL),
+                 total(counted_as = 'held_back'), total(counted_as = 'deaf')
+             FROM alerts WHERE {IN_PERIOD}"
+        );
+        let counts = self.rows(&sql, period.local_ms()?, |row| <(f64, f64, f64, f64)>::try_from(row))?;
+        Ok(<[f64; 4]>::from(counts[0]).map(|count| count as u32))
+    }
+
     /// The judged episodes whose embedding came from the model with this hash. They are for learning on the device.
     pub fn examples(&self, model_hash: &str) -> Result<Vec<Example>, JournalError> {
         self.rows(
@@ -84,12 +90,31 @@ impl Journal {
         )
     }
 
-    fn entries(&self, filter: &str, values: impl Params + Copy) -> Result<Vec<Entry>, JournalError> {
+    /// Chooses the last `?3` rows of the period `?1..?2`. It walks the index of true time, which is within a day of local.
+    pub(super) fn latest_in(table: &str) -> String {
+        format!(
+            "{table}.id IN (SELECT id FROM {table} INDEXED BY {table}_by_time
+                 WHERE start_ms BETWEEN ?1 - {DAY_MS} AND ?2 + {DAY_MS} AND {IN_PERIOD} ORDER BY start_ms DESC LIMIT ?3)"
+        )
+    }
+
+    /// Up to two ids of `table` that begin with `prefix`.
+    pub(super) fn ids_beginning(&self, table: &str, prefix: &str) -> Result<Vec<Uid>, JournalError> {
+        let bounds = (format!("{prefix:0<16}").parse::<Uid>(), format!("{prefix:f<16}").parse::<Uid>());
+        let ((Ok(lowest), Ok(highest)), 4..) = (bounds, prefix.len()) else {
+            return Err(JournalError::Invalid(format!("{prefix:?} is not an id: expected 4 to 16 hexadecimal digits")));
+        };
+        self.rows(&format!("SELECT id FROM {table} WHERE id BETWEEN ? AND ? LIMIT 2"), [lowest, highest], |row| {
+            row.get(0)
+        })
+    }
+
+    pub(super) fn entries(&self, filter: &str, values: impl Params + Copy) -> Result<Vec<Entry>, JournalError> {
         self.snapshot(|| {
             let mut tags = HashMap::<Uid, Notes>::new();
             let sql = format!(
                 "SELECT episode, tags.kind = 'helped', tag FROM tags JOIN episodes ON episodes.id = episode
-                 WHERE {filter} ORDER BY tags.id"
+                 WHERE {filter} AND tags.kind IN ('before', 'helped') ORDER BY tags.id"
             );
             self.rows(&sql, values, |row| {
                 let notes = tags.entry(row.get(0)?).or_default();
@@ -98,7 +123,7 @@ impl Journal {
             })?;
             let sql = format!(
                 "SELECT id, start_ms, offset_s, end_ms - start_ms, state, confidence, peak_dbfs, before_dbfs, rise_db,
-                     verdict, note, kind
+                     verdict, note, kind, incident
                  FROM episodes WHERE {filter} ORDER BY start_ms, id"
             );
             self.rows(&sql, values, |row| {
@@ -113,6 +138,7 @@ impl Journal {
                     kind: row.get(11)?,
                     level_before: row.get::<_, Option<f32>>(7)?.map(|level_dbfs| LevelBefore { level_dbfs, rise_db }),
                     verdict: row.get(9)?,
+                    incident: row.get(12)?,
                     notes: Notes { text: row.get(10)?, ..tags.remove(&id).unwrap_or_default() },
                 })
             })
@@ -125,6 +151,6 @@ impl Journal {
         values: impl Params,
         read: impl FnMut(&Row<'_>) -> rusqlite::Result<T>,
     ) -> Result<Vec<T>, JournalError> {
-        Ok(self.db.prepare(sql)?.query_map(values, read)?.collect::<Result<_, _>>()?)
+        Ok(rows(&self.db, sql, values, read)?)
     }
 }

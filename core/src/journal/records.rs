@@ -8,7 +8,7 @@ use serde::{Deserialize, Serialize};
 use super::Moment;
 use crate::Uid;
 use crate::alerts::Alert;
-use crate::precursor::LevelBefore;
+use crate::precursor::{LevelBefore, Sounds};
 use crate::sound::ProtestKind;
 
 /// An episode as a listener knows it so far.
@@ -30,6 +30,8 @@ pub struct HeardEpisode {
     pub kind: Option<ProtestKind>,
     /// How loud the minute before was, if any of it was heard.
     pub level_before: Option<LevelBefore>,
+    /// The sounds of the two minutes before, if enough of them was heard.
+    pub sounds_before: Option<Sounds>,
     /// See [`Episode::embedding`](crate::Episode::embedding).
     pub embedding: Vec<f32>,
     /// Names the model that made the embedding.
@@ -59,6 +61,8 @@ pub struct Entry {
     pub verdict: Option<Verdict>,
     /// What the caregiver wrote about it.
     pub notes: Notes,
+    /// The incident that it belongs to.
+    pub incident: Uid,
 }
 
 impl Entry {

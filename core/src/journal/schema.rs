@@ -10,7 +10,8 @@ use super::JournalError;
 const APPLICATION_ID: i32 = 0x4865_6564;
 
 /// Step `n` takes a journal from version `n` to `n + 1`. A released step never changes: add another.
-pub(super) const MIGRATIONS: &[&str] = &[include_str!("schema-1.sql"), include_str!("schema-2.sql")];
+pub(super) const MIGRATIONS: &[&str] =
+    &[include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
 
 /// The schema version of a journal that `migrations` can handle; anything else is refused. It only reads.
 pub(super) fn version(db: &Connection, path: &Path, migrations: &[&str]) -> Result<u32, JournalError> {
@@ -39,6 +40,9 @@ pub(super) fn migrate(db: &mut Connection, path: &Path, migrations: &[&str]) -> 
     // Asked again, because another process may have migrated it while this one waited for the lock.
     for step in &migrations[current(&tx)?..] {
         tx.execute_batch(step)?;
+    }
+    if migrations.len() >= MIGRATIONS.len() {
+        super::incidents::update(&tx)?;
     }
     tx.pragma_update(None, "application_id", APPLICATION_ID)?;
     tx.pragma_update(None, "user_version", migrations.len() as u32)?;

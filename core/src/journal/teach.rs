@@ -3,10 +3,12 @@
 //! The journal notes each profile that may hold something of its episodes. Whoever changes both takes the journal's
 //! write lock first, so no lesson can slip in between an erasure's two halves.
 
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 
 use super::{Entry, Journal, JournalError, Verdict};
+use crate::Uid;
 use crate::profile::{self, Example, Judged, Lesson, Profile, Source};
 
 /// An embedding owes something to the sound before it, so what was heard this near an episode goes with it.
@@ -54,9 +56,11 @@ impl Journal {
     /// Takes out of every profile the verdicts on `episodes`, all that was heard during them, and all that was heard in
     /// the half-open range `local_ms`.
     pub(super) fn unteach(&self, episodes: &[Entry], local_ms: Option<(i64, i64)>) -> Result<(), JournalError> {
+        let sql = "SELECT id, moved_ms FROM episodes WHERE moved_ms != 0";
+        let moved_ms: HashMap<Uid, i64> = HashMap::from_iter(self.rows(sql, [], |row| row.try_into())?);
         let during = |episode: &Entry, time_ms: i64| {
             let near = if episode.verdict == Some(Verdict::Missed) { NEAR_MISSED_MS } else { NEAR_MS };
-            let since_start = time_ms - episode.start.time.as_millisecond();
+            let since_start = time_ms - episode.start.time.as_millisecond() - moved_ms.get(&episode.id).unwrap_or(&0);
             (-near..=super::time::millis(episode.duration) + near).contains(&since_start)
         };
         self.drop_examples(|example| match example.source {

@@ -1,10 +1,18 @@
-//! Ranges of local days.
+//! Ranges of local days, and of time.
 
+use std::ops::Range;
 use std::time::Duration;
 
+use jiff::Timestamp;
 use jiff::civil::Date;
 
-pub(super) const DAY_MS: i64 = 86_400_000;
+use super::error::JournalError;
+use crate::Moment;
+
+pub(crate) const HOUR_MS: i64 = 3_600_000;
+pub(super) const DAY_MS: i64 = 24 * HOUR_MS;
+/// A time this far ahead is still taken for the present, since clocks differ and people round.
+const CLOCKS_DIFFER_MS: i64 = 60_000;
 
 /// A range of local days, both ends included. A record belongs to the day that the wall clock showed at its start.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
@@ -19,12 +27,12 @@ impl Period {
     /// Every day.
     pub const ALL: Self = Self { from: None, to: None };
 
-    /// The half-open range in the scale of [`Moment::local_ms`](crate::Moment::local_ms), with room to add an offset without overflow.
-    pub(super) fn local_ms(&self) -> Result<(i64, i64), super::JournalError> {
+    /// The half-open range in the scale of [`Moment::local_ms`], with room to add an offset without overflow.
+    pub(super) fn local_ms(&self) -> Result<(i64, i64), JournalError> {
         if let (Some(from), Some(to)) = (self.from, self.to)
             && from > to
         {
-            return Err(super::JournalError::Invalid(format!("the period starts on {from}, after its end on {to}")));
+            return Err(JournalError::Invalid(format!("the period starts on {from}, after its end on {to}")));
         }
         let midnight = |day: Date| day.duration_since(Date::constant(1970, 1, 1)).as_secs() * 1000;
         Ok((self.from.map_or(i64::MIN / 2, midnight), self.to.map_or(i64::MAX / 2, |day| midnight(day) + DAY_MS)))
@@ -34,4 +42,43 @@ impl Period {
 /// Whole milliseconds, capped so that adding a time cannot overflow.
 pub(super) fn millis(duration: Duration) -> i64 {
     duration.as_millis().min(1 << 48) as i64
+}
+
+/// The last millisecond that is not in the future.
+pub(super) fn latest_present_ms() -> i64 {
+    Timestamp::now().as_millisecond() + CLOCKS_DIFFER_MS
+}
+
+pub(super) fn check_past(moment: Moment) -> Result<(), JournalError> {
+    match moment.time.as_millisecond() > latest_present_ms() {
+        true => Err(JournalError::Invalid(format!("{} is in the future", moment.local().strftime("%F %T")))),
+        false => Ok(()),
+    }
+}
+
+/// Ordered ranges of UTC milliseconds that do not overlap.
+#[derive(Debug, Default)]
+pub(crate) struct Timeline(Vec<Range<i64>>);
+
+impl Timeline {
+    /// The union of `ranges`, which come in the order of their starts.
+    pub fn of(ranges: impl IntoIterator<Item = Range<i64>>) -> Self {
+        let mut timeline = Self::default();
+        ranges.into_iter().for_each(|range| _ = timeline.add(range));
+        timeline
+    }
+
+    /// Adds a range that starts no earlier than the others, and returns where its new part begins.
+    pub fn add(&mut self, range: Range<i64>) -> i64 {
+        let new_from =
+            self.0.last().map_or(range.start, |last| last.end.clamp(range.start, range.end.max(range.start)));
+        self.0.extend((new_from < range.end).then_some(new_from..range.end));
+        new_from
+    }
+
+    pub fn overlap_ms(&self, other: &Range<i64>) -> i64 {
+        let from = self.0.partition_point(|range| range.end <= other.start);
+        let touched = self.0[from..].iter().take_while(|range| range.start < other.end);
+        touched.map(|range| range.end.min(other.end) - range.start.max(other.start)).sum()
+    }
 }

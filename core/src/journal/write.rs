@@ -1,14 +1,16 @@
 //! What a listener writes. Every change may be written again, so a failed batch can simply be retried.
 
+use std::time::Duration;
+
 use jiff::Timestamp;
 use rusqlite::{Connection, Result, params};
 
-use super::columns::Stored;
+use super::columns::{Stored, run};
 use super::presence::Presence;
 use super::time::millis;
-use super::{Ending, HeardEpisode, Journal, JournalError, Span, Verdict, file};
+use super::{Control, Ending, HeardEpisode, Journal, JournalError, Span, Verdict, decisions, file, incidents, piped};
 use crate::Uid;
-use crate::alerts::Alert;
+use crate::alerts::{Alert, AlertKind, Draw};
 
 /// One thing that a listener has learned. A change to something erased or unknown does nothing.
 #[derive(Debug, Clone, PartialEq)]
@@ -55,6 +57,30 @@ pub enum Change {
         /// What the caregiver says it was.
         verdict: Verdict,
     },
+    /// The alert about an episode was a false alarm. So are the unreviewed episodes of its incident, as far as the next
+    /// that raised an alert.
+    NotAProtest {
+        /// The episode.
+        episode: Uid,
+    },
+    /// An alert, already written, was a decision point of a trial.
+    Decision {
+        /// The alert.
+        alert: Uid,
+        /// What was drawn.
+        draw: Draw,
+    },
+    /// An hour's control has grown.
+    Control(Control),
+    /// This listener's stream is ahead of the clock, as a piped recording is.
+    PipeAhead {
+        /// When the run began.
+        began: Timestamp,
+        /// How far.
+        lead: Duration,
+    },
+    /// That run is over, so its records are moved back by the lead.
+    PipeEnded,
 }
 
 /// Who wrote a row.
@@ -79,8 +105,12 @@ impl Journal {
             None => self.presence.insert(Presence::claim(&self.path)?).id,
         };
         for change in changes {
+            if matches!(change, Change::NotAProtest { .. }) {
+                incidents::update(&tx)?;
+            }
             apply(&tx, change, listener)?;
         }
+        incidents::update(&tx)?;
         tx.commit()?;
         if file::identity(&self.path) == self.identity { Ok(()) } else { Err(JournalError::Removed) }
     }
@@ -108,6 +138,26 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
     match change {
         Change::Episode(episode) => put_episode(db, episode, source),
         Change::Span(span) => put_span(db, span, source),
+        Change::Control(control) if is_erased(control.id())? => Ok(()),
+        Change::Control(control) => control.put(db, source.listener, None),
+        Change::Decision { alert, draw } => decisions::put(db, *alert, draw),
+        Change::PipeAhead { began, lead } => piped::note_lead(db, listener, *began, *lead),
+        Change::PipeEnded => piped::move_back(db, listener),
+        Change::NotAProtest { episode } => run(
+            db,
+            "WITH own AS (SELECT incident, start_ms FROM episodes WHERE id = ?1),
+                 alerted AS (
+                     SELECT other.start_ms FROM episodes AS other, own WHERE other.incident = own.incident AND other.id != ?1
+                         AND EXISTS (SELECT 1 FROM alerts WHERE episode = other.id AND counted_as = 'raised')
+                 )
+             UPDATE episodes SET verdict = 'false_alarm' FROM own
+             WHERE episodes.incident = own.incident AND (id = ?1 AND verdict IS NOT 'missed' OR verdict IS NULL
+                 AND NOT EXISTS (
+                     SELECT 1 FROM alerted
+                     WHERE alerted.start_ms BETWEEN min(own.start_ms, episodes.start_ms) AND max(own.start_ms, episodes.start_ms)
+                 ))",
+            [episode],
+        ),
         Change::Alert(alert) if alert.episode.map_or(Ok(false), is_erased)? => {
             put_alert(db, &Alert { episode: None, ..alert.clone() }, listener)
         }
@@ -143,9 +193,14 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
 }
 
 fn put_alert(db: &Connection, alert: &Alert, listener: Uid) -> Result<()> {
+    let counted_as = match alert.kind {
+        kind if kind.is_about_protest() => Some(if alert.held_back.is_some() { "held_back" } else { "raised" }),
+        AlertKind::Deaf => Some("deaf"),
+        _ => None,
+    };
     run(
         db,
-        "INSERT INTO alerts (id, start_ms, offset_s, episode, body, listener) VALUES (?, ?, ?, ?, ?, ?)
+        "INSERT INTO alerts (id, start_ms, offset_s, episode, body, listener, counted_as) VALUES (?, ?, ?, ?, ?, ?, ?)
          ON CONFLICT DO NOTHING",
         params![
             alert.id,
@@ -153,7 +208,8 @@ fn put_alert(db: &Connection, alert: &Alert, listener: Uid) -> Result<()> {
             alert.utc_offset_seconds,
             alert.episode,
             Stored(alert),
-            listener
+            listener,
+            counted_as
         ],
     )
 }
@@ -164,10 +220,10 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
         db,
         "INSERT INTO episodes
              (id, start_ms, offset_s, end_ms, state, confidence, peak_dbfs, before_dbfs, rise_db, listener, recording,
-              kind)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12)
+              kind, sounds_before)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
          ON CONFLICT DO UPDATE SET start_ms = ?2, offset_s = ?3, end_ms = ?4, state = ?5, confidence = ?6,
-             peak_dbfs = ?7, before_dbfs = ?8, rise_db = ?9, listener = ?10, kind = ?12",
+             peak_dbfs = ?7, before_dbfs = ?8, rise_db = ?9, listener = ?10, kind = ?12, sounds_before = ?13",
         params![
             episode.id,
             start_ms,
@@ -181,6 +237,7 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
             source.listener,
             source.recording,
             episode.kind,
+            episode.sounds_before.map(|sounds| sounds.0),
         ],
     )?;
     run(
@@ -214,8 +271,4 @@ pub(super) fn put_span(db: &Connection, span: &Span, source: Source) -> Result<(
 
 fn state(open: bool) -> Ending {
     if open { Ending::Open } else { Ending::Closed }
-}
-
-pub(super) fn run(db: &Connection, sql: &str, values: impl rusqlite::Params) -> Result<()> {
-    db.prepare_cached(sql)?.execute(values).map(drop)
 }

@@ -15,6 +15,7 @@ pub(crate) enum Command {
     Acknowledge(Option<Uid>),
     Snooze(Duration),
     Verdict(Uid, Verdict),
+    NotAProtest(Uid),
     Microphone(Microphone),
     /// The microphone has been opened again. Its fault stands until the audio shows that it works.
     MicrophoneReopened,

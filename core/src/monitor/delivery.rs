@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use super::error::MonitorError;
-use crate::alerts::{Alert, Settings};
+use crate::alerts::{Alert, Draw, Settings};
 use crate::journal::{Change, Handover, JournalWriter};
 use crate::notify::{Outbox, Route, Store, Watch};
 use crate::sync::Signal;
@@ -53,10 +53,11 @@ impl Delivery {
     }
 
     /// Saves `alert` and only then queues it, so that no crash loses an alert that anyone has seen.
-    pub fn raise(&self, alert: &Alert) {
+    pub fn raise(&self, alert: &Alert, draw: Option<Draw>) {
         let keys = if alert.held_back.is_none() { self.outbox.keys_for(alert) } else { Vec::new() };
         let queued = keys.iter().map(|key| Change::Enqueue { alert: alert.id, route: key.clone() });
-        self.journal.submit([Change::Alert(alert.clone())].into_iter().chain(queued));
+        let decision = draw.map(|draw| Change::Decision { alert: alert.id, draw });
+        self.journal.submit([Change::Alert(alert.clone())].into_iter().chain(queued).chain(decision));
         self.journal.sync();
         keys.iter().for_each(|key| self.outbox.push(key, alert));
     }

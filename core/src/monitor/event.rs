@@ -6,7 +6,7 @@ use crate::alerts::Alert;
 use crate::episode::Episode;
 use crate::health::Health;
 use crate::notify::Report;
-use crate::precursor::LevelBefore;
+use crate::precursor::{LevelBefore, Sounds};
 use crate::{Moment, Uid};
 
 /// Something that happened, and when it was decided.
@@ -95,6 +95,8 @@ pub struct LiveEpisode {
     pub episode: Episode,
     /// How loud the minute before was.
     pub level_before: Option<LevelBefore>,
+    /// The sounds of the two minutes before.
+    pub sounds_before: Option<Sounds>,
     /// It is on the disk as it stands here. `false` without a journal, or if the write took more than half a second.
     pub saved: bool,
 }

@@ -210,7 +210,7 @@ impl Monitor {
         self.acknowledge(Some(alert))?;
         match (action, episode) {
             (Action::Snooze, _) => self.snooze(Action::SNOOZE),
-            (Action::NotAProtest, Some(episode)) => self.set_verdict(episode, Verdict::FalseAlarm),
+            (Action::NotAProtest, Some(episode)) => self.send(Command::NotAProtest(episode)),
             _ => Ok(()),
         }
     }

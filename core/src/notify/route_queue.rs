@@ -53,6 +53,11 @@ impl Waiting {
     fn is_due(&self) -> bool {
         !matches!(self.role, Role::Held(_))
     }
+
+    /// Nobody comes to harm without it.
+    fn is_optional(&self) -> bool {
+        self.role == Role::Answered || matches!(self.alert.kind, AlertKind::Calm | AlertKind::HeadsUp)
+    }
 }
 
 /// What a route has for the host.
@@ -114,9 +119,13 @@ impl RouteQueue {
         &self.route
     }
 
-    /// A later caregiver who was not told of the protest is not told of the calm either.
+    /// A later caregiver who was not told of the protest is not told of the calm either, and gets no heads-up.
     pub fn wants(&self, alert: &Alert) -> bool {
-        alert.kind != AlertKind::Calm || self.rank == 0 || self.knows_of_protest
+        match alert.kind {
+            AlertKind::Calm => self.rank == 0 || self.knows_of_protest,
+            AlertKind::HeadsUp => self.rank == 0,
+            _ => true,
+        }
     }
 
     /// Each caregiver has `turn` to answer an alert about protest before the next is told.
@@ -430,10 +439,12 @@ impl RouteQueue {
         removed
     }
 
+    /// Abandons what is too old or too much, and the notices that would use up the messages kept for alerts.
     fn drop_stale(&mut self, now: Now, out: &mut Outputs) {
         let mut excess = self.queue.len().saturating_sub(LONGEST_QUEUE);
+        let only_alerts = self.route.kind() == RouteKind::Ntfy && !self.watchdog.has_spare_messages(now);
         let is_stale = |waiting: &Waiting| {
-            let stale = excess > 0 || now.since(waiting.since) >= STALE;
+            let stale = excess > 0 || now.since(waiting.since) >= STALE || only_alerts && waiting.is_optional();
             excess = excess.saturating_sub(1);
             stale
         };

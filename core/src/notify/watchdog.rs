@@ -154,13 +154,17 @@ impl Watchdog {
     /// must be the newest.
     pub fn message_was_posted(&mut self, now: Now) {
         self.spend(now);
-        self.renew |= self.quota.is_none_or(|quota| quota.spare(now.time) > 0);
+        self.renew |= self.has_spare_messages(now);
+    }
+
+    /// Whether the day's allowance holds more than what is kept for alerts.
+    pub fn has_spare_messages(&self, now: Now) -> bool {
+        self.quota.is_none_or(|quota| quota.spare(now.time) > 0)
     }
 
     /// The server may have been restarted, and lost the message.
     pub fn outage_is_over(&mut self, now: Now) {
-        let affordable = self.quota.is_none_or(|quota| quota.spare(now.time) > 0);
-        if affordable && self.last_outage.is_none_or(|last| now.elapsed >= last + BETWEEN_OUTAGES) {
+        if self.has_spare_messages(now) && self.last_outage.is_none_or(|last| now.elapsed >= last + BETWEEN_OUTAGES) {
             (self.renew, self.last_outage) = (true, Some(now.elapsed));
         }
     }

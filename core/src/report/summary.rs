@@ -1,17 +1,21 @@
 //! The figures of a report, as plain data.
 
+use std::iter::Sum;
 use std::ops::AddAssign;
 use std::time::Duration;
 
 use jiff::civil::{Date, Weekday};
 
-use crate::journal::Entry;
+use super::{MessageResult, PhaseResult};
+use crate::journal::{DayNote, Incident};
+use crate::precursor::Precursors;
 
 /// All that a report shows.
 ///
-/// An episode is *counted* unless it is marked as a false alarm or as someone else's, or was added as missed at a time
-/// that was not listened to. The last kind would inflate the rates, so it is only in the tags, notes and verdicts.
+/// An incident is *counted* unless it is marked as a false alarm or as someone else's, was silent, or was seen at a time
+/// that was not listened to. The last two kinds would inflate the rates, so they are only in the tags, records and verdicts.
 #[derive(Debug, Clone, Default, PartialEq)]
+#[non_exhaustive]
 pub struct Summary {
     /// The first day asked for, or else the first with a record. `None` if there is neither.
     pub first_day: Option<Date>,
@@ -19,17 +23,23 @@ pub struct Summary {
     pub last_day: Option<Date>,
     /// The whole period.
     pub total: Tally,
-    /// The days with listening or counted episodes, in order. Any other day was not listened to.
+    /// The days with listening or counted incidents, in order. Any other day was not listened to.
     pub days: Vec<Day>,
     /// The 168 hours of the week, from Monday 00:00.
     pub hours: Vec<Hour>,
-    /// Counted episodes by their duration in seconds.
+    /// The phases, each compared with the one before. Without any, the two halves of a fortnight or more.
+    pub phases: Vec<PhaseResult>,
+    /// The sounds that came before incidents more often than before other minutes.
+    pub precursors: Precursors,
+    /// The messages of a trial, beginning with the reference.
+    pub messages: Vec<MessageResult>,
+    /// Counted incidents by their duration in seconds.
     pub durations: Vec<Bin>,
     /// Their median duration.
     pub median_duration: Option<Duration>,
     /// The longest of them.
     pub longest_duration: Option<Duration>,
-    /// Counted episodes by how many dB the minute before lay above the usual, where that is known.
+    /// Counted incidents by how many dB the minute before lay above the usual, where that is known.
     pub rises: Vec<Bin>,
     /// The median of those rises.
     pub median_rise_db: Option<f32>,
@@ -39,11 +49,13 @@ pub struct Summary {
     pub before: Vec<Tag>,
     /// What helped, most frequent first.
     pub helped: Vec<Tag>,
-    /// This child's episodes that have a written note, oldest first.
-    pub noted: Vec<Entry>,
-    /// Every episode, counted or not, by verdict.
+    /// This child's incidents that were only seen, or about which something is written, oldest first.
+    pub recorded: Vec<Incident>,
+    /// The notes on whole days, oldest first.
+    pub day_notes: Vec<DayNote>,
+    /// Every incident, counted or not, by verdict.
     pub verdicts: Verdicts,
-    /// How many counted episodes were cut short by the listener's death.
+    /// How many counted incidents were cut short by the listener's death.
     pub interrupted: u32,
     /// Time in which a running listener could not hear.
     pub gaps: Gaps,
@@ -51,12 +63,14 @@ pub struct Summary {
     pub alerts: AlertCounts,
 }
 
-/// Episodes and listening within some stretch of time.
+/// Incidents and listening within some stretch of time.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Tally {
-    /// The counted episodes that started in it.
+    /// The counted incidents that started in it.
+    pub incidents: u32,
+    /// Their episodes. An incident that was only seen has one.
     pub episodes: u32,
-    /// The sum of their durations.
+    /// The time that they held protest.
     pub protest: Duration,
     /// The time listened to.
     pub listened: Duration,
@@ -65,6 +79,20 @@ pub struct Tally {
 }
 
 impl Tally {
+    /// Incidents per listened hour, or `None` without listening.
+    pub fn incidents_per_hour(&self) -> Option<f64> {
+        (!self.listened.is_zero()).then(|| f64::from(self.incidents) / self.hours())
+    }
+
+    /// Minutes of protest per listened hour, likewise.
+    pub fn protest_minutes_per_hour(&self) -> Option<f64> {
+        (!self.listened.is_zero()).then(|| self.protest.as_secs_f64() / 60.0 / self.hours())
+    }
+
+    pub(super) fn hours(&self) -> f64 {
+        self.listened.as_secs_f64() / 3600.0
+    }
+
     /// Episodes per listened hour, or `None` without listening.
     ///
     /// Time that was listened to twice counts twice here, because its episodes do.
@@ -76,10 +104,19 @@ impl Tally {
 
 impl AddAssign for Tally {
     fn add_assign(&mut self, other: Self) {
+        self.incidents += other.incidents;
         self.episodes += other.episodes;
         self.protest += other.protest;
         self.listened += other.listened;
         self.listened_again += other.listened_again;
+    }
+}
+
+impl Sum for Tally {
+    fn sum<I: Iterator<Item = Self>>(tallies: I) -> Self {
+        let mut sum = Self::default();
+        tallies.for_each(|tally| sum += tally);
+        sum
     }
 }
 
@@ -110,8 +147,8 @@ pub struct Bin {
     pub from: Option<f32>,
     /// The lowest value of the next; `None` for the last bin.
     pub below: Option<f32>,
-    /// How many episodes fall in it.
-    pub episodes: u32,
+    /// How many incidents fall in it.
+    pub incidents: u32,
 }
 
 /// One tag. Spellings that differ only in case are the same tag.
@@ -119,11 +156,11 @@ pub struct Bin {
 pub struct Tag {
     /// As it was first written.
     pub text: String,
-    /// How many episodes have it.
-    pub episodes: u32,
+    /// How many incidents have it.
+    pub incidents: u32,
 }
 
-/// Episodes by what the caregiver said of them.
+/// Incidents by what the caregiver said of them.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
 pub struct Verdicts {
     /// Detected, and not judged. Counted.
@@ -134,6 +171,8 @@ pub struct Verdicts {
     pub missed: u32,
     /// Added by the caregiver, at a time that was not. Left out.
     pub missed_while_not_listening: u32,
+    /// Added by the caregiver as silent. Left out.
+    pub silent: u32,
     /// No protest. Left out.
     pub false_alarm: u32,
     /// Someone else, or a television. Left out.

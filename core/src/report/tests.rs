@@ -2,6 +2,7 @@ use std::time::Duration;
 
 use jiff::civil::{Weekday, date};
 
+use super::page::words;
 use super::*;
 use crate::alerts::{Alert, AlertKind, HeldBack};
 use crate::journal::tests::{add, alert, at, days, episode, journal, span, text};
@@ -34,14 +35,20 @@ fn rates_are_per_listened_hour_and_listening_is_divided_at_local_midnight() {
     listen(&mut journal, "2026-03-01T23:30+05:30", 150);
     let muted = Span { hearing: Hearing::DigitalSilence, ..span("2026-03-02T02:00+05:30", 60) };
     journal.write(&[Change::Span(muted)]).unwrap();
-    for start in ["2026-03-01T23:59:59+05:30", "2026-03-02T00:00+05:30", "2026-03-02T00:40+05:30"] {
+    for start in
+        ["2026-03-01T23:59:59+05:30", "2026-03-02T00:00:30+05:30", "2026-03-02T00:10+05:30", "2026-03-02T00:40+05:30"]
+    {
         add(&mut journal, episode(start, 5));
     }
     let summary = summary(&journal);
-    let by_day: Vec<_> = summary.days.iter().map(|day| (day.date, day.tally.listened, day.tally.per_hour())).collect();
+    let by_day: Vec<_> =
+        summary.days.iter().map(|day| (day.date, day.tally.listened, day.tally.incidents_per_hour())).collect();
     assert_eq!(by_day, [(date(2026, 3, 1), minutes(30), Some(2.0)), (date(2026, 3, 2), minutes(120), Some(1.0))]);
-    assert_eq!([0, 1, 2].map(|h| hour(&summary, Weekday::Monday, h).per_hour()), [Some(2.0), Some(0.0), None]);
-    assert_eq!((summary.total.per_hour(), summary.gaps.digital_silence), (Some(1.2), minutes(60)));
+    assert_eq!(
+        [0, 1, 2].map(|h| hour(&summary, Weekday::Monday, h).incidents_per_hour()),
+        [Some(2.0), Some(0.0), None]
+    );
+    assert_eq!((summary.total.incidents_per_hour(), summary.gaps.digital_silence), (Some(1.2), minutes(60)));
 
     let monday = Summary::of(&journal, days("2026-03-02", "2026-03-08")).unwrap();
     assert_eq!((monday.total, monday.last_day), (summary.days[1].tally, Some(date(2026, 3, 8))));
@@ -53,8 +60,10 @@ fn false_alarms_and_other_people_are_in_no_count() {
     listen(&mut journal, "2026-03-02T10:00+01", 60);
     add(&mut journal, episode("2026-03-02T10:05+01", 5));
     let without = summary(&journal);
-    for verdict in [Verdict::FalseAlarm, Verdict::SomeoneElse] {
-        let id = add(&mut journal, episode("2026-03-02T10:10+01", 500));
+    for (start, verdict) in
+        [("2026-03-02T10:10+01", Verdict::FalseAlarm), ("2026-03-02T10:30+01", Verdict::SomeoneElse)]
+    {
+        let id = add(&mut journal, episode(start, 500));
         journal.set_notes(id, &Notes { before: vec!["cat".into()], ..text("the cat") }).unwrap();
         journal.set_verdict(id, Some(verdict)).unwrap();
     }
@@ -70,10 +79,12 @@ fn a_missed_episode_enters_the_rate_only_if_that_time_was_listened_to() {
         let id = journal.add_missed(at(start), None).unwrap();
         journal.set_notes(id, &Notes { helped: vec!["hug".into()], ..Notes::default() }).unwrap();
     }
+    journal.add_incident(at("2026-03-02T10:45+01"), Some(minutes(5)), true).unwrap();
     let summary = summary(&journal);
-    assert_eq!((summary.total.per_hour(), summary.median_duration), (Some(1.0), None));
+    assert_eq!((summary.verdicts.silent, summary.recorded.len()), (1, 3));
+    assert_eq!((summary.total.incidents_per_hour(), summary.median_duration), (Some(1.0), None));
     assert_eq!((summary.verdicts.missed, summary.verdicts.missed_while_not_listening), (1, 1));
-    assert_eq!(summary.helped, [Tag { text: "hug".into(), episodes: 2 }]);
+    assert_eq!(summary.helped, [Tag { text: "hug".into(), incidents: 2 }]);
 }
 
 #[test]
@@ -84,7 +95,7 @@ fn two_listeners_at_once_double_neither_the_coverage_nor_the_rate() {
         add(&mut journal, episode("2026-03-02T10:05+01", 5));
     }
     let total = summary(&journal).total;
-    assert_eq!((total.listened, total.per_hour()), (minutes(60), Some(1.0)));
+    assert_eq!((total.listened, total.incidents_per_hour()), (minutes(60), Some(1.0)));
     assert!(page(&journal).contains("overlapped for 1\u{a0}h"));
 }
 
@@ -102,20 +113,55 @@ fn the_hour_that_comes_twice_is_listened_to_twice() {
 fn histograms_medians_and_tags() {
     let (_folder, mut journal) = journal();
     for (seconds, rise_db, tag) in
-        [(1, Some(-4.0), "TV"), (2, Some(3.0), "Bath"), (30, Some(25.0), "bath"), (300, None, "")]
+        [(3, Some(-4.0), "TV"), (2, Some(3.0), "Bath"), (30, Some(25.0), "bath"), (300, None, "")]
     {
         let level_before = Some(LevelBefore { level_dbfs: -40.0, rise_db });
-        let start = format!("2026-03-02T10:{:02}:{:02}+01", seconds / 60, seconds % 60);
+        let start = format!("2026-03-02T{:02}:00+01", seconds % 23);
         let id = add(&mut journal, HeardEpisode { level_before, ..episode(&start, seconds) });
         journal.set_notes(id, &Notes { before: vec![tag.into()], ..Notes::default() }).unwrap();
     }
     let summary = summary(&journal);
-    let counts = |bins: &[Bin]| bins.iter().map(|bin| bin.episodes).collect::<Vec<_>>();
-    assert_eq!(counts(&summary.durations), [1, 1, 0, 1, 0, 1]);
+    let counts = |bins: &[Bin]| bins.iter().map(|bin| bin.incidents).collect::<Vec<_>>();
+    assert_eq!(counts(&summary.durations), [2, 1, 0, 0, 1, 0]);
     assert_eq!(counts(&summary.rises), [1, 0, 1, 0, 0, 1]);
-    assert_eq!((summary.median_duration, summary.median_rise_db), (Some(Duration::from_secs(16)), Some(3.0)));
-    let tags: Vec<_> = summary.before.iter().map(|tag| (tag.text.to_lowercase(), tag.episodes)).collect();
+    assert_eq!((summary.median_duration, summary.median_rise_db), (Some(Duration::from_secs_f64(16.5)), Some(3.0)));
+    let tags: Vec<_> = summary.before.iter().map(|tag| (tag.text.to_lowercase(), tag.incidents)).collect();
     assert_eq!(tags, [("bath".into(), 2), ("tv".into(), 1)]);
+}
+
+#[test]
+fn listening_at_another_time_of_day_is_no_change() {
+    let (_folder, mut journal) = journal();
+    journal.begin_phase(date(2026, 3, 15), "Holiday").unwrap();
+    // Every evening hour has two incidents and every morning none. The holiday adds mornings.
+    for day in 1..=28 {
+        let (from, hours) = if day < 15 { (16, 2) } else { (8, 10) };
+        listen(&mut journal, &format!("2026-03-{day:02}T{from:02}:00+01"), hours * 60);
+        for time in ["17:10", "17:40"] {
+            add(&mut journal, episode(&format!("2026-03-{day:02}T{time}+01"), 5));
+        }
+    }
+    let [before, holiday] = &summary(&journal).phases[..] else { panic!() };
+    assert_eq!([before, holiday].map(|phase| phase.tally.incidents_per_hour()), [Some(1.0), Some(0.2)]);
+    assert!(holiday.ratio.is_some_and(|ratio| ratio.ratio == 1.0 && !ratio.is_clear()));
+    assert!(page(&journal).contains("No change in the rate"));
+}
+
+#[test]
+fn phase_without_incidents_has_an_interval_and_so_has_the_one_after_it() {
+    let (_folder, mut journal) = journal();
+    for (day, name) in [(11, "Calm"), (21, "Again")] {
+        journal.begin_phase(date(2026, 3, day), name).unwrap();
+    }
+    for day in 1..=30 {
+        listen(&mut journal, &format!("2026-03-{day:02}T17:00+01"), 60);
+        for minute in [10, 30, 50].into_iter().filter(|_| !(11..=20).contains(&day)) {
+            add(&mut journal, episode(&format!("2026-03-{day:02}T17:{minute}+01"), 5));
+        }
+    }
+    let page = page(&journal);
+    assert!(page.contains("less frequent") && page.contains("far more frequent") && page.contains("(at least"));
+    assert!(!page.contains("NaN") && !page.contains(">inf"));
 }
 
 #[test]

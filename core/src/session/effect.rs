@@ -77,7 +77,7 @@ pub struct Notice {
 pub enum Topic {
     /// Alerts about protest.
     Protest,
-    /// The notice of calm.
+    /// The notice of calm, and the heads-up.
     Calm,
     /// Deafness, and its end.
     Hearing,

@@ -54,7 +54,7 @@ use self::storage::Mark;
 pub use self::storage::Storage;
 use crate::alerts::{Action, Alert, Settings, Stage};
 use crate::clock::Now;
-use crate::journal::{Journal, JournalError, Verdict};
+use crate::journal::{Change, Journal, JournalError};
 use crate::monitor::{self, Command, Delivery, Ending, Host, MonitorError};
 use crate::notify::{Backlog, Closing, GRACE, Outcome};
 use crate::profile::{Lesson, Sound};
@@ -298,7 +298,7 @@ impl Session {
         self.with_journal(|journal| {
             journal.acknowledge(Some(alert), self.clock.now())?;
             let false_alarm = episode.filter(|_| action == Action::NotAProtest);
-            false_alarm.map_or(Ok(()), |episode| journal.set_verdict(episode, Some(Verdict::FalseAlarm)))
+            false_alarm.map_or(Ok(()), |episode| journal.write(&[Change::NotAProtest { episode }]))
         })
     }
 
@@ -445,7 +445,7 @@ impl Session {
     fn with_journal(&self, change: impl FnOnce(&mut Journal) -> Result<(), JournalError>) -> Result<(), SessionError> {
         match self.journal_path(&self.setup()?).map(|path| change(&mut Journal::open_existing(path)?)) {
             // What is not in a journal needs no answer there.
-            None | Some(Err(JournalError::NotFound(_) | JournalError::NoSuchEpisode(_))) => Ok(()),
+            None | Some(Err(JournalError::NotFound(_))) => Ok(()),
             Some(result) => Ok(result?),
         }
     }

@@ -40,7 +40,7 @@ impl Notices {
         let topic = match alert.kind {
             _ if alert.demo => Topic::Demo,
             AlertKind::Sustained | AlertKind::Repeated | AlertKind::Scream | AlertKind::Escalation => Topic::Protest,
-            AlertKind::Calm => Topic::Calm,
+            AlertKind::Calm | AlertKind::HeadsUp => Topic::Calm,
             AlertKind::Deaf | AlertKind::HearingAgain => Topic::Hearing,
             AlertKind::Test => Topic::Test,
             // This device has its warning.
@@ -48,8 +48,8 @@ impl Notices {
         };
         let loudness = match alert.priority {
             _ if self.silent => Loudness::Silent,
-            Priority::Low => Loudness::Quiet,
-            Priority::Normal | Priority::High => Loudness::Alert,
+            Priority::Low | Priority::Normal => Loudness::Quiet,
+            Priority::High => Loudness::Alert,
             Priority::Urgent => Loudness::Urgent,
         };
         if topic == Topic::Protest {

@@ -191,6 +191,10 @@ impl Setup {
         if version == 1 {
             renew_scream_defaults(&mut settings);
         }
+        // The cooldown used to run from the last alert, and its default was saved as if it had been chosen.
+        if version < 3 && settings.cooldown_seconds == 300.0 {
+            settings.cooldown_seconds = Settings::default().cooldown_seconds;
+        }
         let mut setup = Self { settings, routes: Vec::new(), stays_with_child, keeps_journal, native_capture };
         for (kind, address) in [(RouteKind::Ntfy, ntfy), (RouteKind::Webhook, webhook)] {
             setup.routes.extend(address.map(|old| Route::new(kind, &old.url, old.token.as_deref())).transpose()?);

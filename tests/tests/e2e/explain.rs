@@ -22,7 +22,7 @@ fn picture_is_of_the_cry_and_replaces_nothing() {
     assert_eq!(png::Decoder::new(std::io::Cursor::new(&picture)).read_info().unwrap().info().width, 1000);
 
     assert!(run(folder, explain).unwrap_err().contains("scene-explained.png exists"));
-    assert!(run(folder, "explain scene.wav -o scene.wav --force").unwrap_err().contains("must end in .png"));
+    assert!(run(folder, "explain scene.wav -o scene.wav --force").unwrap_err().contains("should end in .png"));
     assert!(run(folder, "explain scene.wav --at 1:00 --force").unwrap_err().contains("the recording lasts 19.0 s"));
     assert_eq!(fs::read(folder.join("scene-explained.png")).unwrap(), picture);
 }

@@ -1,5 +1,8 @@
 //! `heedful journal` and `heedful report`, on journals written through the library.
 
+mod format_1;
+mod output;
+
 use std::collections::HashMap;
 use std::fs;
 use std::path::PathBuf;
@@ -28,7 +31,7 @@ impl Home {
         for day in ["2026-03-02", "2026-03-03"] {
             let (id, start, duration) = (Uid::random(), moment(day, 0), Duration::from_secs(7200));
             changes.push(Change::Span(Span { id, start, duration, open: false, hearing: Hearing::Listened }));
-            changes.extend((0..each_day).map(|index| Change::Episode(episode(moment(day, index)))));
+            changes.extend((0..each_day).map(|index| Change::Episode(episode(moment(day, index * 300)))));
         }
         journal.write(&changes).unwrap();
         let ids = journal.episodes(Period::ALL).unwrap().iter().map(|entry| entry.id.to_string()).collect();
@@ -82,6 +85,7 @@ fn episode(start: Moment) -> HeardEpisode {
         peak_level_dbfs: -10.0,
         kind: Some(heedful::ProtestKind::Scream),
         level_before: None,
+        sounds_before: None,
         embedding: vec![1.0],
         model_hash: "model".into(),
     }
@@ -97,7 +101,8 @@ fn a_caregivers_review_reaches_the_list_the_export_and_the_report() {
     home.run(&["journal", "mark", "2026-03-03 11:00", "missed", "--duration", "2m"]);
 
     let list = home.run(&["journal", "list", "--from", "2026-03-03"]);
-    assert!(!list.contains(&ids[1]) && list.contains(&ids[2]) && list.contains("helped: headphones"), "{list}");
+    assert!(!list.contains("someone-else") && list.contains("helped: headphones"), "{list}");
+    assert!(home.run(&["journal", "list", "--episodes"]).contains(&ids[2]));
     let episodes = home.exported()["episodes"].take();
     let verdicts: Value = episodes.as_array().unwrap().iter().map(|episode| episode["verdict"].clone()).collect();
     assert_eq!(verdicts, json!(["false_alarm", "someone_else", null, "right", "missed"]));
@@ -107,8 +112,37 @@ fn a_caregivers_review_reaches_the_list_the_export_and_the_report() {
 
     home.run(&["report", "-o", "report.html"]);
     let page = fs::read_to_string(home.path("report.html")).unwrap();
-    assert!(page.contains("Mon 2 Mar 2026: 0 episodes in 2\u{a0}h listened"));
-    assert!(page.contains("Tue 3 Mar 2026: 3 episodes in 2\u{a0}h listened"));
+    assert!(page.contains("Mon 2 Mar 2026: 0 incidents in 2\u{a0}h listened"));
+    assert!(page.contains("Tue 3 Mar 2026: 3 incidents in 2\u{a0}h listened"));
+}
+
+#[test]
+fn incidents_are_edited_reviewed_and_recorded_in_a_few_commands() {
+    let (home, ids) = Home::with_episodes(3);
+    let column = |name: &str| {
+        home.exported()["incidents"].as_array().unwrap().iter().map(|it| it[name].clone()).collect::<Value>()
+    };
+    home.run(&["journal", "merge", &ids[0], &ids[2]]);
+    home.run(&["journal", "split", &ids[0], "--at", "10:10"]);
+    home.run(&["journal", "correct", &ids[0], "--start", "9:59", "--duration", "7m"]);
+    home.run(&["journal", "add", "2026-03-03 09:58", "--duration", "8m", "--seen-by", "teacher", "--intensity", "4"]);
+    home.run(&["journal", "add", "2026-03-03 21:00", "--silent", "--behaviour", "hid", "--setting", "bedroom"]);
+    assert_eq!(column("duration_s"), json!([420.0, 0.8, 480.0, 0.8, null]));
+    assert_eq!(column("episodes"), json!([2, 1, 2, 1, 0]));
+
+    let incidents = column("id");
+    home.run(&["journal", "mark", incidents[1].as_str().unwrap(), incidents[3].as_str().unwrap(), "false-alarm"]);
+    assert_eq!(home.run(&["journal", "mark", "rest", "right", "--to", "2026-03-02"]), "Marked 1 incident.\n");
+    assert_eq!(column("verdict"), json!(["right", "false_alarm", "right", "false_alarm", "missed"]));
+    assert!(home.run(&["journal", "show", &ids[0]]).contains(&ids[1]));
+    assert!(home.run(&["journal", "tags"]).contains("seen-by: teacher"));
+
+    home.run(&["journal", "day", "2026-03-03", "Slept <b>four</b> hours"]);
+    assert!(home.run(&["journal", "phase", "<i>School", "--from", "2026-03-03"]).contains("2026-03-03 onwards"));
+    let page = home.run(&["report", "-o", "-"]);
+    for shown in ["Slept &lt;b&gt;four", "&lt;i&gt;School", "intensity 4 of 5", "bedroom", "silent"] {
+        assert!(page.contains(shown), "{shown}");
+    }
 }
 
 #[test]
@@ -137,7 +171,7 @@ fn hostile_notes_stay_plain_text_in_the_page_the_csv_and_the_terminal() {
     let rows = csv::Reader::from_reader(csv.as_bytes()).into_deserialize::<HashMap<String, String>>();
     let rows: Vec<_> = rows.map(Result::unwrap).collect();
     for (index, (text, in_page, is_formula)) in cases.into_iter().enumerate() {
-        assert!(page.contains(&format!("{in_page}</p>")), "{text:?} is not in the page");
+        assert!(page.contains(&format!("{in_page}</td>")), "{text:?} is not in the page");
         assert_eq!(json["episodes"][index]["note"], text);
         assert_eq!(rows[index]["note"], if is_formula { format!("'{text}") } else { text.into() });
         assert_eq!(rows[index]["before"].starts_with('\''), is_formula);
@@ -186,7 +220,7 @@ fn mistakes_are_named_and_change_nothing() {
     home.fail(&["journal", "mark", &ids[0], "missed"], "named by the time at which it began");
     home.fail(&["journal", "mark", "2999-01-01 10:00", "missed"], "in the future");
     home.fail(&["journal", "erase", "--yes"], "required");
-    home.fail(&["journal", "erase", "--all"], "would erase 2 episodes");
+    home.fail(&["journal", "erase", "--all"], "would erase 2 incidents");
     home.fail(&["journal", "erase", "--yes", "--from", "2026-03-03", "--to", "2026-03-02"], "after its end");
     home.fail(&["journal", "erase", "--yes", "--from", "2026-03-03 12:00"], "expected a whole day");
     assert_eq!(home.exported(), before);

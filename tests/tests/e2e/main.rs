@@ -4,6 +4,7 @@ mod corpus;
 mod crash;
 mod detect;
 mod explain;
+mod incidents;
 mod journal;
 mod listen;
 mod model;

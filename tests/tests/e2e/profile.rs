@@ -152,7 +152,8 @@ fn verdicts_teach_and_erasing_unteaches() {
     let after = episodes(&profile(), &sounds.audio);
     assert!(2 * after < before, "{before} to {after}");
 
-    run(&folder, &["journal", "erase", "last", "--journal", "journal.db"]).unwrap();
+    let first = journal.episodes(Period::ALL).unwrap()[0].id.to_string();
+    run(&folder, &["journal", "erase", &first, "--journal", "journal.db"]).unwrap();
     assert_eq!(profile().lessons()[0].examples as usize, before - 1);
     run(&folder, &["journal", "erase", "--all", "--yes", "--journal", "journal.db"]).unwrap();
     assert_eq!(profile().lessons(), []);

@@ -1,13 +1,12 @@
 //! `heedful evaluate`: measures a model on a corpus.
 
-use std::fs;
 use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::Context;
 use heedful_lab::corpus::{Corpus, Split};
 use heedful_lab::evaluate::Evaluation;
+use heedful_lab::output::{Content, Output};
 
 use crate::options::{DetectorOptions, one_of};
 use crate::progress::Bar;
@@ -26,6 +25,9 @@ pub struct Args {
     /// Also write a page, with the curve and the worst mistakes
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Replace the page if it exists
+    #[arg(long)]
+    force: bool,
     #[command(flatten)]
     detector: DetectorOptions,
 }
@@ -38,10 +40,11 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    let page = args.html.map(|path| Output::new(path, Content::Html, args.force)).transpose()?;
     let (model, corpus) = (args.detector.model()?, Corpus::open(&args.corpus)?);
     let sensitivity = args.detector.sensitivity.unwrap_or_default();
     let evaluation = Evaluation::run(&model, sensitivity, &corpus, args.split, &Bar::new())?;
-    let page = args.html.map(|path| fs::write(&path, evaluation.to_html()).with_context(|| path.display().to_string()));
+    let page = page.map(|page| page.write(evaluation.to_html()));
     match args.format {
         Format::Text => write!(io::stdout(), "{}", evaluation.to_text())?,
         Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&evaluation)?)?,

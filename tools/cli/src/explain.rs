@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
-use anyhow::ensure;
 use heedful_lab::clock::{clock, parse_clock};
 use heedful_lab::explain::{Explainer, Explanation, Region, Subject};
+use heedful_lab::output::{Content, Output};
 
 use crate::options::{DetectorOptions, one_of};
 use crate::progress::Bar;
@@ -57,9 +57,7 @@ enum Format {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let name = args.file.file_stem().unwrap_or_default().display();
     let output = args.output.unwrap_or_else(|| format!("{name}-explained.png").into());
-    let is_png = output.extension().is_some_and(|extension| extension.eq_ignore_ascii_case("png"));
-    ensure!(is_png, "the picture is a PNG, so {} must end in .png", output.display());
-    ensure!(args.force || !output.exists(), "{} exists; choose another -o, or add --force", output.display());
+    let output = Output::new(output, Content::Png, args.force)?;
 
     let defaults = Explainer::new(args.detector.model()?);
     let explainer = Explainer {
@@ -72,12 +70,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         ..defaults
     };
     let explanation = explainer.run(&args.file, &Bar::new())?;
-    heedful_lab::train::save(&output, &explanation.to_png())?;
+    output.write(explanation.to_png())?;
     if let Some(damage) = &explanation.damage {
         writeln!(io::stderr(), "heedful: {}: {damage}", args.file.display())?;
     }
     match args.format {
-        Format::Text => print(&explanation, &output)?,
+        Format::Text => print(&explanation, output.path())?,
         Format::Json => writeln!(io::stdout(), "{}", serde_json::to_string_pretty(&explanation)?)?,
     }
     Ok(ExitCode::SUCCESS)

@@ -40,7 +40,7 @@ enum Command {
     Devices(devices::Args),
     /// Send a test alert, to check that it reaches the other phone
     NotifyTest(notify_test::Args),
-    /// List, mark, annotate, export or erase what the journal holds
+    /// List, review, annotate, export or erase what the journal holds
     Journal(journal::Args),
     /// Write the journal's report as one printable page
     Report(report::Args),

@@ -5,8 +5,9 @@ use std::path::PathBuf;
 use std::process::ExitCode;
 
 use heedful::report::{PageOptions, Summary};
+use heedful_lab::output::{Content, Output};
 
-use crate::journal::{Days, Location, plural, save};
+use crate::journal::{Days, Location, plural};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -20,16 +21,19 @@ pub struct Args {
     /// The page to write, or - for standard output
     #[arg(short, long, value_name = "FILE", default_value = "heedful-report.html")]
     output: PathBuf,
+    /// Replace the file even if it is not an earlier report
+    #[arg(long)]
+    force: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let journal = args.location.open()?;
-    let summary = Summary::of(&journal, args.days.period())?;
-    save(journal, &summary.to_html(&PageOptions { title: args.title, ..PageOptions::default() }), &args.output)?;
+    let output = Output::new(&args.output, Content::Report, args.force)?;
+    let summary = Summary::of(&args.location.open()?, args.days.period())?;
+    output.write(summary.to_html(&PageOptions { title: args.title, ..PageOptions::default() }))?;
     if args.output != *"-" {
-        let episodes = plural(summary.total.episodes as usize, "episode");
+        let incidents = plural(summary.total.incidents as usize, "incident");
         let hours = summary.total.listened.as_secs_f64() / 3600.0;
-        writeln!(io::stderr(), "Wrote {}: {episodes} in {hours:.2} listened hours.", args.output.display())?;
+        writeln!(io::stderr(), "Wrote {}: {incidents} in {hours:.2} listened hours.", args.output.display())?;
     }
     Ok(ExitCode::SUCCESS)
 }

@@ -4,9 +4,9 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
+use heedful_lab::output::{Content, Output};
 use heedful_lab::study::{Classifier, FeatureSet, Saved, Source, Study};
-use heedful_lab::train::save;
 
 use crate::options::one_of;
 use crate::progress::Bar;
@@ -76,11 +76,9 @@ enum Format {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    for path in [&args.html, &args.write_features, &args.save].into_iter().flatten() {
-        ensure!(args.force || !path.exists(), "{} exists; choose another name, or add --force", path.display());
-        let folder = std::path::absolute(path)?.with_file_name("");
-        ensure!(folder.is_dir(), "cannot write {}: its folder does not exist", path.display());
-    }
+    let output = |path: Option<PathBuf>, content| path.map(|path| Output::new(path, content, args.force)).transpose();
+    let (page, features) = (output(args.html, Content::Html)?, output(args.write_features, Content::Csv)?);
+    let classifier = output(args.save, Content::Json)?;
     let source = Source {
         label_column: args.label_column,
         participant_column: args.participant_column,
@@ -91,14 +89,14 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         analysis: args.analysis.analysis()?,
     };
     let cohort = source.read(&args.table, &Bar::new())?;
-    args.write_features.map(|path| save(&path, &cohort.to_csv())).transpose()?;
+    features.map(|output| output.write(cohort.to_csv())).transpose()?;
     let study = Study { seed: args.seed, permutations: args.permutations.into() };
     let report = study.run(&cohort, &Bar::new());
-    args.html.map(|path| save(&path, report.to_html().as_bytes())).transpose()?;
-    if let Some(path) = args.save {
+    page.map(|output| output.write(report.to_html())).transpose()?;
+    if let Some(output) = classifier {
         let saved =
             Saved::fit(&report, &cohort, &source.analysis, (args.save_classifier, args.save_set), args.save_with_level);
-        save(&path, &serde_json::to_vec(&saved.context("the table has no features for the classifier to save")?)?)?;
+        output.write(serde_json::to_vec(&saved.context("the table has no features for the classifier to save")?)?)?;
     }
     match args.format {
         Format::Text => write!(io::stdout(), "{}", report.to_text())?,

@@ -5,10 +5,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use heedful::Model;
 use heedful_lab::corpus::Corpus;
-use heedful_lab::train::{self, Recipe, Training};
+use heedful_lab::output::{Content, Output};
+use heedful_lab::train::{Recipe, Training};
 
 use crate::options::load_model;
 use crate::progress::Bar;
@@ -64,7 +65,7 @@ impl Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     keep_candle_on_the_calling_thread();
-    ensure!(args.force || !args.output.exists(), "{} exists; choose another -o, or add --force", args.output.display());
+    let output = Output::new(&args.output, Content::Model, args.force)?;
     let (recipe, corpus) = (args.recipe()?, Corpus::open(&args.corpus)?);
     let load = |path: &PathBuf| if path == "default" { Ok(Model::embedded()) } else { load_model(path) };
     let from = args.from.as_ref().map(load).transpose()?;
@@ -73,7 +74,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let training = Training { corpus: &corpus, recipe, from: from.as_ref(), earlier, checkpoint: Some(&checkpoint) };
     let (model, dev) = training.run(&Bar::new())?;
     let bytes = model.to_bytes()?;
-    train::save(&args.output, &bytes)?;
+    output.write(&bytes)?;
     fs::remove_file(&checkpoint).with_context(|| checkpoint.display().to_string())?;
 
     let mut out = io::stdout().lock();

@@ -8,7 +8,7 @@ use std::time::Duration;
 
 use heedful::health::Silences;
 use heedful::journal::Recording;
-use heedful::precursor::{LevelBefore, LevelHistory};
+use heedful::precursor::{LevelBefore, Sounds, Surroundings};
 use heedful::resample::SAMPLE_RATE;
 use heedful::{Detector, DetectorError, DetectorEvent, Episode, Model, Profile, Sensitivity};
 
@@ -42,8 +42,10 @@ pub struct Summary {
     pub path: PathBuf,
     /// The length of the audio that was read.
     pub length: Duration,
-    /// All its episodes, each with the level before it.
-    pub episodes: Vec<(Episode, Option<LevelBefore>)>,
+    /// All its episodes, each with the level and the sounds before it.
+    pub episodes: Vec<(Episode, Option<LevelBefore>, Option<Sounds>)>,
+    /// See [`Recording::control`].
+    pub control: Vec<(Duration, Sounds)>,
     /// The stretches that hold no sound at all.
     pub silences: Vec<Range<Duration>>,
     /// What was missing or broken in it, in words.
@@ -69,6 +71,7 @@ impl Summary {
             silences: self.silences,
             model_hash: model.hash().into(),
             episodes: self.episodes,
+            control: self.control,
         })
     }
 }
@@ -126,16 +129,19 @@ impl Search {
         let mut detector = Detector::new(&self.model, self.sensitivity, SAMPLE_RATE).map_err(named)?;
         self.profile.iter().try_for_each(|profile| detector.set_profile(profile))?;
         let (mut events, mut episodes) = (Vec::new(), Vec::new());
-        let (mut levels, mut before) = (LevelHistory::default(), None);
+        let (mut surroundings, mut before, mut control) = (Surroundings::default(), (None, None), Vec::new());
         let mut take = |events: &mut Vec<DetectorEvent>| {
             for event in events.drain(..) {
+                surroundings.push(&event);
                 match event {
-                    DetectorEvent::Score(score) => levels.push(&score),
-                    DetectorEvent::Sound(_) => {}
-                    DetectorEvent::EpisodeStarted(episode) => before = levels.before(episode.start),
+                    DetectorEvent::Score(_) => {}
+                    DetectorEvent::Sound(_) => control.extend(surroundings.next_control_minute()),
+                    DetectorEvent::EpisodeStarted(Episode { start, .. }) => {
+                        before = (surroundings.level_before(start), surroundings.sounds_before(start));
+                    }
                     DetectorEvent::EpisodeEnded { episode, .. } => {
                         outlet.send(Finding::Episode { path: path.into(), episode: episode.clone() });
-                        episodes.push((episode, before.take()));
+                        episodes.push((episode, before.0, before.1));
                     }
                 }
             }
@@ -162,6 +168,6 @@ impl Search {
         detector.finish(&mut events);
         take(&mut events);
         let (damage, length) = (outcome?, detector.position());
-        Ok(Summary { path: path.into(), length, episodes, silences: silences.finish(length), damage })
+        Ok(Summary { path: path.into(), length, episodes, control, silences: silences.finish(length), damage })
     }
 }

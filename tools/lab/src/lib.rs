@@ -11,6 +11,7 @@ pub mod evaluate;
 pub mod explain;
 mod matrix;
 mod ordered;
+pub mod output;
 pub mod paper;
 mod picture;
 pub mod profile;

@@ -94,6 +94,20 @@ final class DetectionTests: SessionCase {
         XCTAssertEqual(try profile.lessons(), [])
     }
 
+    func testAnIncidentIsReviewedWrittenAboutAndCounted() async throws {
+        let episode = try await hearCrying().alert?.episode ?? ""
+        await phone.stop()
+        let journal = try session.storage.journal
+        let id = try journal.episode(id: episode).incident
+        try journal.review(incidents: [id], verdict: .right)
+        try journal.setRecord(id: id, record: IncidentRecord(helped: ["headphones"], intensity: 2))
+        let incidents = try journal.incidents(days: DayRange(), limit: 10)
+        XCTAssertEqual(incidents.map(\.verdict), [.right])
+        XCTAssertEqual(incidents.map(\.record.intensity), [2])
+        XCTAssertEqual(try journal.recentTags(kind: .helped, limit: 5), ["headphones"])
+        XCTAssertEqual(try journal.summary(days: DayRange()).total.incidents, 1)
+    }
+
     func testVerdictsTeachOnceAndErasingTheEpisodeTakesTheLessonBack() async throws {
         let episode = try await hearCrying().alert?.episode ?? ""
         await phone.stop()

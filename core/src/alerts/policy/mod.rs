@@ -1,6 +1,7 @@
 //! Decides which alerts to raise, and which to hold back.
 
 mod deafness;
+mod heads_up;
 mod protest;
 #[cfg(test)]
 mod tests;
@@ -12,7 +13,9 @@ use super::{Alert, AlertKind, HeldBack, Priority, Settings, SettingsError, Stage
 use crate::Uid;
 use crate::clock::Now;
 use crate::health::Health;
+use crate::precursor::Sounds;
 use deafness::Deafness;
+use heads_up::HeadsUp;
 pub use protest::Protest;
 use protest::Protests;
 
@@ -53,6 +56,7 @@ pub struct Policy {
     protest_series: Series,
     deafness: Deafness,
     deaf_series: Series,
+    heads_up: HeadsUp,
 }
 
 impl Policy {
@@ -80,17 +84,18 @@ impl Policy {
     pub fn step(&mut self, now: Now, health: Health, protest: Option<Protest>) -> Vec<Alert> {
         let passed = now.elapsed.saturating_sub(self.last_step);
         self.last_step = self.last_step.max(now.elapsed);
-        let hold = if now.elapsed < self.snoozed_until {
-            Some(HeldBack::Snoozed)
-        } else {
-            let quiet =
-                self.settings.quiet_hours.filter(|hours| hours.contains(now.offset.to_datetime(now.time).time()));
-            quiet.map(|_| HeldBack::QuietHours)
-        };
+        let hold = self.hold(now);
         let about_protest = self.protests.step(&self.settings, now.elapsed, hold, health, protest);
         let about_hearing = self.deafness.step(&self.settings, now.elapsed, passed, health);
         let decisions = about_protest.into_iter().chain(about_hearing);
         decisions.map(|decision| self.raise(decision, now, health)).collect()
+    }
+
+    /// A heads-up, if one of the `precursors` is among the `sounds` that have just begun. None is recorded as held back.
+    pub fn heads_up(&mut self, now: Now, sounds: Sounds, precursors: Sounds) -> Option<Alert> {
+        let is_calm = self.hold(now).is_none() && self.protests.is_calm(now.elapsed);
+        let sound = self.heads_up.step(now.elapsed, sounds, precursors, is_calm)?;
+        Some(Alert::new(&self.settings, Stage::HeadsUp, now, &[("sound", sound.words())]))
     }
 
     /// If the device slept or was frozen for a `length` that alerts, moves time on over it and gives that alert.
@@ -167,6 +172,15 @@ impl Policy {
         Alert::new(&self.settings, Stage::Deaf, now, &[("cause", "Heedful has stopped on an internal fault")])
     }
 
+    fn hold(&self, now: Now) -> Option<HeldBack> {
+        let is_quiet = self.settings.quiet_hours.is_some_and(|hours| hours.contains(now.moment().local().time()));
+        if now.elapsed < self.snoozed_until {
+            Some(HeldBack::Snoozed)
+        } else {
+            is_quiet.then_some(HeldBack::QuietHours)
+        }
+    }
+
     fn raise(&mut self, Decision { stage, episode, held_back }: Decision, now: Now, health: Health) -> Alert {
         let (cause, minutes) = (health.to_string(), self.settings.calm_minutes.to_string());
         let values = [("cause", &*cause), ("minutes", &*minutes), ("sound", sound_words(self.protests.kind()))];
@@ -180,7 +194,7 @@ impl Policy {
             // A late tap on an old alert must not settle a new series.
             AlertKind::Calm => self.protest_series = Series::default(),
             AlertKind::HearingAgain => self.deaf_series = Series::default(),
-            AlertKind::Test | AlertKind::BatteryLow => {}
+            AlertKind::Test | AlertKind::BatteryLow | AlertKind::HeadsUp => {}
         }
         alert
     }

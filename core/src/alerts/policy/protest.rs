@@ -6,12 +6,12 @@ use std::time::Duration;
 use super::{Decision, reaches};
 use crate::Uid;
 use crate::alerts::{HeldBack, Settings, Stage};
-use crate::episode::Episode;
+use crate::episode::{Episode, INCIDENT_GAP};
 use crate::health::Health;
 use crate::sound::ProtestKind;
 
-/// Protest after a pause this long is a new bout, not the old one going on.
-const BOUT_PAUSE: Duration = Duration::from_secs(120);
+/// Alerts within one incident are this far apart, unless the cooldown says otherwise.
+const REPEAT_SECONDS: f64 = 300.0;
 /// An episode that lasts this much longer than `sustained_seconds` alerts however weak its evidence is.
 const DOUBT_SECONDS: f64 = 8.0;
 /// Protest this soon after an alert counts as part of what the caregiver was told of.
@@ -88,9 +88,11 @@ pub(super) struct Protests {
     latest: Option<(Protest, Handling)>,
     recent_starts: VecDeque<Duration>,
     last_heard: Duration,
-    /// Protest since the caregiver was last told or heard from. `None` until this bout has deserved an alert.
+    /// Protest since the caregiver was last told or heard from. `None` until this incident has deserved an alert.
     ongoing: Option<Duration>,
+    /// When the caregiver was last told, and whether that was of this incident.
     last_shown: Option<Duration>,
+    knows_of_incident: bool,
     last_escalation: Option<Duration>,
     alerted: Option<Alerted>,
     unanswered: Option<Unanswered>,
@@ -117,7 +119,7 @@ impl Protests {
             .or_else(|| heard.then(|| self.first_alert(settings, now, hold)).flatten())
             .or_else(|| self.calm(settings, now, hold))?;
         if decision.held_back.is_none() && decision.stage != Stage::Calm {
-            self.last_shown = Some(now);
+            (self.last_shown, self.knows_of_incident) = (Some(now), true);
             self.owes_calm = true;
         }
         Some(decision)
@@ -126,6 +128,11 @@ impl Protests {
     /// The kind of the latest protest.
     pub fn kind(&self) -> Option<ProtestKind> {
         self.latest?.0.kind
+    }
+
+    /// Whether no incident is going on.
+    pub fn is_calm(&self, now: Duration) -> bool {
+        self.latest.is_none() || now >= self.last_heard + INCIDENT_GAP
     }
 
     pub fn acknowledge(&mut self) {
@@ -165,8 +172,14 @@ impl Protests {
             self.recent_starts.push_back(now);
         }
         let grown = protest.duration.saturating_sub(known.map_or(Duration::ZERO, |(latest, _)| latest.duration));
-        let same_bout = now.saturating_sub(self.last_heard) < BOUT_PAUSE;
-        self.ongoing = self.ongoing.filter(|_| same_bout).map(|ongoing| ongoing + grown);
+        let pause = now.saturating_sub(grown).saturating_sub(self.last_heard);
+        if known.is_none() && reaches(pause, settings.cooldown_seconds) {
+            (self.last_shown, self.alerted) = (None, None);
+        }
+        if pause >= INCIDENT_GAP {
+            (self.last_escalation, self.knows_of_incident) = (None, false);
+        }
+        self.ongoing = self.ongoing.filter(|_| pause < INCIDENT_GAP).map(|ongoing| ongoing + grown);
         self.last_heard = now;
         let handling = known.map_or(Handling::Nothing, |(_, handling)| handling);
         self.latest = Some((protest, handling));
@@ -199,9 +212,20 @@ impl Protests {
             return None;
         };
         self.ongoing.get_or_insert_default();
-        let cooling = cooling(settings, now, self.last_shown);
+        let cooling = match self.knows_of_incident {
+            true => cooling(settings, now, self.last_shown),
+            false => {
+                self.last_shown.is_some_and(|shown| !reaches(now.saturating_sub(shown), settings.cooldown_seconds))
+            }
+        };
         let stronger = cooling && self.alerted.is_some_and(|alerted| alerted.is_exceeded_by(protest));
         let held_back = hold.or((cooling && !stronger).then_some(HeldBack::Cooldown));
+        // An incident has one first alert.
+        let stage = match held_back.is_none() && self.last_shown.is_some() {
+            true if stronger => Stage::Stronger,
+            true if self.knows_of_incident => Stage::Again,
+            _ => stage,
+        };
         match (*handling, held_back) {
             (Handling::Shown, _) | (Handling::HeldBack, Some(_)) => return None,
             (Handling::Nothing, Some(_)) => *handling = Handling::HeldBack,
@@ -214,10 +238,7 @@ impl Protests {
                     earlier: Duration::ZERO,
                     episode: Some(protest.episode),
                 });
-                if stronger {
-                    self.last_escalation = None;
-                    return Some(Decision { stage: Stage::Stronger, episode: Some(protest.episode), held_back });
-                }
+                self.last_escalation.take_if(|_| stronger);
             }
         }
         Some(Decision { stage, episode: Some(protest.episode), held_back })
@@ -269,5 +290,7 @@ impl Protests {
 }
 
 fn cooling(settings: &Settings, now: Duration, since: Option<Duration>) -> bool {
-    since.is_some_and(|since| !reaches(now.saturating_sub(since), settings.cooldown_seconds))
+    let cooldown = settings.cooldown_seconds;
+    let seconds = if cooldown < INCIDENT_GAP.as_secs_f64() { cooldown } else { cooldown.max(REPEAT_SECONDS) };
+    since.is_some_and(|since| !reaches(now.saturating_sub(since), seconds))
 }

@@ -122,11 +122,12 @@ fn alerts_say_what_kind_of_sound_was_heard() {
 }
 
 #[test]
-fn cooldown_holds_back_once_an_episode_and_then_lets_go() {
+fn incident_has_one_first_alert_however_long_it_lasts_and_the_next_has_its_own() {
     let mut home = Home::new();
-    home.cry(8.0).acknowledge().quiet(195.0).cry(5.0).quiet(80.0).cry(20.0);
-    assert_eq!(home.held(), [(Sustained, HeldBack::Cooldown); 2]);
-    assert_eq!(home.shown(), [(2, Sustained), (302, Sustained)]);
+    home.cry(8.0).acknowledge().quiet(95.0).cry(5.0).quiet(95.0).cry(5.0).quiet(80.0).cry(20.0);
+    assert_eq!(home.held(), [(Sustained, HeldBack::Cooldown); 3]);
+    home.acknowledge().quiet(121.0).cry(5.0);
+    assert_eq!(home.shown(), [(2, Sustained), (302, Escalation), (439, Sustained)]);
 }
 
 #[test]
@@ -299,7 +300,7 @@ fn timers_ignore_daylight_saving_and_a_clock_that_is_set() {
         ("2026-06-01T00:10-04", -5),
         ("2026-06-01T12:00-04", 30),
     ] {
-        let mut home = Home::at(start, Settings::default());
+        let mut home = Home::at(start, Settings { cooldown_seconds: 300.0, ..Settings::default() });
         home.cry(3.0).time = home.time.checked_add(SignedDuration::from_hours(set_hours)).unwrap();
         home.quiet(195.0).cry(3.0).quiet(295.0).cry(3.0);
         assert_eq!(home.shown(), [(2, Sustained), (122, Escalation), (502, Sustained)], "{start}");

@@ -9,8 +9,8 @@ use std::ops::RangeInclusive;
 use jiff::civil::Time;
 use serde::{Deserialize, Serialize};
 
-use super::Stage;
-use crate::episode::Sensitivity;
+use super::{Stage, Trial};
+use crate::episode::{INCIDENT_GAP, Sensitivity};
 
 // At four bytes a character, these stay within what ntfy carries: 1 KB of title and 4 KB of message.
 const TITLE_CHARS: usize = 100;
@@ -33,7 +33,8 @@ pub struct Settings {
     pub scream_confidence: f64,
     /// A fainter scream than this does not alert by itself. The default lets all through, since microphones differ.
     pub scream_level_dbfs: f64,
-    /// After an alert about protest, the next is held back this long. Escalations are as far apart.
+    /// The least time between alerts about protest. From the default up, an incident has one first alert, and its
+    /// escalations are at least 5 minutes apart.
     pub cooldown_seconds: f64,
     /// This much further protest escalates an alert. 0 turns that off.
     pub ongoing_seconds: f64,
@@ -48,6 +49,8 @@ pub struct Settings {
     pub deaf_repeat_seconds: f64,
     /// The second phone is told at most this long after the listener was last in touch with the ntfy server.
     pub stopped_after_seconds: f64,
+    /// Gives a gentle notice when a sound begins that the journal marks as a precursor.
+    pub heads_up: bool,
     /// The child or the room, with which each alert's title begins. A route's server sees it.
     pub name: Option<String>,
     /// When to hold back all but escalations and deafness.
@@ -56,6 +59,8 @@ pub struct Settings {
     pub titles: BTreeMap<Stage, String>,
     /// Messages in place of the default ones.
     pub messages: BTreeMap<Stage, String>,
+    /// A micro-randomised trial of advisory messages.
+    pub trial: Option<Trial>,
 }
 
 impl Default for Settings {
@@ -67,7 +72,7 @@ impl Default for Settings {
             repeated_within_seconds: 60.0,
             scream_confidence: 0.5,
             scream_level_dbfs: -90.0,
-            cooldown_seconds: 300.0,
+            cooldown_seconds: INCIDENT_GAP.as_secs_f64(),
             ongoing_seconds: 60.0,
             unacknowledged_seconds: 120.0,
             calm_minutes: 10.0,
@@ -75,10 +80,12 @@ impl Default for Settings {
             deaf_repeat_seconds: 300.0,
             // Postponed every ten minutes, this takes 144 of the 250 messages a day that ntfy.sh allows for free.
             stopped_after_seconds: 900.0,
+            heads_up: false,
             name: None,
             quiet_hours: None,
             titles: BTreeMap::new(),
             messages: BTreeMap::new(),
+            trial: None,
         }
     }
 }
@@ -175,6 +182,9 @@ impl Settings {
         }
         if self.name.as_ref().is_some_and(|name| name.trim().is_empty() || name.chars().count() > NAME_CHARS) {
             return invalid("name", format!("it must be a text of 1 to {NAME_CHARS} characters"));
+        }
+        if let Some((key, problem)) = self.trial.as_ref().and_then(|trial| trial.problem(MESSAGE_CHARS)) {
+            return invalid(&format!("trial.{key}"), problem);
         }
         for (table, texts, most) in [("titles", &self.titles, TITLE_CHARS), ("messages", &self.messages, MESSAGE_CHARS)]
         {

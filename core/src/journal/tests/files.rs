@@ -115,6 +115,20 @@ fn a_migration_keeps_the_records_and_a_failed_one_changes_nothing() {
     assert_eq!(journal.episodes(Period::ALL).unwrap(), before);
 }
 
+#[test]
+fn journal_whose_creation_was_cut_short_opens_empty() {
+    let folder = tempfile::tempdir().unwrap();
+    let db = Connection::open(folder.path().join("first.db")).unwrap();
+    // A small cache spills later pages to the file before the header is there.
+    db.execute_batch("PRAGMA cache_size = 1; BEGIN; CREATE TABLE t AS SELECT zeroblob(1000000)").unwrap();
+    for suffix in ["db", "db-journal"] {
+        fs::copy(folder.path().join("first").with_extension(suffix), folder.path().join("cut").with_extension(suffix))
+            .unwrap();
+    }
+    assert!(fs::read(folder.path().join("cut.db")).unwrap().starts_with(&[0; 16]));
+    assert_eq!(Journal::open(folder.path().join("cut.db")).unwrap().incidents(Period::ALL).unwrap(), []);
+}
+
 /// These rows are as the first release wrote them, so they never change: every later release must read them.
 #[test]
 fn a_version_1_journal_opens() {

@@ -21,6 +21,7 @@ fn recording(start: &str, episodes: &[(u64, u64)]) -> Recording {
                 embedding: vec![1.0],
             },
             None,
+            None,
         )
     };
     Recording {
@@ -28,6 +29,7 @@ fn recording(start: &str, episodes: &[(u64, u64)]) -> Recording {
         start: at(start).time.to_zoned_datetime(TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3").unwrap()),
         length: Duration::from_secs(7200),
         silences: Vec::new(),
+        control: Vec::new(),
         model_hash: "model-a".into(),
         episodes: episodes.iter().map(episode).collect(),
     }
@@ -37,12 +39,12 @@ fn recording(start: &str, episodes: &[(u64, u64)]) -> Recording {
 fn adding_a_recording_again_changes_nothing() {
     let (_folder, mut journal) = journal();
     let recording = recording("2026-03-02T10:00:00.0007+01", &[(10, 20), (60, 65)]);
-    assert_eq!(journal.import(&recording).unwrap(), Imported { already_known: false, episodes: 2 });
+    assert_eq!(journal.import(&recording).unwrap(), Imported { already_known: false, episodes: 2, incidents: 1 });
     let id = journal.episodes(Period::ALL).unwrap()[0].id;
     journal.set_verdict(id, Some(Verdict::Right)).unwrap();
     journal.set_notes(id, &Notes { before: vec!["bath".into()], ..text("kept") }).unwrap();
     let before = journal.export_json(Period::ALL).unwrap();
-    assert_eq!(journal.import(&recording).unwrap(), Imported { already_known: true, episodes: 2 });
+    assert_eq!(journal.import(&recording).unwrap(), Imported { already_known: true, episodes: 2, incidents: 1 });
     assert_eq!(journal.export_json(Period::ALL).unwrap(), before);
 
     journal.import(&Recording { content_hash: "content-b".into(), ..recording }).unwrap();

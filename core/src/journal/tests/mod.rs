@@ -3,6 +3,7 @@
 mod erasing;
 mod files;
 mod importing;
+mod incidents;
 mod recording;
 
 use std::collections::BTreeMap;
@@ -43,6 +44,7 @@ pub fn episode(start: &str, seconds: u64) -> HeardEpisode {
         peak_level_dbfs: -12.0,
         kind: Some(crate::ProtestKind::Sob),
         level_before: Some(LevelBefore { level_dbfs: -40.0, rise_db: Some(7.0) }),
+        sounds_before: Some(Default::default()),
         embedding: vec![0.25, -1.5],
         model_hash: "model-a".into(),
     }

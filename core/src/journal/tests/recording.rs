@@ -24,6 +24,7 @@ fn an_episode_is_there_from_its_start_and_keeps_its_verdict_as_it_grows() {
         level_before: heard.level_before,
         verdict: Some(Verdict::Right),
         notes: text("kept"),
+        incident: journal.incidents(Period::ALL).unwrap()[0].id,
     };
     assert_eq!(Journal::open(journal.path()).unwrap().episodes(Period::ALL).unwrap(), [expected]);
 }

@@ -4,11 +4,15 @@ use std::collections::VecDeque;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::journal::{Change, Handover, Journal, JournalError, Span};
+use crate::journal::{Change, Handover, Journal, JournalError, Period, Span};
+use crate::precursor::Sounds;
 use crate::{Clock, Uid};
 
 /// How many of the latest alerts and episodes are watched for erasure. It is more than an outbox holds.
 const WATCHED: usize = 512;
+
+/// A child changes, so the heads-up goes by this many of the latest days.
+const PRECURSOR_DAYS: i64 = 180;
 
 /// What the writer has found out.
 #[derive(Debug)]
@@ -23,6 +27,8 @@ pub(crate) enum News {
     Erased(Uid),
     /// Someone has marked this episode as not the child's protest.
     Dismissed(Uid),
+    /// The sounds that often come before this child's incidents.
+    Precursors(Sounds),
 }
 
 pub(super) struct Disk {
@@ -78,6 +84,12 @@ impl Disk {
         let result = result.and_then(|()| self.look_for_changes(&journal, &changes, news));
         self.journal = Some(journal);
         result
+    }
+
+    pub fn precursors(&self) -> Option<News> {
+        let first = self.clock.now().checked_sub(jiff::SignedDuration::from_hours(24 * PRECURSOR_DAYS)).ok()?;
+        let period = Period { from: Some(self.clock.offset(first).to_datetime(first).date()), to: None };
+        Some(News::Precursors(self.journal.as_ref()?.precursors(period).ok()?.sounds()))
     }
 
     fn without_lost_time(&self, change: &Change) -> Change {

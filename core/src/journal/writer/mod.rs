@@ -36,6 +36,7 @@ struct State {
     tried: u64,
     written: u64,
     writing_since: Option<Instant>,
+    wants_precursors: bool,
     /// A flush waits, so a write that has failed is tried again at once.
     flushing: bool,
     /// A wait has run out since the last write that succeeded.
@@ -110,6 +111,12 @@ impl JournalWriter {
         }
     }
 
+    /// [`News::Precursors`] follows, once the journal can be read.
+    pub fn ask_for_precursors(&self) {
+        self.shared().into_iter().for_each(|shared| lock(&shared.state).wants_precursors = true);
+        self.refresh([]);
+    }
+
     pub fn take_news(&self) -> Vec<News> {
         self.shared().map(|shared| std::mem::take(&mut lock(&shared.state).news)).unwrap_or_default()
     }
@@ -160,13 +167,17 @@ impl Shared {
         loop {
             let mut state = lock(&self.state);
             let (asked, last, batch) = (state.asked, state.closed, state.pending.batch());
+            let wants_precursors = std::mem::take(&mut state.wants_precursors);
             state.writing_since = Some(Instant::now());
             drop(state);
 
             let mut news = Vec::new();
             let result = disk.write(&batch.changes, batch.durable, &mut news);
+            let precursors = wants_precursors.then(|| disk.precursors());
 
             let mut state = lock(&self.state);
+            state.wants_precursors |= matches!(precursors, Some(None));
+            news.extend(precursors.flatten());
             (state.writing_since, state.tried) = (None, asked);
             self.report(&mut state, result.as_ref().err().map(ToString::to_string));
             if result.is_ok() {

@@ -35,13 +35,15 @@ pub(super) struct Pending {
 }
 
 impl Pending {
-    /// A newer state of an episode or span takes the place of the older, so heartbeats do not pile up.
+    /// A newer state of an episode, a span or a count takes the place of the older, so heartbeats do not pile up.
     pub fn add(&mut self, changes: impl IntoIterator<Item = Change>, durable: bool) {
         for change in changes {
             self.last_number += 1;
             let superseded = self.entries.iter_mut().rfind(|entry| match (&entry.change, &change) {
                 (Change::Episode(old), Change::Episode(new)) => old.id == new.id,
                 (Change::Span(old), Change::Span(new)) => old.id == new.id,
+                (Change::Control(old), Change::Control(new)) => old.id() == new.id(),
+                (Change::PipeAhead { .. }, Change::PipeAhead { .. }) => true,
                 _ => false,
             });
             if let Some(entry) = superseded {

@@ -24,6 +24,7 @@ impl Pipeline {
             Command::Acknowledge(alert) => self.acknowledge(alert, None),
             Command::Snooze(length) => self.snooze(length, None),
             Command::Verdict(episode, verdict) => self.judge(episode, verdict),
+            Command::NotAProtest(episode) => self.not_a_protest(episode),
             Command::Microphone(microphone) => {
                 self.parts.tracker.set_microphone(microphone);
                 self.update_health();
@@ -53,7 +54,12 @@ impl Pipeline {
                 News::Handover(handover) => {
                     self.parts.delivery.adopt(&handover);
                     self.parts.policy.resume(self.parts.timeline.now(), &handover.unanswered);
+                    // Draws that were made before the journal could be read come after its own.
+                    for (participant, last) in handover.last_draws {
+                        *self.advice.draws.entry(participant).or_default() += last;
+                    }
                 }
+                News::Precursors(sounds) => self.advice.precursors = sounds,
                 News::Erased(id) => {
                     self.parts.delivery.outbox.forget(|alert| alert.id == id);
                     dismissed.push(id);
@@ -99,7 +105,8 @@ impl Pipeline {
         }
         // Protest that goes on is still told of, but without its erased id.
         alert.episode.take_if(|episode| self.parts.delivery.journal.is_erased(*episode));
-        self.parts.delivery.raise(&alert);
+        let draw = self.draw_message(&mut alert);
+        self.parts.delivery.raise(&alert, draw);
         self.emit(if alert.held_back.is_none() { EventKind::Alert(alert) } else { EventKind::AlertHeldBack(alert) });
     }
 
@@ -134,7 +141,7 @@ impl Pipeline {
         self.acknowledge(Some(alert), Some(&by));
         match (action, episode) {
             (Action::Snooze, _) => self.snooze(Action::SNOOZE, Some(&by)),
-            (Action::NotAProtest, Some(episode)) => self.judge(episode, Verdict::FalseAlarm),
+            (Action::NotAProtest, Some(episode)) => self.not_a_protest(episode),
             _ => {}
         }
     }
@@ -157,6 +164,11 @@ impl Pipeline {
         if matches!(verdict, Verdict::FalseAlarm | Verdict::SomeoneElse) {
             self.dismiss(episode);
         }
+    }
+
+    fn not_a_protest(&mut self, episode: Uid) {
+        self.parts.delivery.journal.submit([Change::NotAProtest { episode }]);
+        self.dismiss(episode);
     }
 
     /// No further caregiver needs to hear of an episode that was not the child's protest. If it goes on all the same,

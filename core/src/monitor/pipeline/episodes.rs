@@ -24,9 +24,10 @@ impl Pipeline {
     pub(super) fn handle_found(&mut self) {
         let mut found = std::mem::take(&mut self.found);
         for event in found.drain(..) {
+            self.surroundings.push(&event);
             match event {
                 DetectorEvent::Score(score) => self.scored(score),
-                DetectorEvent::Sound(_) => {}
+                DetectorEvent::Sound(_) => self.follow_surroundings(),
                 DetectorEvent::EpisodeStarted(episode) => self.episode_started(episode),
                 DetectorEvent::EpisodeEnded { episode, at } => {
                     self.parts.timeline.advance_to(at);
@@ -60,9 +61,6 @@ impl Pipeline {
     fn scored(&mut self, score: Score) {
         self.parts.timeline.advance_to(score.at);
         self.score = Some(score);
-        if self.health.hears() {
-            self.levels.push(&score);
-        }
         if let Some(open) = &mut self.open {
             follow(&mut open.live.episode, &score);
         }
@@ -71,8 +69,10 @@ impl Pipeline {
 
     fn episode_started(&mut self, episode: Episode) {
         self.parts.timeline.advance_to(episode.announced);
-        let (started, level_before) = (self.parts.timeline.moment(episode.start), self.levels.before(episode.start));
-        let mut live = LiveEpisode { id: Uid::random(), started, episode, level_before, saved: false };
+        let (started, level_before) =
+            (self.parts.timeline.moment(episode.start), self.surroundings.level_before(episode.start));
+        let sounds_before = self.surroundings.sounds_before(episode.start);
+        let mut live = LiveEpisode { id: Uid::random(), started, episode, level_before, sounds_before, saved: false };
         live.saved = self.save_episode(&live, true);
         self.open = Some(Open { live: live.clone(), alerted: false, written: self.parts.timeline.at() });
         self.emit(EventKind::EpisodeStarted(live));
@@ -109,9 +109,10 @@ impl Pipeline {
             peak_level_dbfs: live.episode.peak_level_dbfs,
             kind: live.episode.kind,
             level_before: live.level_before,
+            sounds_before: live.sounds_before,
             embedding: live.episode.embedding.clone(),
             model_hash: self.parts.model_hash.clone(),
         };
-        self.spans.heartbeat().into_iter().chain([Change::Episode(heard)]).collect()
+        self.lead().into_iter().chain(self.spans.heartbeat()).chain([Change::Episode(heard)]).collect()
     }
 }

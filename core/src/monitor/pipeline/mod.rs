@@ -1,5 +1,6 @@
 //! All that the worker does in a tick. This file follows the audio; its modules follow episodes, alerts and lessons.
 
+mod advice;
 mod alerting;
 mod episodes;
 mod learning;
@@ -7,6 +8,7 @@ mod learning;
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
+use self::advice::Advice;
 use self::episodes::Open;
 use super::command::Ending;
 use super::delivery::Delivery;
@@ -19,8 +21,8 @@ use crate::clock::Now;
 use crate::detector::{Detector, DetectorError};
 use crate::episode::{DetectorEvent, Score};
 use crate::health::{self, Health};
-use crate::journal::Hearing;
-use crate::precursor::LevelHistory;
+use crate::journal::{Change, Hearing};
+use crate::precursor::Surroundings;
 use crate::ring::{Chunk, Reader};
 use crate::sync::lock;
 use crate::{Moment, Uid};
@@ -34,6 +36,9 @@ const SHORTEST_SLEEP: Duration = Duration::from_millis(105);
 const LONGEST_SLEEP: Duration = Duration::from_secs(1);
 /// A microphone hands over its audio in chunks of about this length.
 const CHUNK: Duration = Duration::from_millis(10);
+
+/// A pipe holds about this much, so a live source can be as far ahead.
+const LEAST_LEAD: Duration = Duration::from_millis(2500);
 
 pub(super) type SharedStatus = Arc<Mutex<Status>>;
 
@@ -60,7 +65,8 @@ pub(super) struct Pipeline {
     open: Option<Open>,
     /// The episode that was last marked as not the child's protest, or erased.
     dismissed: Option<Uid>,
-    levels: LevelHistory,
+    surroundings: Surroundings,
+    advice: Advice,
     spans: Spans,
     /// The timer time at which the open span was last written.
     span_written: Duration,
@@ -68,6 +74,8 @@ pub(super) struct Pipeline {
     profile_problem: Option<String>,
     /// The stream time at which the wall clock was last set back.
     clock_set_back: Duration,
+    /// The stream has run ahead of the clock, as a piped recording does.
+    has_run_ahead: bool,
     metering: bool,
     stopped: bool,
     found: Vec<DetectorEvent>,
@@ -83,12 +91,14 @@ impl Pipeline {
             score: None,
             open: None,
             dismissed: None,
-            levels: LevelHistory::default(),
+            surroundings: Surroundings::default(),
+            advice: Advice::default(),
             spans: Spans::new(started.moment()),
             span_written: Duration::ZERO,
             journal_problem: None,
             profile_problem: None,
             clock_set_back: Duration::ZERO,
+            has_run_ahead: false,
             metering: false,
             stopped: false,
             found: Vec::new(),
@@ -99,6 +109,7 @@ impl Pipeline {
     pub fn start(&mut self) {
         self.report_alive();
         self.configure_delivery();
+        self.ask_for_precursors();
         self.parts.delivery.journal.sync();
         self.handle_news();
     }
@@ -131,7 +142,8 @@ impl Pipeline {
         self.keep_episode_written();
         if self.parts.timeline.timer() >= self.span_written + SPAN_HEARTBEAT {
             self.span_written = self.parts.timeline.timer();
-            self.parts.delivery.journal.refresh(self.spans.heartbeat());
+            let lead = self.lead();
+            self.parts.delivery.journal.refresh(lead.into_iter().chain(self.spans.heartbeat()));
         }
         self.report_alive();
         self.publish_status();
@@ -161,6 +173,9 @@ impl Pipeline {
         }
         let closing = self.announce_ending(ending);
         self.parts.delivery.journal.submit(self.spans.restart(self.parts.timeline.now().moment()));
+        self.write_control();
+        let lead = self.lead();
+        self.parts.delivery.journal.submit(lead.into_iter().flat_map(|lead| [lead, Change::PipeEnded]));
         self.parts.delivery.journal.flush();
         self.handle_news();
         self.parts.delivery.outbox.close(&closing, self.parts.grace);
@@ -287,6 +302,13 @@ impl Pipeline {
         if !changes.is_empty() {
             self.parts.delivery.journal.submit(changes);
         }
+    }
+
+    /// How far the stream is ahead of the clock, if it ever was.
+    fn lead(&mut self) -> Option<Change> {
+        let lead = self.parts.timeline.lead(self.parts.detector.position());
+        self.has_run_ahead |= lead >= LEAST_LEAD;
+        self.has_run_ahead.then_some(Change::PipeAhead { began: self.started.time, lead })
     }
 
     fn report_alive(&self) {

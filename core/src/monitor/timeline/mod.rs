@@ -184,6 +184,12 @@ impl Timeline {
         self.speed.was_rushing() && self.lag().is_negative()
     }
 
+    /// How far stream time `at` lies in the future. A microphone's never does.
+    pub fn lead(&self, at: Duration) -> Duration {
+        let lead = self.moment(at).time.duration_since(self.wall(signed(self.clock.elapsed())).time);
+        Duration::try_from(lead).ok().filter(|_| self.pace == Pace::Any).unwrap_or_default()
+    }
+
     /// Begins a stall, or extends it to this tick.
     pub fn stall(&mut self) {
         self.state = State::Stalled(self.tick.saturating_sub(self.last_audio));

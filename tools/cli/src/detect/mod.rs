@@ -13,7 +13,7 @@ use heedful_lab::detect::{Finding, Search};
 use jiff::ZonedDateTime;
 
 use self::output::{Format, Output};
-use crate::journal::{parse_time, plural};
+use crate::journal::{parse_past_time, plural};
 use crate::options::DetectorOptions;
 use crate::progress::Bar;
 
@@ -29,7 +29,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE", requires = "started_at")]
     journal: Option<PathBuf>,
     /// When the recording began, such as "2026-03-14 13:05"
-    #[arg(long, value_name = "TIME", requires = "journal", value_parser = parse_time)]
+    #[arg(long, value_name = "TIME", requires = "journal", value_parser = parse_past_time)]
     started_at: Option<ZonedDateTime>,
     /// Apply what this profile has learned
     #[arg(long, value_name = "FILE")]
@@ -61,7 +61,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 if let Some((journal, start)) = &mut journal {
                     let added = journal.import(&summary.into_recording(start.clone(), &search.model)?)?;
                     let known = if added.already_known { "had this recording already, and holds" } else { "now holds" };
-                    writeln!(io::stderr(), "The journal {known} its {}.", plural(added.episodes as usize, "episode"))?;
+                    let (episodes, incidents) =
+                        (plural(added.episodes as usize, "episode"), plural(added.incidents as usize, "incident"));
+                    writeln!(io::stderr(), "The journal {known} its {episodes}, in {incidents}.")?;
                 }
                 Ok(())
             }

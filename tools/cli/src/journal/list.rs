@@ -1,9 +1,12 @@
-//! `heedful journal list`.
+//! `heedful journal list` and `show`.
 
 use std::io::{self, BufWriter, Write};
+use std::time::Duration;
 
 use anyhow::Result;
-use heedful::journal::{Ending, Entry, Journal, Verdict};
+use heedful::Uid;
+use heedful::journal::{Ending, Entry, Incident, Journal, TagKind, Verdict};
+use heedful::precursor::LevelBefore;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -12,52 +15,97 @@ pub struct Args {
     /// Only the last N
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     last: Option<u32>,
+    /// Show single episodes instead
+    #[arg(long)]
+    episodes: bool,
 }
 
 pub fn run(journal: &Journal, args: &Args) -> Result<()> {
-    let entries = journal.latest_episodes(args.days.period(), args.last.unwrap_or(u32::MAX))?;
-    if entries.is_empty() {
-        return Ok(writeln!(io::stdout(), "No episodes in {}.", journal.path().display())?);
+    let (period, count) = (args.days.period(), args.last.unwrap_or(u32::MAX));
+    if journal.latest_episodes(period, 1)?.is_empty() && journal.latest_incidents(period, 1)?.is_empty() {
+        return Ok(writeln!(io::stdout(), "No incidents in {}.", journal.path().display())?);
     }
-    print(&entries)
+    match args.episodes {
+        true => print_episodes(&journal.latest_episodes(period, count)?),
+        false => print(&journal.latest_incidents(period, count)?),
+    }
 }
 
-pub fn print(entries: &[Entry]) -> Result<()> {
+pub fn show(journal: &Journal, id: &str) -> Result<()> {
+    let id = super::find_incident(journal, id)?;
+    print_these(journal, &[id])?;
+    writeln!(io::stdout(), "\nIts episodes:")?;
+    print_episodes(&journal.episodes_of(id)?)
+}
+
+pub fn print_these(journal: &Journal, incidents: &[Uid]) -> Result<()> {
+    print(&incidents.iter().map(|&id| journal.incident(id)).collect::<Result<Vec<_>, _>>()?)
+}
+
+fn print(incidents: &[Incident]) -> Result<()> {
     let mut out = BufWriter::new(io::stdout().lock());
-    writeln!(out, "{:16}  {:19}  {:>8}  {:>10}  {:>6}  verdict", "id", "start", "length", "confidence", "rise")?;
-    for entry in entries {
-        let or_dash = |text: Option<String>| text.unwrap_or_else(|| "-".into());
-        let length = or_dash(entry.known_duration().map(|duration| format!("{:.1} s", duration.as_secs_f64())));
-        let confidence = or_dash(entry.confidence.map(|confidence| format!("{confidence:.2}")));
-        let rise = entry.level_before.and_then(|before| before.rise_db);
-        let rise = or_dash(rise.map(|db| format!("{:+} dB", db.round() as i32)));
-        let verdict = match entry.verdict {
-            None => "-",
-            Some(Verdict::Right) => "right",
-            Some(Verdict::FalseAlarm) => "false-alarm",
-            Some(Verdict::SomeoneElse) => "someone-else",
-            Some(Verdict::Missed) => "missed",
-        };
-        let state = match entry.state {
-            Ending::Closed => "",
-            Ending::Open => "  (still going on)",
-            Ending::Interrupted => "  (the listener died during it)",
-        };
-        let start = entry.start.local().strftime("%F %T");
-        writeln!(out, "{}  {start}  {length:>8}  {confidence:>10}  {rise:>6}  {verdict}{state}", entry.id)?;
-        for (name, tags) in [("before", &entry.notes.before), ("helped", &entry.notes.helped)] {
-            if !tags.is_empty() {
-                writeln!(out, "    {name}: {}", printable(&tags.join("; ")))?;
-            }
-        }
-        for line in entry.notes.text.lines() {
-            writeln!(out, "    | {}", printable(line))?;
-        }
+    writeln!(out, "{:16}  {:19}  {:>8}  {:>8}  episodes  {:>6}  verdict", "id", "start", "length", "protest", "rise")?;
+    for incident in incidents {
+        let Incident { id, episodes, record, .. } = incident;
+        let (start, length) = (incident.start.local().strftime("%F %T"), seconds(incident.duration));
+        let protest = seconds(Some(incident.protest).filter(|protest| !protest.is_zero()));
+        let (rise, verdict) = (rise(incident.level_before), verdict(incident.verdict, incident.state));
+        let remarks = [(incident.silent, "  (silent)"), (incident.corrected, "  (corrected)")];
+        let remarks: String = remarks.into_iter().filter_map(|(holds, remark)| holds.then_some(remark)).collect();
+        writeln!(out, "{id}  {start}  {length:>8}  {protest:>8}  {episodes:>8}  {rise:>6}  {verdict}{remarks}")?;
+        let heard: Vec<_> = incident.sounds_before.unwrap_or_default().iter().map(|sound| sound.to_string()).collect();
+        let intensity = Vec::from_iter(record.intensity.map(|intensity| intensity.to_string()));
+        let tags = TagKind::ALL.map(|kind| (kind.name(), record.tags(kind)));
+        let lists = [&[("heard before", &*heard)][..], &tags, &[("intensity", &intensity)]].concat();
+        write_details(&mut out, &lists, &record.text)?;
     }
     Ok(out.flush()?)
 }
 
+pub fn print_episodes(entries: &[Entry]) -> Result<()> {
+    let mut out = BufWriter::new(io::stdout().lock());
+    writeln!(out, "{:16}  {:19}  {:>8}  {:>10}  {:>6}  verdict", "id", "start", "length", "confidence", "rise")?;
+    for entry in entries {
+        let (start, length) = (entry.start.local().strftime("%F %T"), seconds(entry.known_duration()));
+        let confidence = entry.confidence.map_or("-".into(), |confidence| format!("{confidence:.2}"));
+        let (rise, verdict, notes) = (rise(entry.level_before), verdict(entry.verdict, entry.state), &entry.notes);
+        writeln!(out, "{}  {start}  {length:>8}  {confidence:>10}  {rise:>6}  {verdict}", entry.id)?;
+        write_details(&mut out, &[("before", &notes.before), ("helped", &notes.helped)], &notes.text)?;
+    }
+    Ok(out.flush()?)
+}
+
+fn write_details(out: &mut impl Write, lists: &[(&str, &[String])], text: &str) -> io::Result<()> {
+    for (name, tags) in lists.iter().filter(|(_, tags)| !tags.is_empty()) {
+        writeln!(out, "    {}: {}", name.replace('_', " "), printable(&tags.join("; ")))?;
+    }
+    text.lines().try_for_each(|line| writeln!(out, "    | {}", printable(line)))
+}
+
+fn seconds(duration: Option<Duration>) -> String {
+    duration.map_or("-".into(), |duration| format!("{:.1} s", duration.as_secs_f64()))
+}
+
+fn rise(before: Option<LevelBefore>) -> String {
+    before.and_then(|before| before.rise_db).map_or("-".into(), |db| format!("{:+} dB", db.round() as i32))
+}
+
+fn verdict(verdict: Option<Verdict>, state: Ending) -> String {
+    let verdict = match verdict {
+        None => "-",
+        Some(Verdict::Right) => "right",
+        Some(Verdict::FalseAlarm) => "false-alarm",
+        Some(Verdict::SomeoneElse) => "someone-else",
+        Some(Verdict::Missed) => "missed",
+    };
+    match state {
+        Ending::Closed => verdict.into(),
+        Ending::Open => format!("{verdict}  (still going on)"),
+        Ending::Interrupted => format!("{verdict}  (the listener died during it)"),
+    }
+}
+
 /// Spells out control characters, which a terminal would obey.
-fn printable(text: &str) -> String {
+pub fn printable(text: &str) -> String {
     text.chars().map(|c| if c.is_control() { c.escape_default().to_string() } else { c.to_string() }).collect()
 }

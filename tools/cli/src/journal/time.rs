@@ -2,17 +2,36 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, Result, anyhow, bail};
+use anyhow::{Context, Result, anyhow, bail, ensure};
+use heedful::Moment;
 use jiff::civil::{Date, Time};
 use jiff::fmt::temporal::{Pieces, PiecesOffset};
 use jiff::tz::{AmbiguousOffset, TimeZone};
-use jiff::{SignedDuration, ZonedDateTime};
+use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
 /// Reads `2026-03-14 17:30`, with or without seconds and an offset; `17:30`, for today; or `now`.
 ///
 /// Without an offset it is local time, and one that a change of the clocks skipped or repeated is refused.
-pub fn parse_time(text: &str) -> Result<ZonedDateTime> {
+fn parse_time(text: &str) -> Result<ZonedDateTime> {
     time_seen_from(text.trim(), ZonedDateTime::now())
+}
+
+/// The same, for something that has happened.
+pub fn parse_past_time(text: &str) -> Result<ZonedDateTime> {
+    let time = parse_time(text)?;
+    ensure!(time.timestamp() <= Timestamp::now(), "{} is in the future", time.strftime("%F %T"));
+    Ok(time)
+}
+
+/// The same, but a time of day alone is the nearest such time to `near`.
+pub fn parse_time_near(text: &str, near: Moment) -> Result<Timestamp> {
+    let zone = jiff::tz::Offset::from_seconds(near.utc_offset_seconds)?.to_time_zone();
+    let on_that_day = time_seen_from(text.trim(), near.time.to_zoned_datetime(zone))?.timestamp();
+    if text.trim().len() > "17:30:00".len() || text.trim() == "now" {
+        return Ok(parse_time(text)?.timestamp());
+    }
+    let days = (near.time.duration_since(on_that_day).as_secs_f64() / 86_400.0).round() as i64;
+    Ok(on_that_day.checked_add(SignedDuration::from_hours(24 * days))?)
 }
 
 fn time_seen_from(text: &str, now: ZonedDateTime) -> Result<ZonedDateTime> {
@@ -71,13 +90,11 @@ pub fn parse_duration(text: &str) -> Result<Duration> {
 
 #[cfg(test)]
 mod tests {
-    use heedful::journal::Moment;
-
     use super::*;
 
     fn in_berlin(text: &str) -> Result<String> {
         let zone = TimeZone::posix("CET-1CEST,M3.5.0,M10.5.0/3")?;
-        let now = "2026-07-01T10:00Z".parse::<jiff::Timestamp>()?.to_zoned_datetime(zone);
+        let now = "2026-07-01T10:00Z".parse::<Timestamp>()?.to_zoned_datetime(zone);
         Ok(Moment::from(&time_seen_from(text, now)?).to_string())
     }
 
@@ -108,6 +125,13 @@ mod tests {
             let message = in_berlin(typed).unwrap_err().to_string();
             assert!(message.contains(reason), "{typed}: {message}");
         }
+    }
+
+    #[test]
+    fn a_time_of_day_is_taken_near_its_incident_even_across_midnight() {
+        let near = Moment { time: "2026-03-14T22:58:00Z".parse().unwrap(), utc_offset_seconds: 3600 };
+        let meant = ["23:50", "00:01:30"].map(|typed| parse_time_near(typed, near).unwrap().to_string());
+        assert_eq!(meant, ["2026-03-14T22:50:00Z", "2026-03-14T23:01:30Z"]);
     }
 
     #[test]

@@ -7,7 +7,7 @@ use anyhow::{Context, ensure};
 use heedful::voice::{FRAME_SECONDS, Vocalization};
 use heedful_lab::annotations::{Interval, to_textgrid};
 use heedful_lab::clock::parse_clock;
-use heedful_lab::train::save;
+use heedful_lab::output::{Content, Output};
 use heedful_lab::voice::{PICTURE_SECONDS, Recording, picture};
 
 /// A picture starts this long before the first vocalization.
@@ -31,8 +31,8 @@ pub struct ExtraOptions {
 
 pub struct Extras {
     /// For each recording, or empty.
-    textgrids: Vec<PathBuf>,
-    pictures: Vec<PathBuf>,
+    textgrids: Vec<Output>,
+    pictures: Vec<Output>,
     picture_from: Option<f64>,
     /// Of the present recording.
     intervals: Vec<Interval>,
@@ -42,11 +42,12 @@ pub struct Extras {
 impl Extras {
     /// Refuses, before any work, to write over anything.
     pub fn new(options: &ExtraOptions, recordings: &[Recording]) -> anyhow::Result<Self> {
-        let paths = |target: &Option<PathBuf>, extension| match target {
-            Some(target) => targets(target, extension, recordings, options.force),
+        let paths = |target: &Option<PathBuf>, extension, content| match target {
+            Some(target) => targets(target, extension, content, recordings, options.force),
             None => Ok(Vec::new()),
         };
-        let (textgrids, pictures) = (paths(&options.textgrid, "TextGrid")?, paths(&options.picture, "png")?);
+        let textgrids = paths(&options.textgrid, "TextGrid", Content::TextGrid)?;
+        let pictures = paths(&options.picture, "png", Content::Png)?;
         Ok(Self { textgrids, pictures, picture_from: options.picture_from, intervals: Vec::new(), drawn: Vec::new() })
     }
 
@@ -65,13 +66,13 @@ impl Extras {
 
     pub fn write(&self, index: usize, recording: &Path, frames: usize) -> anyhow::Result<()> {
         let length = frames as f64 * FRAME_SECONDS;
-        if let Some(path) = self.textgrids.get(index) {
-            save(path, to_textgrid("child", &self.intervals, length).as_bytes())?;
+        if let Some(output) = self.textgrids.get(index) {
+            output.write(to_textgrid("child", &self.intervals, length))?;
         }
-        if let Some(path) = self.pictures.get(index) {
+        if let Some(output) = self.pictures.get(index) {
             let seconds = self.start()..length.min(self.start() + PICTURE_SECONDS);
             ensure!(!seconds.is_empty(), "{} lasts {length:.1} s, so there is nothing to draw", recording.display());
-            save(path, &picture(recording, seconds, &self.drawn)?)?;
+            output.write(picture(recording, seconds, &self.drawn)?)?;
         }
         Ok(())
     }
@@ -82,7 +83,13 @@ impl Extras {
     }
 }
 
-fn targets(target: &Path, extension: &str, recordings: &[Recording], force: bool) -> anyhow::Result<Vec<PathBuf>> {
+fn targets(
+    target: &Path,
+    extension: &str,
+    content: Content,
+    recordings: &[Recording],
+    force: bool,
+) -> anyhow::Result<Vec<Output>> {
     let is_file = target.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
     let name = |path: &Path| format!("{}-voice.{extension}", path.file_stem().unwrap_or_default().display());
     let paths: Vec<PathBuf> =
@@ -90,10 +97,9 @@ fn targets(target: &Path, extension: &str, recordings: &[Recording], force: bool
     let mut taken = HashSet::new();
     for path in &paths {
         ensure!(taken.insert(path), "several recordings would be written to {}", path.display());
-        ensure!(force || !path.exists(), "{} exists; choose another name, or add --force", path.display());
     }
     if !is_file {
         std::fs::create_dir_all(target).with_context(|| target.display().to_string())?;
     }
-    Ok(paths)
+    Ok(paths.into_iter().map(|path| Output::new(path, content, force)).collect::<Result<_, _>>()?)
 }

@@ -14,7 +14,6 @@ mod orthogonal;
 mod recipe;
 mod translation;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use heedful::episode::Rule;
@@ -45,13 +44,8 @@ pub enum TrainError {
     #[error("{} is not a checkpoint of this recipe and corpus; remove it to start afresh", .0.display())]
     ForeignCheckpoint(PathBuf),
     /// A file could not be written.
-    #[error("cannot write {}: {cause}", path.display())]
-    Write {
-        /// The file.
-        path: PathBuf,
-        /// What the system said.
-        cause: std::io::Error,
-    },
+    #[error(transparent)]
+    Write(#[from] crate::output::OutputError),
     /// The fitted parts do not make a model.
     #[error(transparent)]
     Model(#[from] ModelError),
@@ -181,16 +175,4 @@ fn network_fingerprint(mut provenance: serde_json::Value) -> String {
 
 fn hex_digest(value: &serde_json::Value) -> String {
     crate::hex(&Sha256::digest(value.to_string()))
-}
-
-/// Writes a file so that an interruption leaves either the old one or the new one.
-pub fn save(path: &Path, bytes: &[u8]) -> Result<(), TrainError> {
-    let partial = path.with_added_extension("partial");
-    let write = || {
-        let mut file = std::fs::File::create(&partial)?;
-        file.write_all(bytes)?;
-        file.sync_all()?;
-        std::fs::rename(&partial, path)
-    };
-    write().map_err(|cause| TrainError::Write { path: path.into(), cause })
 }

@@ -10,7 +10,8 @@ use candle_core::{Device, Tensor};
 use heedful::features::dot;
 
 use super::orthogonal::orthogonalize;
-use super::{Recipe, TrainError, save};
+use super::{Recipe, TrainError};
+use crate::output::{Content, Output};
 
 const WARM_UP_STEPS: f32 = 100.0;
 const BETAS: [f32; 2] = [0.9, 0.99];
@@ -82,7 +83,8 @@ impl Optimizer {
             (fingerprint, Tensor::from_vec(state, (4, self.weights.len()), &Device::Cpu)?),
             ("step", Tensor::new(self.step as u32, &Device::Cpu)?),
         ];
-        save(path, &safetensors::serialize(tensors, None).map_err(candle_core::Error::from)?)
+        let bytes = safetensors::serialize(tensors, None).map_err(candle_core::Error::from)?;
+        Ok(Output::new(path, Content::Model, true)?.write(bytes)?)
     }
 
     /// The state that was saved at `path`, if there is such a file.

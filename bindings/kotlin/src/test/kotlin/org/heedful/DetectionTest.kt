@@ -120,6 +120,20 @@ class DetectionTest : SessionFixture() {
         assertEquals(emptyList(), profile.lessons())
     }
 
+    @Test
+    fun `an incident is reviewed, written about and counted`() {
+        val episode = assertNotNull(hearCrying().alert?.episode)
+        session.stop()
+        val journal = session.storage.journal
+        val id = journal.episode(episode).incident
+        journal.review(listOf(id), Verdict.RIGHT)
+        journal.setRecord(id, IncidentRecord(helped = listOf("headphones"), intensity = 2u))
+        val incident = journal.incidents(DayRange(), 10u).single()
+        assertEquals(Triple(id, Verdict.RIGHT, 2), incident.run { Triple(id, verdict, record.intensity?.toInt()) })
+        assertEquals(listOf("headphones"), journal.recentTags(TagKind.HELPED, 5u))
+        assertEquals(1u, journal.summary(DayRange()).total.incidents)
+    }
+
     private inline fun <reified E : Exception> refuses(cause: String, call: () -> Unit) =
         assertContains(assertFailsWith<E>(block = call).message.orEmpty(), cause)
 }

@@ -2,26 +2,24 @@
 
 use std::time::Duration;
 
-use jiff::SignedDuration;
 use jiff::civil::Date;
 use maud::{Markup, html};
 
-use super::{Hour, Summary, Tally, words};
+use super::words;
+use crate::report::calendar::{days_after, days_between};
+use crate::report::{Hour, Summary, Tally};
 
-/// A rate from less listening than this is mostly chance: one episode in a minute is sixty an hour.
+/// A rate from less listening than this is mostly chance: one incident in a minute is sixty an hour.
 const BRIEF: Duration = Duration::from_secs(15 * 60);
 /// The most days side by side that a phone's screen can show.
 const DAYS_PER_PANEL: i64 = 93;
 const SHADES: u32 = 5;
 
-/// The days from `first` to `day`.
-pub(super) fn days_between(first: Date, day: Date) -> i64 {
-    day.duration_since(first).as_hours() / 24
-}
-
 struct Column {
     name: String,
     tick: Option<String>,
+    /// The number of the phase that begins here.
+    phase: Option<usize>,
     tally: Tally,
 }
 
@@ -33,18 +31,20 @@ pub(super) fn by_day(summary: &Summary, first: Date, last: Date) -> Markup {
     let mut panels: Vec<i64> = summary.days.iter().map(|day| days_between(first, day.date) / width).collect();
     panels.dedup();
     let top = round_up(highest_rate(summary.days.iter().map(|day| day.tally)));
-    let date = |index: i64| first.saturating_add(SignedDuration::from_hours(index * 24));
+    let date = |index: i64| days_after(first, index);
     let column = |index: i64| {
         let (date, place) = (date(index), index % width);
         let ticked = match width {
             ..=7 => true,
             8..=45 => place % 7 == 0 && width - place > 3,
+            46..=70 => place % 14 == 0 && width - place > 7,
             _ => date.day() == 1 && width - place > 7,
         };
         let found = summary.days.binary_search_by_key(&date, |day| day.date);
         Column {
             name: date.strftime("%a %-d %b %Y").to_string(),
             tick: ticked.then(|| date.strftime(if width <= 7 { "%a %-d" } else { "%-d %b" }).to_string()),
+            phase: summary.named_phases().position(|phase| phase.first_day == date).map(|place| place + 1),
             tally: found.map(|found| summary.days[found].tally).unwrap_or_default(),
         }
     };
@@ -66,7 +66,7 @@ pub(super) fn by_hour(summary: &Summary, day: Date) -> Markup {
     let hours = || summary.hours.iter().filter(|hour| hour.weekday == day.weekday());
     let column = |&Hour { hour, tally, .. }| {
         let name = format!("{hour:02}:00");
-        Column { tick: (hour % 6 == 0).then(|| name.clone()), name, tally }
+        Column { tick: (hour % 6 == 0).then(|| name.clone()), name, phase: None, tally }
     };
     let top = round_up(highest_rate(hours().map(|hour| hour.tally)));
     html! {
@@ -79,13 +79,14 @@ fn columns(columns: &[Column], top: f64, hours_each: u32) -> Markup {
     let height = |share: f64| format!("height:{:.1}%", share.min(1.0) * 100.0);
     html! {
         .columns.few[columns.len() <= 7].many[columns.len() > 45] role="img"
-            aria-label="Bars of episodes per listened hour, above bars of time listened" {
+            aria-label="Bars of incidents per listened hour, above bars of time listened" {
             .axis { span { (words::mark(top)) } span { (words::mark(top / 2.0)) } span { "0" } }
             .plot {
-                @for Column { name, tally, .. } in columns {
+                @for Column { name, phase, tally, .. } in columns {
                     div.heard[!is_blank(tally)].brief[is_brief(tally)] title=(describe(name, tally)) {
-                        @if tally.episodes > 0 || is_brief(tally) {
-                            @let share = tally.per_hour().map_or(0.0, |rate| rate / top);
+                        @if let Some(number) = phase { span.begins { b.number { (number) } } }
+                        @if tally.incidents > 0 || is_brief(tally) {
+                            @let share = tally.incidents_per_hour().map_or(0.0, |rate| rate / top);
                             i.over[share > 1.0] style=(height(share)) {}
                         }
                     }
@@ -109,7 +110,7 @@ fn columns(columns: &[Column], top: f64, hours_each: u32) -> Markup {
 fn column_key(any_brief: bool) -> Markup {
     html! {
         ul.key {
-            li { i.bar {} "Episodes per listened hour" }
+            li { i.bar {} "Incidents per listened hour" }
             @if any_brief { li { i.bar.brief {} "Unreliable: under " (words::length(BRIEF)) " listened" } }
             li { i.s0 {} "Listened, none heard" }
             li { i.unheard {} "Not listened to" }
@@ -121,13 +122,13 @@ fn column_key(any_brief: bool) -> Markup {
 /// The week as a table of shaded hours.
 pub(super) fn heat_map(hours: &[Hour]) -> Markup {
     let step = round_up(highest_rate(hours.iter().map(|hour| hour.tally)) / f64::from(SHADES));
-    let class = |tally: &Tally| match tally.per_hour() {
+    let class = |tally: &Tally| match tally.incidents_per_hour() {
         _ if is_blank(tally) => "unheard".into(),
         Some(rate) if !is_brief(tally) => format!("s{}", ((rate / step).ceil() as u32).min(SHADES)),
         _ => "little".into(),
     };
-    let figure = |tally: &Tally| match tally.per_hour() {
-        Some(..0.05) if tally.episodes > 0 => "<.1".into(),
+    let figure = |tally: &Tally| match tally.incidents_per_hour() {
+        Some(..0.05) if tally.incidents > 0 => "<.1".into(),
         Some(rate @ 0.05..0.995) => format!("{rate:.1}"),
         rate => rate.map(words::rate).unwrap_or_default(),
     };
@@ -164,16 +165,16 @@ pub(super) fn heat_map(hours: &[Hour]) -> Markup {
     }
 }
 
-/// Labelled horizontal bars, each with its number of episodes.
+/// Labelled horizontal bars, each with its number of incidents.
 pub(super) fn bars(rows: &[(String, u32)]) -> Markup {
     let most = rows.iter().map(|row| row.1).max().unwrap_or(0).max(1);
     html! {
         table.bars {
-            @for (label, episodes) in rows {
+            @for (label, incidents) in rows {
                 tr {
                     th scope="row" { bdi { (label) } }
-                    td { @if *episodes > 0 { (bar(f64::from(*episodes) / f64::from(most))) } }
-                    td { (words::count(*episodes)) }
+                    td { @if *incidents > 0 { (bar(f64::from(*incidents) / f64::from(most))) } }
+                    td { (words::count(*incidents)) }
                 }
             }
         }
@@ -197,14 +198,14 @@ fn describe(name: &str, tally: &Tally) -> String {
     if is_blank(tally) {
         return format!("{name}: not listened to");
     }
-    format!("{name}: {} in {} listened", words::counted(tally.episodes, "episode"), words::length(tally.listened))
+    format!("{name}: {} in {} listened", words::counted(tally.incidents, "incident"), words::length(tally.listened))
 }
 
-/// The rate that sets a chart's scale. Brief listening sets it only if no other has an episode.
+/// The rate that sets a chart's scale. Brief listening sets it only if no other has an incident.
 fn highest_rate(tallies: impl Iterator<Item = Tally> + Clone) -> f64 {
     let highest = |brief: bool| {
-        let rates = tallies.clone().filter(|tally| tally.episodes > 0 && is_brief(tally) == brief);
-        rates.filter_map(|tally| tally.per_hour()).reduce(f64::max)
+        let rates = tallies.clone().filter(|tally| tally.incidents > 0 && is_brief(tally) == brief);
+        rates.filter_map(|tally| tally.incidents_per_hour()).reduce(f64::max)
     };
     highest(false).or_else(|| highest(true)).unwrap_or(1.0)
 }
