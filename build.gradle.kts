@@ -9,7 +9,7 @@ buildscript {
     }
     dependencies {
         classpath(libs.kotlin.plugin)
-        if (withAndroid) classpath(libs.android.plugin)
+        if (withAndroid) listOf(libs.android.plugin, libs.compose.plugin).forEach { classpath(it) }
     }
 }
 
@@ -35,17 +35,22 @@ subprojects {
         }
         tasks.withType<Test> {
             useJUnitPlatform()
-            val generated = rootDir.resolve("target/mobile")
-            systemProperty("jna.library.path", generated.resolve("lib"))
-            systemProperty("heedful.reference", generated.resolve("reference"))
             systemProperty("junit.jupiter.execution.timeout.default", "10m")
-            inputs.files(generated.resolve("lib"), generated.resolve("reference"))
-            testLogging {
-                events("passed", "skipped", "failed")
-                exceptionFormat = org.gradle.api.tasks.testing.logging.TestExceptionFormat.FULL
-            }
         }
     }
+
+    tasks.withType<Test> {
+        val generated = rootDir.resolve("target/mobile")
+        systemProperty("jna.library.path", generated.resolve("lib"))
+        systemProperty("heedful.reference", generated.resolve("reference"))
+        inputs.files(generated.resolve("lib"), generated.resolve("reference"))
+        testLogging {
+            events("passed", "skipped", "failed")
+            exceptionFormat = org.gradle.api.tasks.testing.logging.TestExceptionFormat.FULL
+        }
+    }
+
+    plugins.withId("com.android.application") { apply(from = rootDir.resolve("android-demo/robolectric.gradle.kts")) }
 
     plugins.withId("maven-publish") {
         configure<PublishingExtension> {

@@ -1,7 +1,11 @@
 # The Kotlin and Swift SDKs and their apps. docs/mobile-testing.md says what each target shows.
 MOBILE := scripts/mobile
 GRADLE ?= $(HEEDFUL_TOOLS)/gradle/bin/gradle --no-daemon
-MOBILE_GRADLE = $(GRADLE) --console=plain -Pheedful.android=false -Pheedful.generated
+# The tests need no NDK. To build with yours, set ANDROID_HOME and ANDROID_NDK_HOME, and name processors in ABIS.
+ANDROID_HOME ?= $(HEEDFUL_TOOLS)/android-sdk
+ABIS ?=
+MOBILE_GRADLE = env ANDROID_HOME="$(ANDROID_HOME)" $(GRADLE) --console=plain -Pheedful.generated -Pheedful.abis=$(ABIS) \
+  -Pandroid.builder.sdkDownload=false
 MOBILE_TESTS := test-kotlin test-swift test-aarch64 test-cross lint-mobile
 
 .PHONY: test-mobile $(MOBILE_TESTS) format-mobile mobile-reference mobile-bindings mobile-trixie
@@ -24,11 +28,11 @@ mobile-reference:
 mobile-bindings: mobile-reference
 	$(MOBILE)/generate.sh target/debug/libheedful_ffi.so
 
-test-kotlin: mobile-trixie mobile-bindings
+test-kotlin: mobile-bindings
 	scripts/setup.sh test
-	$(MOBILE)/setup.sh gradle
-	$(MOBILE)/android-resources.sh
-	$(MOBILE)/with-ntfy.sh $(MOBILE_GRADLE) ktlint test :android-api-check:classes
+	$(MOBILE)/setup.sh android_sdk
+	$(MOBILE)/with-ntfy.sh $(MOBILE_GRADLE) ktlint :heedful:test testDebugUnitTest assemble lintDebug
+	$(MOBILE)/check-packages.sh $(ABIS)
 
 test-swift: mobile-trixie mobile-bindings
 	scripts/setup.sh test
@@ -50,6 +54,6 @@ lint-mobile:
 	$(MOBILE)/check-snippets.sh
 
 format-mobile:
-	$(MOBILE)/setup.sh gradle trixie
+	$(MOBILE)/setup.sh android_sdk trixie
 	$(MOBILE)/swift.sh format
 	$(MOBILE_GRADLE) ktlintFormat

@@ -1,9 +1,13 @@
 rootProject.name = "heedful"
 
-// Without the Android SDK, or with -Pheedful.android=false, the Android sources are only compiled against its API.
+// Without an Android SDK, or with -Pheedful.android=false, only the plain Kotlin library is built.
 val sdkFound = file("local.properties").exists() || providers.environmentVariable("ANDROID_HOME").isPresent
 val withAndroid = providers.gradleProperty("heedful.android").orNull?.toBoolean() ?: sdkFound
 gradle.extra["withAndroid"] = withAndroid
+
+// The processors that the native library is built for. With none, no NDK is needed, and no app can run on a device.
+val abis = providers.gradleProperty("heedful.abis").getOrElse("arm64-v8a,armeabi-v7a,x86_64")
+gradle.extra["abis"] = abis.split(',').filter(String::isNotBlank)
 
 dependencyResolutionManagement {
     repositories {
@@ -18,10 +22,8 @@ fun module(name: String, folder: String) {
 }
 
 module("heedful", "bindings/kotlin")
-module("demo-screens", "android-demo/screens")
 if (withAndroid) {
     module("heedful-android", "bindings/android")
     module("demo", "android-demo/app")
-} else {
-    module("android-api-check", "scripts/mobile/android-api-check")
+    module("watch-demo", "android-demo/watch")
 }

@@ -5,8 +5,8 @@ options:
 packages:
   Heedful:
     path: ../bindings/swift
-  Screens:
-    path: Screens
+  Care:
+    path: Care
 targets:
   HeedfulDemo:
     type: application
@@ -15,10 +15,10 @@ targets:
     scheme: {}
     dependencies:
       - package: Heedful
-      - package: Screens
+      - package: Care
     settings:
       PRODUCT_BUNDLE_IDENTIFIER: org.heedful.demo
-      SWIFT_VERSION: "6.0"
+      SWIFT_VERSION: "5.0"
       ASSETCATALOG_COMPILER_APPICON_NAME: ""
     info:
       path: build/Info.plist

@@ -30,7 +30,7 @@ jobs:
       - name: Build and lint the AAR and the app
         run: >-
           gradle -Pheedful.features=embedded-model,oboe -PreleasesUrl="file://$PWD/target/maven"
-          publish lintRelease :demo:assembleRelease
+          publish lintRelease :demo:assembleRelease :watch-demo:assembleRelease
       - uses: actions/upload-artifact@v4
         with:
           name: android

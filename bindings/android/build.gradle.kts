@@ -16,14 +16,22 @@ android {
         minSdk = libs.versions.min.sdk.get().toInt()
         consumerProguardFiles("consumer-rules.pro")
     }
+    lint {
+        warningsAsErrors = true
+        // These compare with the newest releases, so their verdict would change from day to day.
+        disable += listOf("AndroidGradlePluginVersion", "GradleDependency", "NewerVersionAvailable", "OldTargetApi")
+    }
+    sourceSets.named("test") { kotlin.directories += "src/quickstart/kotlin" }
     publishing.singleVariant("release") { withSourcesJar() }
 }
 
+val abis = (gradle.extra["abis"] as List<*>).joinToString(",")
+
 androidComponents.onVariants { variant ->
+    if (abis.isEmpty()) return@onVariants
     val ndk = providers.environmentVariable("ANDROID_NDK_HOME")
         .orElse(androidComponents.sdkComponents.ndkDirectory.map { it.asFile.path })
     val features = providers.gradleProperty("heedful.features").getOrElse("embedded-model")
-    val abis = providers.gradleProperty("heedful.abis").getOrElse("arm64-v8a,armeabi-v7a,x86_64")
     val cargo = tasks.register<CargoBuild>("cargo${variant.name.replaceFirstChar(Char::uppercase)}") {
         // Cargo knows best what is out of date.
         outputs.upToDateWhen { false }

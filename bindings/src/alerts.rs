@@ -95,10 +95,10 @@ pub enum NoticeAction {
     NotAProtest,
 }
 
-/// The English words on a button.
+/// The words on a button of a notification.
 #[uniffi::export]
 pub fn action_label(action: NoticeAction) -> String {
-    action.label()
+    action.short_label()
 }
 
 /// How long the Snooze button snoozes.

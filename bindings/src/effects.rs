@@ -14,7 +14,7 @@ pub(crate) type NoticeTopic = Topic;
 type NoticeLoudness = Loudness;
 type ListeningActivity = Activity;
 
-/// One notification is shown on each topic. The last six are warnings.
+/// One notification is shown on each topic. The last seven are warnings.
 #[uniffi::remote(Enum)]
 pub enum NoticeTopic {
     Protest,
@@ -29,6 +29,7 @@ pub enum NoticeTopic {
     BatteryLow,
     JournalFailing,
     ProfileUnusable,
+    Muted,
 }
 
 /// How a notification draws attention.
@@ -70,6 +71,8 @@ pub enum ListeningActivity {
     Starting,
     /// Protest could be noticed now.
     Listening { remark: Option<String> },
+    /// It could, but alerts are held back.
+    Snoozed { remark: String },
     /// It could not.
     NotHearing { cause: String },
 }

@@ -8,7 +8,7 @@ use heedful::monitor::MonitorError;
 use heedful::notify::RouteError;
 use heedful::profile::ProfileError;
 use heedful::ring::{Closed, FormatError};
-use heedful::session::{SessionError, SetupError};
+use heedful::session::{SessionError, SetupError, TransferError};
 use heedful::{DetectorError, ModelError};
 
 pub(crate) type Result<T, E = HeedfulError> = std::result::Result<T, E>;
@@ -99,6 +99,10 @@ impl From<SessionError> for HeedfulError {
             SessionError::Monitor(error) => error.into(),
             SessionError::Journal(error) => error.into(),
             SessionError::Profile(error) => error.into(),
+            SessionError::Transfer(TransferError::Foreign | TransferError::Newer | TransferError::NotEmpty) => {
+                Self::BadArgument(error.to_string())
+            }
+            SessionError::Transfer(_) => Self::Storage(error.to_string()),
             _ => Self::Fault(error.to_string()),
         }
     }

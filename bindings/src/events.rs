@@ -151,7 +151,7 @@ impl MonitorEvent {
 pub struct MonitorStatus {
     /// How well it hears.
     pub health: Health,
-    /// The same as an English phrase.
+    /// The same as a phrase.
     pub health_text: String,
     /// Whether protest could be noticed now.
     pub hears: bool,

@@ -18,10 +18,12 @@ mod native_capture;
 mod notify;
 mod profile;
 mod report;
+mod screens;
 mod session;
 mod settings;
 mod setup;
 mod sink;
+mod text;
 mod time;
 mod voice;
 

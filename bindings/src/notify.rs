@@ -129,10 +129,10 @@ pub fn random_topic() -> Result<String> {
     notify::random_topic().map_err(|error| HeedfulError::Fault(error.to_string()))
 }
 
-/// What a caregiver should set in the ntfy app, and what the iPhone app cannot do, in English.
+/// What a caregiver should set in the ntfy app, and what the iPhone app cannot do.
 #[uniffi::export]
 pub fn ntfy_advice() -> String {
-    notify::Route::NTFY_ADVICE.into()
+    notify::Route::ntfy_advice()
 }
 
 /// Requests that try all that a monitor will ask of a route, beginning with a test alert.
@@ -151,8 +151,8 @@ pub fn route_check_requests(
 /// Fails, with the reason in words that hold no secret, unless this outcome of a request is a success.
 #[uniffi::export]
 pub fn route_check_outcome(route: Route, purpose: RequestPurpose, outcome: HttpOutcome) -> Result<()> {
-    guarded(|| match route.checked()?.problem(purpose, &outcome) {
-        Some(problem) => Err(HeedfulError::BadRoute(format!("{purpose} failed: {problem}"))),
+    guarded(|| match route.checked()?.failure(purpose, &outcome) {
+        Some(failure) => Err(HeedfulError::BadRoute(failure)),
         None => Ok(()),
     })
 }

@@ -38,14 +38,17 @@ pub struct Lesson {
     pub set_aside: u32,
     /// False if it was taught with another model, and so does nothing.
     pub applies: bool,
-    /// All this as an English phrase.
+    /// All this as a phrase.
     pub text: String,
+    /// Its name in a list, in a parent's words.
+    #[uniffi(default = "")]
+    pub title: String,
 }
 
 impl From<profile::Lesson> for Lesson {
     fn from(lesson: profile::Lesson) -> Self {
         let profile::Lesson { id, taught, sound, examples, set_aside, applies, .. } = lesson;
-        Self { id, taught, sound, examples, set_aside, applies, text: lesson.to_string() }
+        Self { id, taught, sound, examples, set_aside, applies, text: lesson.to_string(), title: lesson.title() }
     }
 }
 

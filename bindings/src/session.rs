@@ -4,7 +4,8 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use heedful::session::{Device, Options, Session, Source, Storage, Warning};
+use heedful::screens::CheckResult;
+use heedful::session::{Device, Options, Session, SetupError, Source, Storage, Warning};
 
 use crate::alerts::NoticeAction;
 use crate::effects::{NoticeTopic, SessionEffect};
@@ -14,6 +15,7 @@ use crate::logging;
 use crate::model::Model;
 use crate::notify::HttpOutcome;
 use crate::profile::{Lesson, LessonSound};
+use crate::screens::{HearingCheck, HomeState};
 use crate::setup::Setup;
 use crate::time::HostClock;
 
@@ -37,12 +39,14 @@ pub enum WarningKind {
     JournalFailing,
     /// What was learned on this phone is not being used. The status says why.
     ProfileUnusable,
+    /// Alerts are meant to sound on this phone, but Do Not Disturb or its volume will not let them.
+    Muted,
 }
 
-/// English words for a warning.
+/// A sentence for a warning.
 #[uniffi::export]
 pub fn warning_text(warning: WarningKind) -> String {
-    warning.text().to_owned()
+    warning.text()
 }
 
 /// How things stand in a session.
@@ -56,6 +60,19 @@ pub struct SessionSnapshot {
     pub is_listening: bool,
     /// What the caregiver should know, the gravest first.
     pub warnings: Vec<WarningKind>,
+}
+
+/// Whether there is a setup to listen with.
+#[derive(uniffi::Enum)]
+pub enum Readiness {
+    /// None has been saved.
+    FirstRun,
+    /// There is.
+    Ready,
+    /// It cannot be read. `eraseSetup` leads back to the first run, and keeps the journal and the profile.
+    Damaged,
+    /// A later release saved it.
+    TooNew,
 }
 
 /// What `Session` is a shell over. Apps use that, whose calls have the same names and are documented there.
@@ -120,6 +137,39 @@ impl SessionCore {
         guarded(|| Ok(self.core.configure(&setup.try_into()?)?))
     }
 
+    pub fn readiness(&self) -> Readiness {
+        match self.core.storage().saved_setup() {
+            Ok(None) => Readiness::FirstRun,
+            Ok(Some(_)) => Readiness::Ready,
+            Err(SetupError::Newer) => Readiness::TooNew,
+            Err(_) => Readiness::Damaged,
+        }
+    }
+
+    pub fn erase_setup(&self) -> Result<()> {
+        guarded(|| Ok(self.core.erase_setup()?))
+    }
+
+    pub fn export_transfer(&self, path: String) -> Result<()> {
+        guarded(|| Ok(self.core.export_transfer(path.as_ref())?))
+    }
+
+    pub fn import_transfer(&self, path: String) -> Result<()> {
+        guarded(|| Ok(self.core.import_transfer(path.as_ref())?))
+    }
+
+    pub fn home(&self) -> HomeState {
+        (&self.core.state()).into()
+    }
+
+    pub fn check_hearing(&self, check: &HearingCheck) -> CheckResult {
+        check.step(&self.core.state())
+    }
+
+    pub fn expect_suspension(&self) {
+        self.core.expect_suspension();
+    }
+
     pub fn journal_path(&self) -> String {
         text(self.core.storage().journal())
     }
@@ -180,9 +230,15 @@ impl SessionCore {
         self.core.wait()
     }
 
-    pub fn report_device(&self, can_notify: bool, battery_percent: Option<i32>, utc_offset_seconds: i32) -> Result<()> {
+    pub fn report_device(
+        &self,
+        can_notify: bool,
+        is_muted: bool,
+        battery_percent: Option<i32>,
+        utc_offset_seconds: i32,
+    ) -> Result<()> {
         let battery_percent = battery_percent.and_then(|percent| percent.try_into().ok());
-        self.core.report_device(Device { can_notify, battery_percent });
+        self.core.report_device(Device { can_notify, is_muted, battery_percent });
         self.clock.set_offset(utc_offset_seconds)
     }
 

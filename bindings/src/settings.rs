@@ -190,11 +190,11 @@ pub fn default_alert_settings() -> AlertSettings {
 /// The title that a stage has unless the settings give another.
 #[uniffi::export]
 pub fn default_title(stage: AlertStage) -> String {
-    stage.default_title().to_owned()
+    stage.default_title()
 }
 
 /// The message that a stage has unless the settings give another.
 #[uniffi::export]
 pub fn default_message(stage: AlertStage) -> String {
-    stage.default_message().to_owned()
+    stage.default_message()
 }

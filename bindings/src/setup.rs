@@ -1,8 +1,9 @@
 //! What a phone remembers between runs.
 
+use heedful::alerts::Stage;
 use heedful::session;
 
-use crate::error::{HeedfulError, Result};
+use crate::error::{HeedfulError, Result, guarded};
 use crate::notify::Route;
 use crate::settings::AlertSettings;
 
@@ -45,9 +46,29 @@ pub fn default_setup() -> Setup {
     session::Setup::default().into()
 }
 
+/// `setup` with one more phone, which is told after those that it has.
+#[uniffi::export]
+pub fn with_phone(setup: Setup, route: Route) -> Result<Setup> {
+    guarded(|| {
+        let mut setup = session::Setup::try_from(setup)?;
+        setup.routes.retain(|known| known.url() != route.url);
+        setup.routes.push(route.checked()?.with_order(setup.next_order(route.kind)));
+        Ok(setup.into())
+    })
+}
+
+/// `setup` with this advice in every alert about protest. A blank text brings the usual words back.
+#[uniffi::export]
+pub fn with_advice(mut setup: Setup, advice: String) -> Setup {
+    for stage in [Stage::Sustained, Stage::Repeated, Stage::Scream, Stage::Ongoing, Stage::Stronger, Stage::Again] {
+        setup.settings.messages.remove(&stage);
+        setup.settings.messages.extend((!advice.trim().is_empty()).then(|| (stage, advice.clone())));
+    }
+    setup
+}
+
 #[cfg(test)]
 mod tests {
-    use heedful::alerts::Stage;
     use heedful::notify::RouteKind;
 
     use super::*;

@@ -36,6 +36,10 @@ pub struct Moment {
     pub utc_offset_seconds: i32,
 }
 
+pub(crate) fn time_of_day(minute: i32) -> jiff::civil::Time {
+    jiff::civil::Time::MIN.wrapping_add(jiff::SignedDuration::from_mins(minute.into()))
+}
+
 pub(crate) fn moment(time: SystemTime, utc_offset_seconds: i32) -> Result<Moment> {
     Ok(Moment { time: time.try_into()?, utc_offset_seconds: Offset::from_seconds(utc_offset_seconds)?.seconds() })
 }

@@ -8,6 +8,9 @@ use jiff::civil::DateTime;
 use jiff::tz::{Offset, TimeZone};
 use jiff::{SignedDuration, Timestamp, ZonedDateTime};
 
+use crate::text::format::date;
+use crate::text::{clock_time, say};
+
 /// A source of time. Its methods are called from several threads, and must be quick.
 pub trait Clock: Send + Sync {
     /// Time since a fixed moment. It never goes back, and may stand still while the device sleeps.
@@ -37,7 +40,8 @@ impl Moment {
 
     /// As in "Mon 21:04".
     pub(crate) fn weekday_and_time(&self) -> String {
-        self.local().strftime("%a %H:%M").to_string()
+        let weekday = date("date-weekday-short", self.local().date());
+        say!("weekday-and-time", weekday = weekday, time = clock_time(self.local().time()))
     }
 
     /// The local time, in milliseconds since the wall clock showed 1970-01-01 00:00.

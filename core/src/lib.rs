@@ -41,12 +41,14 @@ mod private;
 pub mod profile;
 pub mod report;
 pub mod ring;
+pub mod screens;
 pub mod session;
 #[doc(hidden)]
 pub mod sound;
 mod statistics;
 mod sync;
 pub mod synth;
+pub mod text;
 mod uid;
 
 pub use heedful_dsp::voice;

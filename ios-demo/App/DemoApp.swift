@@ -1,15 +1,13 @@
+import Care
 import Heedful
-import QuickLook
-import Screens
 import SwiftUI
 
 @main
 struct DemoApp: App {
     // Made while the app launches, so that Heedful gets a button press that woke it.
-    private let app = CareApp(phone: .shared, exports: URL.temporaryDirectory.appending(path: "exports"))
+    private let care = Care(phone: .shared, exports: URL.temporaryDirectory.appending(path: "exports"))
 
     init() {
-        Task { [app] in await app.run() }
         // For a script that starts the app on a simulator and cannot tap.
         if CommandLine.arguments.contains("--play-demo") {
             Task.detached {
@@ -22,66 +20,52 @@ struct DemoApp: App {
     }
 
     var body: some Scene {
-        WindowGroup { RootView(app: app) }
+        WindowGroup { RootView(model: AppModel(care: care)) }
     }
 }
 
-/// Draws the app's pages, and presents the system's sheets for it.
+/// The whole app, as a function of the session's state and of where the caregiver is.
 struct RootView: View {
-    let app: CareApp
-
-    @Environment(\.scenePhase) private var scenePhase
-    @Environment(\.openURL) private var openURL
-    @State private var page: Page?
-    @State private var shared: ShareSheet?
-    @State private var previewed: URL?
+    @StateObject var model: AppModel
 
     var body: some View {
-        NavigationStack {
-            if let page {
-                List(page.rows, id: \.key) { RowView(row: $0.row, app: app) }
-                    .id(page.id)
-                    .scrollDismissesKeyboard(.interactively)
-                    .navigationTitle(page.title)
-                    .navigationBarTitleDisplayMode(.inline)
-                    .toolbar {
-                        ToolbarItem(placement: .navigationBarLeading) {
-                            if page.canGoBack { Button("Back") { app.send { [app] in app.back() } } }
-                        }
-                    }
+        NavigationStack(path: $model.stack) {
+            Watching(every: 0.2, read: { ($0.readiness, $0.home) }) { readiness, home in
+                switch readiness {
+                case .firstRun: WelcomeView()
+                case .damaged, .tooNew: UnreadableView(isTooNew: readiness == .tooNew)
+                case .ready: tabs(home)
+                }
             }
+            .navigationDestination(for: Screen.self, destination: opened)
         }
-        .sheet(item: $shared) { $0 }
-        .quickLookPreview($previewed)
-        .task {
-            for await update in app.updates { apply(update) }
-        }
-        .task(id: scenePhase) {
-            if scenePhase != .background { await app.animate() }
+        .safeAreaInset(edge: .top, spacing: 0) { if !model.stack.isEmpty || model.tab != .home { AlertStrip() } }
+        .tint(.heedful)
+        .environmentObject(model)
+        .sheet(item: $model.shared, onDismiss: model.care.removeExports) { $0 }
+        .alert(model.message ?? "", isPresented: model.showsMessage) { Button(words("dismiss")) {} }
+    }
+
+    private func tabs(_ home: HomeState) -> some View {
+        TabView(selection: $model.tab) {
+            HomeView(home: home).tabItem { Label(words("tab-home"), systemImage: "house") }.tag(AppTab.home)
+            HistoryView().tabItem { Label(words("tab-history"), systemImage: "list.bullet") }.tag(AppTab.history)
+            InsightsView().tabItem { Label(words("tab-insights"), systemImage: "chart.bar") }.tag(AppTab.insights)
+            SettingsView(isListening: home.isListening)
+                .tabItem { Label(words("tab-settings"), systemImage: "gearshape") }.tag(AppTab.settings)
         }
     }
 
-    private func apply(_ update: CareApp.Update) {
-        switch update {
-        case .draw(let next):
-            if next.id != page?.id { UIAccessibility.post(notification: .screenChanged, argument: nil) }
-            page = next
-        case .shareFile(let file): shared = ShareSheet(item: file)
-        case .shareText(let text): shared = ShareSheet(item: text)
-        case .preview(let file): previewed = file
-        case .openSystemSettings:
-            if let url = URL(string: UIApplication.openSettingsURLString) { openURL(url) }
+    @ViewBuilder
+    private func opened(_ screen: Screen) -> some View {
+        switch screen {
+        case .placement(let firstRun): PlacementView(firstRun: firstRun)
+        case .pairing(let withChild, let firstRun): PairingView(staysWithChild: withChild, firstRun: firstRun)
+        case .check(let firstRun): CheckView(firstRun: firstRun)
+        case .incident(let id): IncidentView(id: id)
+        case .addIncident: AddIncidentView()
+        case .teach: TeachView()
+        case .about: Page(title: words("settings-about")) { AboutText() }
         }
     }
-}
-
-struct ShareSheet: UIViewControllerRepresentable, Identifiable {
-    nonisolated let id = UUID()
-    let item: Any
-
-    func makeUIViewController(context: Context) -> UIActivityViewController {
-        UIActivityViewController(activityItems: [item], applicationActivities: nil)
-    }
-
-    func updateUIViewController(_ controller: UIActivityViewController, context: Context) {}
 }

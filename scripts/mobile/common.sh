@@ -6,7 +6,7 @@ unset MAKEFLAGS
 
 root=$(cd "$(dirname "${BASH_SOURCE[0]}")/../.." && pwd)
 tools=${HEEDFUL_TOOLS:-$HOME/.cache/heedful}
-# Debian 13 has Swift and a current aapt2, which Debian 12 lacks.
+# Debian 13 has Swift, which Debian 12 lacks.
 trixie=$tools/trixie
 
 fail() {

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# With `check`, type-checks core and the bindings for Android and iOS. With `test`, runs the detector on aarch64 under qemu.
+# With `check`, type-checks core and the bindings for Android, 32-bit too, and iOS. With `test`, runs the detector on aarch64 under qemu.
 # shellcheck source=scripts/mobile/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$root"
@@ -14,7 +14,7 @@ case $1 in
     export LIBSQLITE3_SYS_USE_PKG_CONFIG=1 SQLITE3_LIB_DIR=$root/target DOCS_RS=1
     check=("${cargo[@]}" check --profile quick -p heedful -p heedful-ffi)
     "${check[@]}" --target aarch64-linux-android --target aarch64-apple-ios --features heedful-ffi/oboe
-    "${cargo[@]}" check --profile quick -p heedful-ffi --target aarch64-linux-android --no-default-features
+    "${cargo[@]}" check --profile quick -p heedful-ffi --target armv7-linux-androideabi --no-default-features
     ;;
   test)
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc

@@ -1,6 +1,6 @@
 #!/usr/bin/env bash
 # Installs the named toolchains outside the checkout, unless they are there. Needs Debian or Ubuntu, and micromamba.
-# Usage: setup.sh gradle|trixie|cross|actionlint...
+# Usage: setup.sh gradle|android_sdk|trixie|cross|actionlint...
 # shellcheck source=scripts/mobile/common.sh
 source "$(dirname "$0")/common.sh"
 
@@ -29,6 +29,16 @@ setup_gradle() {
   conda gradle --no-deps 'gradle=9'
 }
 
+# The stamp is the recipe, so that a change to that lays it out anew.
+setup_android_sdk() {
+  local recipe=$root/scripts/mobile/android-sdk folder=$tools/android-sdk
+  ! cmp -s "$recipe/build.gradle.kts" "$folder/.installed" || return 0
+  setup_gradle
+  rm -rf "$folder"
+  "$tools/gradle/bin/gradle" --no-daemon --quiet -Dorg.gradle.jvmargs=-Xmx2g -p "$recipe" layOut -Pout="$folder"
+  cp "$recipe/build.gradle.kts" "$folder/.installed"
+}
+
 setup_actionlint() { conda actionlint actionlint shellcheck; }
 
 setup_cross() {
@@ -37,6 +47,10 @@ setup_cross() {
   fi
   conda rust-cross --no-deps rust=1.93.1 \
     rust-std-{x86_64-unknown-linux-gnu,aarch64-unknown-linux-gnu,aarch64-linux-android,aarch64-apple-ios}=1.93.1
+  # This standard library is packaged only for Windows, but its files are the same for every host.
+  local target=armv7-linux-androideabi
+  conda rust-armv7 --no-deps --platform win-64 rust-std-$target=1.93.1
+  ln -sfn "$(find "$tools/rust-armv7" -type d -name $target)" "$tools/rust-cross/lib/rustlib/$target"
 }
 
 setup_trixie() {
@@ -57,7 +71,7 @@ setup_trixie() {
     apt-get -o DPkg::Options::=--force-unsafe-io install -y -qq --no-install-recommends "$@" >/dev/null
     apt-get clean
     touch /.installed
-  ' - swiftlang swiftlang-dev libc6-dev libstdc++-14-dev git aapt android-framework-res
+  ' - swiftlang swiftlang-dev libc6-dev libstdc++-14-dev git
 }
 
 for job in "$@"; do

@@ -24,6 +24,7 @@ adb install -r -g "$1"
 adb shell am start -W -n org.heedful.demo/.MainActivity
 tap 'I understand'
 tap 'It stays with me'
+tap 'Skip for now'
 tap 'Play demo scene'
 for _ in $(seq 60); do
   if [[ $(adb shell dumpsys notification --noredact) = *'Demo: '* ]]; then exit 0; fi

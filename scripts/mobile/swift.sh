@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints, formats or tests the Swift package and the iOS app's screens on Linux. Usage: swift.sh lint|format|test [OPTION...]
+# Lints, formats or tests the Swift package and the iOS app's model on Linux. Usage: swift.sh lint|format|test [OPTION...]
 # shellcheck source=scripts/mobile/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$root"
@@ -18,7 +18,7 @@ case $job in
       <bindings/swift/Sources/Heedful/PrivacyInfo.xcprivacy
     ;;
   test)
-    for package in bindings/swift ios-demo/Screens; do
+    for package in bindings/swift ios-demo/Care; do
       in_trixie env HEEDFUL_REFERENCE="$root/target/mobile/reference" LD_LIBRARY_PATH="$root/target/mobile/lib" \
         swift test --package-path "$package" --disable-swift-testing -debug-info-format none \
         -Xswiftc -warnings-as-errors -Xlinker -L"$root/target/mobile/lib" "$@"

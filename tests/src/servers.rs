@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use base64::Engine;
 use heedful::notify::{Outcome, Request};
 use jiff::{SignedDuration, Timestamp};
 use serde_json::{Value, json};
@@ -26,6 +27,8 @@ pub struct Message {
     pub priority: u8,
     /// What each of its buttons posts.
     pub buttons: Vec<String>,
+    /// The words on them.
+    pub labels: Vec<String>,
     /// Its body.
     pub body: String,
 }
@@ -78,13 +81,15 @@ impl Server {
             let id = if rest.is_empty() { header("X-Sequence-ID") } else { rest };
             let stored_and_waiting = |old: &Message| old.due > now && now.duration_since(old.posted) >= WRITE_BATCH;
             self.topics.entry(topic.into()).or_default().retain(|old| old.id != id || !stored_and_waiting(old));
-            let buttons: Vec<Value> = serde_json::from_str(header("X-Actions")).unwrap_or_default();
+            let buttons: Vec<Value> = serde_json::from_str(&decoded(header("X-Actions"))).unwrap_or_default();
             let delay = SignedDuration::from_secs(header("X-Delay").trim_end_matches('s').parse().unwrap_or(0));
             Message {
                 due: now.checked_add(delay).expect("the delay is in range"),
                 priority: header("X-Priority").parse().unwrap_or(3),
                 buttons: buttons.iter().filter_map(|button| button["body"].as_str().map(Into::into)).collect(),
-                ..self.message(id.into(), header("X-Title").into(), now)
+                labels: buttons.iter().filter_map(|button| button["label"].as_str().map(Into::into)).collect(),
+                body: request.body.clone(),
+                ..self.message(id.into(), decoded(header("X-Title")), now)
             }
         };
         if request.method == "POST" {
@@ -129,8 +134,8 @@ impl Server {
 
     fn message(&mut self, id: String, title: String, now: Timestamp) -> Message {
         self.inserted += 1;
-        let (buttons, body) = Default::default();
-        Message { number: self.inserted, posted: now, due: now, id, title, priority: 3, buttons, body }
+        let (buttons, labels, body) = Default::default();
+        Message { number: self.inserted, posted: now, due: now, id, title, priority: 3, buttons, labels, body }
     }
 }
 
@@ -169,4 +174,12 @@ impl Subscriber {
         };
         fresh.into_iter().map(receive).collect()
     }
+}
+
+/// A header's text, which is in the form of RFC 2047 unless it is plain ASCII.
+fn decoded(header: &str) -> String {
+    let Some(code) = header.strip_prefix("=?UTF-8?B?").and_then(|rest| rest.strip_suffix("?=")) else {
+        return header.into();
+    };
+    String::from_utf8(base64::prelude::BASE64_STANDARD.decode(code).expect("it is Base64")).expect("it is UTF-8")
 }

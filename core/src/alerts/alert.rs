@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Settings, Stage};
 use crate::Uid;
 use crate::clock::Now;
+use crate::text::say;
 
 /// One message for a caregiver.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -108,20 +109,17 @@ impl Action {
 
     /// The words on its button.
     pub fn label(self) -> String {
-        match self {
-            Self::Acknowledge => "Acknowledge".into(),
-            Self::Snooze => format!("Snooze {} min", Self::SNOOZE.as_secs() / 60),
-            Self::NotAProtest => "Not a protest".into(),
-        }
+        say!(format!("button-{}", self.key()), minutes = Self::SNOOZE.as_secs() / 60)
     }
-}
 
-/// A length of time in its largest fitting unit, as in "3 min".
-pub(crate) fn length_words(length: Duration) -> String {
-    match length.as_secs() {
-        seconds @ ..120 => format!("{seconds} s"),
-        seconds @ ..7200 => format!("{} min", seconds / 60),
-        seconds => format!("{} h", seconds / 3600),
+    /// The same for a phone's own notification, which has little room.
+    pub fn short_label(self) -> String {
+        say!(format!("short-{}", self.key()))
+    }
+
+    /// The end of its keys in the catalogue.
+    pub(crate) fn key(self) -> &'static str {
+        ["acknowledge", "snooze", "not-a-protest"][self as usize]
     }
 }
 

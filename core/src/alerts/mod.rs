@@ -10,7 +10,6 @@ mod settings;
 mod stage;
 mod trial;
 
-pub(crate) use alert::length_words;
 pub use alert::{Action, Alert, AlertKind, HeldBack, Priority};
 pub(crate) use policy::{Policy, Protest};
 pub(crate) use replay::follow;

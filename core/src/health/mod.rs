@@ -5,6 +5,7 @@
 #[cfg(test)]
 mod tests;
 
+use crate::text::{say, serde_name};
 use std::fmt;
 use std::ops::Range;
 use std::time::Duration;
@@ -59,17 +60,7 @@ impl Health {
 
 impl fmt::Display for Health {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Starting => "no sound has arrived yet",
-            Self::Listening => "listening",
-            Self::Clipping => "the sound is so loud that it is distorted",
-            Self::Overrun => "audio is being lost",
-            Self::Stalled => "no audio is arriving",
-            Self::DigitalSilence => "the microphone gives only silence and may be muted",
-            Self::MicrophoneSilenced => "a call, another app or a privacy switch has silenced the microphone",
-            Self::MicrophoneLost => "the microphone is not available",
-            Self::TooSlow => "audio arrives too slowly, so its sample rate is wrong or parts are being dropped",
-        })
+        f.write_str(&say!(format!("health-{}", serde_name(self))))
     }
 }
 

@@ -50,16 +50,17 @@ impl Journal {
                 (1..).zip(own).for_each(|(point, decision)| decision.point = point);
             }
             decisions.retain(|decision| (from..to).contains(&decision.time.local_ms()));
-            if decisions.is_empty() {
-                return Ok(decisions);
-            }
+            let starts = || decisions.iter().map(|decision| decision.time.time.as_millisecond());
+            let Some((first, last)) = starts().min().zip(starts().max()) else { return Ok(decisions) };
             let sql = "SELECT start_ms, end_ms FROM spans WHERE hearing = ? ORDER BY start_ms";
             let listened = Timeline::of(self.rows(sql, [Hearing::Listened], |row| Ok(row.get(0)?..row.get(1)?))?);
+            // Neither an episode nor an outcome lasts a day.
+            let protest = self.protest_starting_in(first - DAY_MS..last + DAY_MS)?;
             for decision in &mut decisions {
                 let start = decision.time.time.as_millisecond();
                 let window = start..start + i64::from(decision.draw.outcome_minutes) * 60_000;
                 if listened.overlap_ms(&window) as f64 >= LEAST_LISTENED * (window.end - window.start) as f64 {
-                    decision.protest = Some(self.protest_in(&window)?);
+                    decision.protest = Some(Duration::from_millis(protest.overlap_ms(&window).cast_unsigned()));
                 }
             }
             Ok(decisions)
@@ -92,15 +93,12 @@ impl Journal {
         })
     }
 
-    fn protest_in(&self, window: &Range<i64>) -> Result<Duration, JournalError> {
-        // No episode lasts a quarter of a day.
+    fn protest_starting_in(&self, range: Range<i64>) -> Result<Timeline, JournalError> {
         let sql = format!(
-            "SELECT start_ms, end_ms FROM episodes WHERE start_ms BETWEEN ?1 - {} AND ?2 AND end_ms > ?1
-                 AND verdict IS NOT 'missed' AND {IS_THE_CHILDS} ORDER BY start_ms",
-            DAY_MS / 4
+            "SELECT start_ms, end_ms FROM episodes
+             WHERE start_ms BETWEEN ? AND ? AND verdict IS NOT 'missed' AND {IS_THE_CHILDS} ORDER BY start_ms"
         );
-        let protest = Timeline::of(self.rows(&sql, [window.start, window.end], |row| Ok(row.get(0)?..row.get(1)?))?);
-        Ok(Duration::from_millis(protest.overlap_ms(window).cast_unsigned()))
+        Ok(Timeline::of(self.rows(&sql, [range.start, range.end], |row| Ok(row.get(0)?..row.get(1)?))?))
     }
 }
 

@@ -55,6 +55,7 @@ pub(crate) use handover::Handover;
 pub use import::{Imported, Recording};
 pub use incidents::{Found, Incident, Record, TagKind};
 pub use records::{AlertEntry, Ending, Entry, Example, HeardEpisode, Hearing, Notes, Span, Verdict};
+pub(crate) use schema::APPLICATION_ID;
 pub use time::Period;
 pub(crate) use time::{HOUR_MS, Timeline};
 pub use write::Change;
@@ -92,6 +93,11 @@ impl Journal {
     /// Where the journal's file is. SQLite and listeners keep companions beside it, whose names begin with its name.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// For copying the whole file.
+    pub(crate) fn connection(&mut self) -> &mut Connection {
+        &mut self.db
     }
 
     fn connect(path: &Path, if_empty: file::IfEmpty) -> Result<Self, JournalError> {

@@ -7,7 +7,7 @@ ALTER TABLE episodes ADD COLUMN silent INTEGER NOT NULL DEFAULT 0;
 -- How far piped.rs has moved it back. What a profile learned during it still has the time that it had before.
 ALTER TABLE episodes ADD COLUMN moved_ms INTEGER NOT NULL DEFAULT 0;
 CREATE INDEX episodes_by_incident ON episodes (incident, start_ms);
-CREATE INDEX episodes_by_time ON episodes (start_ms);
+CREATE INDEX episodes_by_time ON episodes (start_ms, end_ms, verdict);
 
 -- An incident's notes and tags are those of its episodes. tags.kind may now also be 'behaviour', 'followed', 'setting',
 -- 'seen_by' or 'intensity'.
@@ -38,7 +38,7 @@ CREATE TABLE incidents (
     sounds_before INTEGER,
     has_record INTEGER NOT NULL DEFAULT 0
 ) STRICT;
-CREATE INDEX incidents_by_local_time ON incidents (start_ms + offset_s * 1000);
+CREATE INDEX incidents_by_local_time ON incidents (start_ms + offset_s * 1000, sounds_before, verdict, has_record);
 CREATE INDEX incidents_by_time ON incidents (start_ms);
 CREATE INDEX incidents_by_extent ON incidents (last_ms, first_ms);
 CREATE INDEX incidents_as_heard ON incidents (coalesce(piped_ms, start_ms), start_ms);

@@ -7,7 +7,7 @@ use rusqlite::{Connection, TransactionBehavior};
 use super::JournalError;
 
 /// "Heed", in the field of SQLite's header that says whose file this is.
-const APPLICATION_ID: i32 = 0x4865_6564;
+pub(crate) const APPLICATION_ID: i32 = 0x4865_6564;
 
 /// Step `n` takes a journal from version `n` to `n + 1`. A released step never changes: add another.
 pub(super) const MIGRATIONS: &[&str] =

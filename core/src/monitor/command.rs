@@ -24,6 +24,8 @@ pub(crate) enum Command {
     BatteryLow(u8, Priority),
     /// Caregivers were told that an earlier run was interrupted, so they are owed the news that this one hears.
     AfterInterruption,
+    /// The system is about to suspend the process.
+    ExpectSuspension,
     /// Alerts that an earlier run in this process has not delivered, each after its route's key.
     TakeOver(Vec<(String, Alert)>),
     /// The profile to apply, and why it is not all that the file holds.

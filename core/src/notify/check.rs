@@ -9,17 +9,13 @@ use super::route::Route;
 use super::{ntfy, webhook};
 use crate::alerts::{Alert, Settings, Stage};
 use crate::clock::Now;
+use crate::text::say;
 
 impl Route {
     /// What a caregiver should set in the ntfy app, and what the iPhone app cannot do.
-    pub const NTFY_ADVICE: &str = "\
-On Android, so that alerts wake you at night: in the ntfy app, turn on Instant delivery for this topic, and Keep \
-alerting for highest priority. In the system's settings, let ntfy use the battery without limits, and let its High and \
-Max priority channels override Do Not Disturb.
-
-On an iPhone, allow ntfy in your Sleep Focus and leave the ringer on. The iPhone app does not replace or clear earlier \
-messages. Its buttons need the phone to be unlocked, and work on the newest message only. With your own server, it is \
-prompt only if the server has upstream-base-url set.";
+    pub fn ntfy_advice() -> String {
+        [say!("ntfy-advice-android"), say!("ntfy-advice-iphone")].join("\n\n")
+    }
 
     /// Requests that try all that a monitor will ask of the route, beginning with a test alert.
     ///

@@ -36,11 +36,11 @@ pub enum Purpose {
 
 impl fmt::Display for Purpose {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(match self {
-            Self::Alert => "sending an alert",
-            Self::Watchdog => "keeping the \"stopped listening\" message",
-            Self::Acknowledgements => "reading acknowledgements",
-        })
+        f.write_str(&crate::text::say!(match self {
+            Self::Alert => "route-step-alert",
+            Self::Watchdog => "route-step-watchdog",
+            Self::Acknowledgements => "route-step-answers",
+        }))
     }
 }
 

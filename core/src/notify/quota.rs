@@ -6,7 +6,7 @@ use jiff::Timestamp;
 
 const DAY_SECONDS: i64 = 86_400;
 /// The share of the allowance that is kept for alerts alone: this much to the end, and this much more for a whole day.
-const RESERVE: f64 = 0.1;
+const RESERVE: f64 = 0.2;
 const RESERVE_FOR_A_DAY: f64 = 0.2;
 
 /// The allowance on one day. ntfy renews it at midnight UTC.

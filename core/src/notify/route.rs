@@ -6,6 +6,7 @@ use serde::Deserialize;
 use sha2::{Digest, Sha256};
 
 use super::exchange::{Outcome, Purpose, Request, RouteKind};
+use crate::text::say;
 
 /// Answers go to an ntfy topic of their own, so that they do not ring on every phone.
 pub(super) const ANSWER_SUFFIX: &str = "-ack";
@@ -17,16 +18,16 @@ const LONGEST_NAME: usize = 40;
 #[non_exhaustive]
 pub enum RouteError {
     /// It is no web address.
-    #[error("the URL must begin with https:// or http:// and name a server, without spaces")]
+    #[error("{}", say!("route-bad-url"))]
     NotHttp,
     /// It holds a user name or a password.
-    #[error("the URL must not hold a user name or password; give an access token instead")]
+    #[error("{}", say!("route-has-password"))]
     Credentials,
     /// It names no usable ntfy topic.
     #[error("the URL must end in a topic of 1 to 60 letters, digits, - and _, as in https://ntfy.sh/TOPIC")]
     Topic,
     /// The token cannot stand in a header.
-    #[error("the token may hold only printable ASCII characters, without spaces")]
+    #[error("{}", say!("route-bad-token"))]
     Token,
     /// Two routes have one address.
     #[error("two {0} routes have the same URL")]
@@ -168,25 +169,29 @@ impl Route {
         let is_ntfy = self.kind == RouteKind::Ntfy;
         let (status, body) = match outcome {
             Outcome::NoResponse { cause } => {
-                return Some(format!("the server cannot be reached ({})", self.redact(cause)));
+                return Some(say!("route-unreachable", cause = self.redact(cause)));
             }
             Outcome::Response { status, body, .. } => (status, body),
         };
         let hint = match status {
-            200..300 if is_ntfy && body.trim_start().starts_with('<') => {
-                "a web page, so it is not ntfy, or the network wants a login"
-            }
+            200..300 if is_ntfy && body.trim_start().starts_with('<') => "route-hint-web-page",
             200..300 => return None,
-            300..=399 => "a redirect; give the address that it leads to",
-            401 | 403 => "no access; check the token and what it may do",
-            404 if purpose == Purpose::Watchdog => "not found; this needs ntfy 2.16 or later",
-            404 => "not found; check the URL",
-            429 => "too many requests",
-            500.. => "a fault of its own",
-            _ => "a refusal",
+            300..=399 => "route-hint-redirect",
+            401 | 403 => "route-hint-no-access",
+            404 if purpose == Purpose::Watchdog => "route-hint-old-server",
+            404 => "route-hint-not-found",
+            429 => "route-hint-too-many",
+            500.. => "route-hint-fault",
+            _ => "route-hint-other",
         };
         let detail = error_text(body).filter(|_| is_ntfy).map(|text| format!(" ({})", self.redact(&text)));
-        Some(format!("the server answered {status}: {hint}{}", detail.unwrap_or_default()))
+        Some(say!("route-refused", status = *status, hint = say!(hint)) + &detail.unwrap_or_default())
+    }
+
+    /// The same as a phrase that also says what the request was for.
+    pub fn failure(&self, purpose: Purpose, outcome: &Outcome) -> Option<String> {
+        self.problem(purpose, outcome)
+            .map(|problem| say!("route-step-failed", step = purpose.to_string(), problem = problem))
     }
 
     /// Names the address in the journal, which must not hold the secret itself.

@@ -194,7 +194,7 @@ fn retry_after_on_a_poll_or_the_watchdog_holds_no_alert_back() {
 }
 
 #[test]
-fn watchdogs_leave_a_tenth_of_the_allowance_to_alerts_whatever_the_settings() {
+fn watchdogs_leave_a_fifth_of_the_allowance_to_alerts_whatever_the_settings() {
     for (host, routes, stopped_after_seconds, used_by_others) in [
         ("told.example", 1, 10.0, 0),
         ("told.example", 3, 900.0, 0),
@@ -214,7 +214,7 @@ fn watchdogs_leave_a_tenth_of_the_allowance_to_alerts_whatever_the_settings() {
             }
             _ => (used.set(used.get() + 1), ok(request)).1,
         });
-        assert!((200..=228).contains(&used.get()), "{host} with {routes}: {}", used.get());
+        assert!((175..=203).contains(&used.get()), "{host} with {routes}: {}", used.get());
         // No message goes off while the listener lives, and its owner is told of the longer delay.
         assert!(requests.iter().all(|(_, request)| header(request, "X-Delay").is_some()));
         assert!(matches!(post.reports()[0], Report::Rationed { .. }));

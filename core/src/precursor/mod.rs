@@ -70,21 +70,9 @@ impl Ambient {
         Self::Louder,
     ];
 
-    /// English words for it, which begin a sentence.
-    pub fn words(self) -> &'static str {
-        match self {
-            Self::Appliance => "An appliance or other steady noise",
-            Self::Speech => "Talking or television",
-            Self::Children => "Children’s talk or play",
-            Self::Laughter => "Laughter",
-            Self::Music => "Music",
-            Self::Dog => "A dog",
-            Self::Cat => "A cat",
-            Self::Alarm => "An alarm or a siren",
-            Self::Clatter => "Clatter",
-            Self::Traffic => "Traffic",
-            Self::Louder => "Louder sound than usual",
-        }
+    /// Words for it, which begin a sentence.
+    pub fn words(self) -> String {
+        crate::text::say!(format!("ambient-{self}"))
     }
 }
 

@@ -46,10 +46,10 @@ pub enum ProfileError {
     #[error("this model cannot learn, because it carries too few anchors; train it for longer")]
     CannotLearn,
     /// The sound was too short, or the microphone was muted.
-    #[error("nothing was learned, because less than half a second of sound was heard")]
+    #[error("{}", crate::text::say!("lesson-nothing-heard"))]
     NothingHeard,
     /// The sound was taught as protest, but no moment of it comes near that.
-    #[error("nothing was learned, because nothing in this sound is like crying, screaming or shouting")]
+    #[error("{}", crate::text::say!("lesson-no-protest"))]
     NoProtest,
     /// There is nothing to undo.
     #[error("the profile has no lessons")]

@@ -10,6 +10,7 @@ use super::scale::Scale;
 use crate::Model;
 use crate::Uid;
 use crate::model::Translation;
+use crate::text::say;
 
 /// What a caregiver says a stretch of sound was.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -42,20 +43,30 @@ pub struct Lesson {
 
 impl fmt::Display for Lesson {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let (what, unit) = match self.sound {
-            Some(Sound::Home) => ("this home's sound", "moment"),
-            Some(Sound::Protest) => ("this child's protest", "moment"),
-            Some(Sound::Happy) => ("this child's happy sounds", "moment"),
-            None => ("the journal's verdicts", "episode"),
+        let of_sound = |key: &str| say!("lesson-of-sound", what = say!(key), count = self.examples);
+        let mut text = match self.sound {
+            Some(Sound::Home) => of_sound("lesson-home"),
+            Some(Sound::Protest) => of_sound("lesson-protest"),
+            Some(Sound::Happy) => of_sound("lesson-happy"),
+            None => say!("lesson-of-verdicts", count = self.examples),
         };
-        write!(f, "{what}, from {} {unit}{}", self.examples, if self.examples == 1 { "" } else { "s" })?;
         if self.set_aside > 0 {
-            write!(f, " ({} set aside as too like crying to ignore safely)", self.set_aside)?;
+            text = say!("lesson-set-aside", lesson = text, count = self.set_aside);
         }
-        if !self.applies {
-            write!(f, " (not applied: taught with another model)")?;
-        }
-        Ok(())
+        f.write_str(&if self.applies { text } else { say!("lesson-not-applied", lesson = text) })
+    }
+}
+
+impl Lesson {
+    /// Its name in a list, in a parent's words.
+    pub fn title(&self) -> String {
+        let title = say!(match self.sound {
+            Some(Sound::Home) => "taught-home",
+            Some(Sound::Protest) => "taught-protest",
+            Some(Sound::Happy) => "taught-happy",
+            None => "taught-reviews",
+        });
+        if self.applies { title } else { say!("taught-unused", lesson = title) }
     }
 }
 

@@ -222,6 +222,11 @@ pub(crate) fn drop_examples(path: &Path, unwanted: impl Fn(&Example) -> bool) ->
     }
 }
 
+/// Whether there is a profile at `path` with any lesson, of whatever model.
+pub(crate) fn has_lessons(path: &Path) -> Result<bool, ProfileError> {
+    Ok(!file::read(path)?.is_empty())
+}
+
 /// Keeps the examples that are `wanted`, and the lessons that still have one.
 fn retain(records: &mut Vec<Record>, wanted: impl Fn(&Example) -> bool) {
     records.retain_mut(|record| {

@@ -16,6 +16,7 @@
 //! ```
 
 mod calendar;
+mod findings;
 mod messages;
 mod page;
 mod phases;

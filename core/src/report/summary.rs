@@ -9,6 +9,8 @@ use jiff::civil::{Date, Weekday};
 use super::{MessageResult, PhaseResult};
 use crate::journal::{DayNote, Incident};
 use crate::precursor::Precursors;
+use crate::text::format::length;
+use crate::text::say;
 
 /// All that a report shows.
 ///
@@ -87,6 +89,12 @@ impl Tally {
     /// Minutes of protest per listened hour, likewise.
     pub fn protest_minutes_per_hour(&self) -> Option<f64> {
         (!self.listened.is_zero()).then(|| self.protest.as_secs_f64() / 60.0 / self.hours())
+    }
+
+    /// As a phrase about the time called `name`.
+    pub(crate) fn describe(&self, name: &str) -> String {
+        let key = if *self == Self::default() { "chart-cell-unheard" } else { "chart-cell" };
+        say!(key, name = name, count = self.incidents, length = length(self.listened))
     }
 
     pub(super) fn hours(&self) -> f64 {

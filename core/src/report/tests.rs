@@ -2,12 +2,12 @@ use std::time::Duration;
 
 use jiff::civil::{Weekday, date};
 
-use super::page::words;
 use super::*;
 use crate::alerts::{Alert, AlertKind, HeldBack};
 use crate::journal::tests::{add, alert, at, days, episode, journal, span, text};
 use crate::journal::{Change, HeardEpisode, Hearing, Journal, Notes, Period, Span, Verdict};
 use crate::precursor::LevelBefore;
+use crate::text::format as words;
 
 fn listen(journal: &mut Journal, start: &str, minutes: u64) {
     journal.write(&[Change::Span(span(start, minutes))]).unwrap();

@@ -43,13 +43,15 @@ pub enum Effect {
 pub struct Device {
     /// A notification about protest would reach the user.
     pub can_notify: bool,
+    /// It would make no sound, as in Do Not Disturb.
+    pub is_muted: bool,
     /// The battery's charge, unless it is charging or there is none.
     pub battery_percent: Option<u8>,
 }
 
 impl Default for Device {
     fn default() -> Self {
-        Self { can_notify: true, battery_percent: None }
+        Self { can_notify: true, is_muted: false, battery_percent: None }
     }
 }
 
@@ -97,6 +99,8 @@ pub enum Topic {
     JournalFailing,
     /// The warning of that name.
     ProfileUnusable,
+    /// The warning of that name.
+    Muted,
 }
 
 /// How a notification draws attention.
@@ -121,6 +125,11 @@ pub enum Activity {
     Listening {
         /// Anything that the caregiver should know, as a sentence.
         remark: Option<String>,
+    },
+    /// It could, but alerts are held back.
+    Snoozed {
+        /// For how long, as a sentence.
+        remark: String,
     },
     /// It could not.
     NotHearing {

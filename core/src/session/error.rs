@@ -1,6 +1,7 @@
 //! Why a session refused a call.
 
 use super::setup::SetupError;
+use super::transfer::TransferError;
 use crate::journal::JournalError;
 use crate::monitor::MonitorError;
 use crate::profile::ProfileError;
@@ -30,4 +31,7 @@ pub enum SessionError {
     /// The profile cannot be changed.
     #[error(transparent)]
     Profile(#[from] ProfileError),
+    /// A file for a new device cannot be made or taken in.
+    #[error(transparent)]
+    Transfer(#[from] TransferError),
 }

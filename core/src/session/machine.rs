@@ -98,13 +98,15 @@ impl Machine {
             Warning::Interrupted => !listening && storage.mark() != Mark::Absent,
             Warning::MicrophoneDenied => run.is_some_and(|run| run.recovery.denied),
             Warning::CannotNotify => run.is_some() && !self.device.can_notify,
+            Warning::Muted => listening && self.device.is_muted && !self.notices.silent,
             Warning::SecondPhoneUnreachable => route_problem.is_some(),
             Warning::BatteryLow => listening && battery::is_low(self.device.battery_percent),
             Warning::JournalFailing => status.as_ref().is_some_and(|status| status.journal_problem.is_some()),
             Warning::ProfileUnusable => status.as_ref().is_some_and(|status| status.profile_problem.is_some()),
         };
         let warnings = Warning::ALL.into_iter().filter(holds).collect();
-        State { demo: run.is_some_and(|run| run.demo), status, route_problem, warnings }
+        let (alerts, is_silent) = (self.notices.unanswered().cloned().collect(), self.notices.silent);
+        State { demo: run.is_some_and(|run| run.demo), status, route_problem, warnings, alerts, is_silent }
     }
 
     /// Takes all that has happened, and queues what follows from it.

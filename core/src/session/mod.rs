@@ -36,7 +36,9 @@ mod setup;
 mod sink;
 mod state;
 mod storage;
+mod transfer;
 
+use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
 use std::time::Duration;
 
@@ -52,6 +54,7 @@ pub use self::sink::{AudioSink, MicrophoneFact};
 pub use self::state::{State, Warning};
 use self::storage::Mark;
 pub use self::storage::Storage;
+pub use self::transfer::TransferError;
 use crate::alerts::{Action, Alert, Settings, Stage};
 use crate::clock::Now;
 use crate::journal::{Change, Journal, JournalError};
@@ -59,6 +62,7 @@ use crate::monitor::{self, Command, Delivery, Ending, Host, MonitorError};
 use crate::notify::{Backlog, Closing, GRACE, Outcome};
 use crate::profile::{Lesson, Sound};
 use crate::sync::{Signal, lock};
+use crate::text::{say, sentence};
 use crate::{Clock, Model, Monitor, SystemClock, Uid};
 
 /// An app's process may live on after a run, so its outbox goes on trying for as long as an alert is worth sending.
@@ -173,7 +177,7 @@ impl Session {
     /// A start that nobody was watching has failed for this `reason`. A notification offers to try again.
     pub fn offer_to_resume(&self, reason: &str) {
         self.show_warnings();
-        self.update(|machine| machine.notices.offer_to_resume(notices::sentence(reason), &mut machine.effects));
+        self.update(|machine| machine.notices.offer_to_resume(sentence(reason), &mut machine.effects));
     }
 
     /// After a run has ended, blocks until its alerts and closing messages have been sent, or for 20 s.
@@ -238,6 +242,22 @@ impl Session {
         listening.inspect(|monitor| monitor.tell(Command::Settings(Box::new(next.settings.clone()))));
         self.update(|machine| machine.notices.silent = next.stays_with_child);
         Ok(())
+    }
+
+    /// Erases the setup alone, as when it is damaged. It must not be listening.
+    pub fn erase_setup(&self) -> Result<(), SessionError> {
+        self.while_stopped(Storage::erase_setup)
+    }
+
+    /// Writes a new file that carries the journal, the profile and the settings to another device. It holds no route.
+    pub fn export_transfer(&self, path: &Path) -> Result<(), SessionError> {
+        self.check_open()?;
+        Ok(transfer::export(&self.storage, path)?)
+    }
+
+    /// Takes such a file in. It must not be listening, nor have records of its own. Its routes stay as they are.
+    pub fn import_transfer(&self, path: &Path) -> Result<(), SessionError> {
+        self.while_stopped(|storage| Ok(transfer::import(storage, path)?))
     }
 
     /// How things stand. It is cheap enough for a level meter.
@@ -361,6 +381,11 @@ impl Session {
         self.update(|machine| machine.run.iter_mut().for_each(|run| run.recovery.hurry()));
     }
 
+    /// The system is about to suspend the process. If nothing can be heard, every route is told now, and not in 30 s.
+    pub fn expect_suspension(&self) {
+        self.monitor(false).inspect(|monitor| monitor.tell(Command::ExpectSuspension));
+    }
+
     /// Waits until the monitor has taken all that was written and asked. With a `ManualClock` this steps a simulation.
     pub fn catch_up(&self) {
         let monitor = lock(&self.machine).run.as_ref().map(|run| Arc::clone(&run.monitor));
@@ -408,7 +433,7 @@ impl Session {
         let signals = (self.wake.clone(), self.wake.clone());
         let delivery = Delivery::new(&setup.routes, self.journal_path(setup), &self.clock, signals).ok()?;
         delivery.journal.sync();
-        let cause = [("cause", "the app was closed or the device restarted")];
+        let cause = [("cause", &*say!("cause-process-ended"))];
         let alert = Alert::new(&setup.settings, Stage::Interrupted, Now::of(&*self.clock), &cause);
         delivery.outbox.close(&Closing::Interrupted(alert), self.grace());
         Some(Leftover { delivery, at: Duration::ZERO })
@@ -435,6 +460,12 @@ impl Session {
             let run = machine.run.as_ref().filter(|run| run.demo == demo && run.phase != run::Phase::Stopping);
             run.map(|run| Arc::clone(&run.monitor))
         })
+    }
+
+    fn while_stopped(&self, change: impl FnOnce(&Storage) -> Result<(), SessionError>) -> Result<(), SessionError> {
+        let _life_cycle = lock(&self.life_cycle);
+        self.check_open()?;
+        if self.monitor(false).is_some() { Err(SessionError::Listening) } else { change(&self.storage) }
     }
 
     fn listening_monitor(&self) -> Result<Arc<Monitor>, SessionError> {

@@ -8,6 +8,7 @@ use super::state::{State, Warning};
 use crate::Uid;
 use crate::alerts::{Alert, AlertKind, Priority};
 use crate::health::Health;
+use crate::text::{say, sentence};
 
 const ALERT_TOPICS: [Topic; 5] = [Topic::Protest, Topic::Calm, Topic::Hearing, Topic::Test, Topic::Demo];
 /// A system can suspend or kill the app without a word. A notification is kept waiting this far ahead to say so.
@@ -22,7 +23,7 @@ pub(super) struct Notices {
     pub silent: bool,
     can_schedule: bool,
     /// The alert that each topic shows.
-    shown: BTreeMap<Topic, Uid>,
+    shown: BTreeMap<Topic, Notice>,
     /// `None` at first, when notifications may be left from an earlier process.
     warned: Option<Vec<Warning>>,
     /// The notification that waits in case the app dies, and when it was last postponed.
@@ -55,8 +56,7 @@ impl Notices {
         if topic == Topic::Protest {
             self.withdraw(Topic::Calm, effects);
         }
-        self.shown.insert(topic, alert.id);
-        effects.push_back(Effect::Show(Notice {
+        let notice = Notice {
             topic,
             title: alert.title.clone(),
             text: alert.message.clone(),
@@ -64,12 +64,18 @@ impl Notices {
             actions: alert.actions().to_vec(),
             alert: Some(alert.clone()),
             delay: Duration::ZERO,
-        }));
+        };
+        self.shown.insert(topic, notice.clone());
+        effects.push_back(Effect::Show(notice));
+    }
+
+    pub fn unanswered(&self) -> impl Iterator<Item = &Notice> {
+        self.shown.values().filter(|notice| !notice.actions.is_empty())
     }
 
     /// Removes this alert's notification, unless a newer alert has taken its place.
     pub fn acknowledged(&mut self, alert: Uid, effects: &mut Effects) {
-        let topics = self.shown.extract_if(.., |_, shown| *shown == alert);
+        let topics = self.shown.extract_if(.., |_, shown| shown.alert.as_ref().is_some_and(|shown| shown.id == alert));
         effects.extend(topics.map(|(topic, _)| Effect::Withdraw(topic)));
     }
 
@@ -105,7 +111,7 @@ impl Notices {
         }
         let activity = activity(state);
         if std::mem::replace(&mut self.activity, activity.clone()) != activity {
-            let stopped = || Activity::NotHearing { cause: "Listening has stopped.".into() };
+            let stopped = || Activity::NotHearing { cause: say!("notice-stopped") };
             effects.push_back(Effect::ShowActivity(activity.unwrap_or_else(stopped)));
         }
     }
@@ -122,14 +128,14 @@ impl Notices {
 
     fn warning(&self, warning: Warning) -> Option<Notice> {
         let (title, loudness) = match warning {
-            Warning::Interrupted => ("Tap to resume listening", Loudness::Alert),
-            Warning::BatteryLow => ("Heedful needs attention", Loudness::Alert),
-            _ => ("Heedful needs attention", Loudness::Quiet),
+            Warning::Interrupted => ("notice-resume", Loudness::Alert),
+            Warning::BatteryLow => ("notice-attention", Loudness::Alert),
+            _ => ("notice-attention", Loudness::Quiet),
         };
         Some(Notice {
             topic: warning.topic()?,
-            title: title.into(),
-            text: warning.text().into(),
+            title: say!(title),
+            text: warning.text(),
             loudness: if self.silent { Loudness::Silent } else { loudness },
             actions: Vec::new(),
             alert: None,
@@ -143,13 +149,10 @@ fn activity(state: &State) -> Option<Activity> {
     Some(match status.health {
         Health::Starting => Activity::Starting,
         health if !health.hears() => Activity::NotHearing { cause: sentence(&health.to_string()) },
-        _ if !status.snoozed_for.is_zero() => Activity::Listening { remark: Some("Alerts are snoozed.".into()) },
+        _ if !status.snoozed_for.is_zero() => {
+            Activity::Snoozed { remark: say!("snooze-left", count = status.snoozed_for.as_secs().div_ceil(60).max(1)) }
+        }
         Health::Listening => Activity::Listening { remark: None },
         health => Activity::Listening { remark: Some(sentence(&health.to_string())) },
     })
-}
-
-pub(super) fn sentence(phrase: &str) -> String {
-    let mut letters = phrase.trim_end_matches('.').chars();
-    letters.next().into_iter().flat_map(char::to_uppercase).chain(letters).chain(['.']).collect()
 }

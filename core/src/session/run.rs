@@ -118,7 +118,7 @@ impl Run {
             (MicrophoneFact::Ended, Source::Recording, _) => self.stop(Ending::Deliberate, effects),
             (MicrophoneFact::Ended, ..) => self.stop(Ending::InputClosed, effects),
             (MicrophoneFact::Lost, Source::Recording | Source::Pipe, _) => {
-                self.stop(Ending::Interrupted("its audio input failed".into()), effects);
+                self.stop(Ending::Interrupted(crate::text::say!("cause-input-failed")), effects);
             }
             (_, Source::Recording | Source::Pipe, _) => self.phase = Phase::Running,
             (_, Source::Microphone, _) => {

@@ -1,7 +1,10 @@
 //! How things stand in a session.
 
-use super::effect::Topic;
+use serde::Serialize;
+
+use super::effect::{Notice, Topic};
 use crate::monitor::Status;
+use crate::text::{say, serde_name};
 
 /// How things stand in a [`Session`](super::Session).
 #[derive(Debug, Clone, Default, PartialEq)]
@@ -15,6 +18,10 @@ pub struct State {
     pub route_problem: Option<String>,
     /// What the caregiver should know, the gravest first.
     pub warnings: Vec<Warning>,
+    /// The notifications of alerts that wait for an answer, beginning with protest.
+    pub alerts: Vec<Notice>,
+    /// It lies beside the child, or does not know yet that it does not.
+    pub is_silent: bool,
 }
 
 impl State {
@@ -25,7 +32,8 @@ impl State {
 }
 
 /// A reason not to rely on the device as it is.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
 #[non_exhaustive]
 pub enum Warning {
     /// Listening ended without anyone stopping it: the app was killed, the phone restarted, or Heedful failed.
@@ -42,30 +50,25 @@ pub enum Warning {
     JournalFailing,
     /// What was learned on this device is not being used.
     ProfileUnusable,
+    /// Alerts are meant to sound on this device, but Do Not Disturb or its volume will not let them.
+    Muted,
 }
 
 impl Warning {
-    pub(super) const ALL: [Self; 7] = [
+    pub(super) const ALL: [Self; 8] = [
         Self::Interrupted,
         Self::MicrophoneDenied,
         Self::CannotNotify,
+        Self::Muted,
         Self::SecondPhoneUnreachable,
         Self::BatteryLow,
         Self::JournalFailing,
         Self::ProfileUnusable,
     ];
 
-    /// English words to show.
-    pub fn text(self) -> &'static str {
-        match self {
-            Self::Interrupted => "Heedful was interrupted and is not listening.",
-            Self::MicrophoneDenied => "Heedful is no longer allowed to use the microphone.",
-            Self::CannotNotify => "Notifications are off, so this phone cannot show alerts.",
-            Self::SecondPhoneUnreachable => "Alerts are not reaching the second phone.",
-            Self::BatteryLow => "The battery is low. Plug the phone in, or listening will stop.",
-            Self::JournalFailing => "The history cannot be saved just now. Alerts go on.",
-            Self::ProfileUnusable => "What this phone has learned cannot be used. Alerts go on.",
-        }
+    /// A sentence to show.
+    pub fn text(self) -> String {
+        say!(format!("warning-{}", serde_name(&self)))
     }
 
     /// The topic of its notification, if one could be shown.
@@ -74,6 +77,7 @@ impl Warning {
             Self::Interrupted => Topic::Interrupted,
             Self::MicrophoneDenied => Topic::MicrophoneDenied,
             Self::CannotNotify => return None,
+            Self::Muted => Topic::Muted,
             Self::SecondPhoneUnreachable => Topic::SecondPhoneUnreachable,
             Self::BatteryLow => Topic::BatteryLow,
             Self::JournalFailing => Topic::JournalFailing,

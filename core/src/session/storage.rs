@@ -108,11 +108,15 @@ impl Storage {
         }
     }
 
-    /// Erases the setup, the profile and the journal. It tries each, whatever became of the others.
-    pub(super) fn erase(&self) -> Result<(), SessionError> {
+    pub(super) fn erase_setup(&self) -> Result<(), SessionError> {
         let mut setup = lock(&self.setup);
         *setup = None;
-        let setup = self.folder.iter().try_for_each(|folder| remove_with_companions(&folder.join("setup.json")));
+        self.folder.iter().try_for_each(|folder| remove_with_companions(&folder.join("setup.json")))
+    }
+
+    /// Erases the setup, the profile and the journal. It tries each, whatever became of the others.
+    pub(super) fn erase(&self) -> Result<(), SessionError> {
+        let setup = self.erase_setup();
         let profile = self.profile.iter().try_for_each(Profile::reset);
         let journal = self.journal.iter().try_for_each(|path| match Journal::open_existing(path) {
             Ok(mut journal) => Ok(journal.erase(Period::ALL).map(drop)?),

@@ -93,7 +93,7 @@ fn vacuum_cleaner_before_screams_is_reported_and_then_gives_a_heads_up() {
         run(&mut command(&["detect", &recording, "--journal", &journal, "--started-at", &start]));
     }
     let page = run(&mut command(&["report", "--journal", &journal, "-o", "-"]));
-    let claim = "steady noise</b> was heard before 8 of 8 incidents, and before 0% of other minutes";
+    let claim = "steady noise was heard before 8 of 8 incidents, and before 0% of other minutes";
     assert!(page.contains(claim), "{:#?}", incidents(&journal));
 
     let mut audio = synth::background(300.0, 1);

@@ -77,7 +77,7 @@ fn second_phone_is_told_when_the_listener_is_killed() {
     });
     assert!(postponed.len() == 1 && postponed[0]["time"].as_i64() > first["time"].as_i64(), "{postponed:#?}");
     listener.kill();
-    assert_eq!(ntfy.expect(Stage::StoppedListening.default_title())["priority"], 5);
+    assert_eq!(ntfy.expect(&Stage::StoppedListening.default_title())["priority"], 5);
 }
 
 #[test]
@@ -90,7 +90,7 @@ fn phone_that_reconnects_after_an_alert_is_told_of_a_death() {
     let last_seen = ntfy.expect(alert["title"].as_str().unwrap());
     eventually("a new scheduled message", || ntfy.scheduled().pop().filter(|message| message["id"] != first["id"]));
     listener.kill();
-    ntfy.expect(Stage::StoppedListening.default_title());
+    ntfy.expect(&Stage::StoppedListening.default_title());
     assert_eq!(ntfy.shown_since(&last_seen).pop().unwrap()["title"], Stage::StoppedListening.default_title());
 }
 
@@ -133,7 +133,7 @@ fn ordinary_stop_withdraws_the_scheduled_message() {
     listener.signal("INT");
     assert!(listener.wait().status.success());
     assert_eq!(ntfy.stored().scheduled(), [] as [Value; 0]);
-    ntfy.expect(Stage::SwitchedOff.default_title());
+    ntfy.expect(&Stage::SwitchedOff.default_title());
 }
 
 #[test]

@@ -2,7 +2,9 @@
 
 mod caregivers;
 mod microphone;
+mod screens;
 mod setup;
+mod transfer;
 
 use std::time::Duration;
 
@@ -106,7 +108,7 @@ fn buttons_acknowledge_snooze_and_mark_a_false_alarm() {
     let second = cry(&mut phone);
     press(&mut phone, Action::Snooze, &second);
     assert_eq!(phone.session.state().status.unwrap().snoozed_for, Action::SNOOZE);
-    assert_eq!(phone.activity, Some(Activity::Listening { remark: Some("Alerts are snoozed.".into()) }));
+    assert_eq!(phone.activity, Some(Activity::Snoozed { remark: "Alerts come back in 15 minutes.".into() }));
     phone.session.stop();
     let verdicts =
         |phone: &Phone| -> Vec<_> { journal(phone).episodes(Period::ALL).unwrap().iter().map(|e| e.verdict).collect() };
@@ -170,7 +172,7 @@ fn only_a_persons_stop_is_mild_and_anything_else_is_urgent_on_every_route() {
     let routes = [route("first"), route("second").with_order(2), route("hook")];
     let mut phone = with_routes(routes.clone());
     phone.session.stop();
-    assert_eq!(told(phone.pause(3), "first"), [(Stage::SwitchedOff.default_title().into(), 3)]);
+    assert_eq!(told(phone.pause(3), "first"), [(Stage::SwitchedOff.default_title(), 3)]);
     assert!(told(&mut phone, "hook").is_empty() && phone.notices.is_empty() && !phone.session.wait());
 
     let endings: [fn(&mut Phone); 3] = [
@@ -184,7 +186,7 @@ fn only_a_persons_stop_is_mild_and_anything_else_is_urgent_on_every_route() {
         // The next process has nothing to add.
         phone.pause(3).kill().session.show_warnings();
         for name in ["first", "second", "hook"] {
-            assert_eq!(told(phone.pause(3), name), [(Stage::Interrupted.default_title().into(), 5)]);
+            assert_eq!(told(phone.pause(3), name), [(Stage::Interrupted.default_title(), 5)]);
         }
         assert_eq!(phone.session.state().warnings, [Warning::Interrupted]);
         assert_eq!(phone.notices[&Topic::Interrupted].title, "Tap to resume listening");

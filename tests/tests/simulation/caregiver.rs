@@ -167,8 +167,8 @@ impl Caregiver {
 
     fn read(&mut self, message: &Message, rang: bool, second: u64) {
         let says = |stages: &[Stage]| {
-            let begins = |stage: &Stage| stage.default_title().split('{').next().unwrap();
-            stages.iter().any(|stage| message.title.trim_start_matches("Late: ").starts_with(begins(stage)))
+            let begins = |stage: &Stage| stage.default_title().split('{').next().unwrap().to_owned();
+            stages.iter().any(|stage| message.title.trim_start_matches("Late: ").starts_with(&begins(stage)))
         };
         if message.title == "heartbeat" {
             let body: serde_json::Value = serde_json::from_str(&message.body).unwrap();

@@ -35,7 +35,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         }
     }
     if code == ExitCode::SUCCESS && routes.iter().any(|route| route.kind() == RouteKind::Ntfy) {
-        writeln!(io::stdout(), "\n{}", Route::NTFY_ADVICE)?;
+        writeln!(io::stdout(), "\n{}", Route::ntfy_advice())?;
     }
     Ok(code)
 }

@@ -4,6 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
+use heedful::text::{Catalogue, set_catalogue};
 use heedful::{Model, ModelError, Sensitivity};
 
 #[derive(clap::Args)]
@@ -14,6 +15,22 @@ pub struct DetectorOptions {
     /// Higher finds more protest, and raises more false alarms [default: medium]
     #[arg(long, value_parser = one_of::<Sensitivity>(&["low", "medium", "high"]))]
     pub sensitivity: Option<Sensitivity>,
+}
+
+#[derive(clap::Args)]
+pub struct LanguageOptions {
+    /// A translation of the texts that a family sees, named for its language, such as de.ftl
+    #[arg(long, value_name = "FILE")]
+    catalogue: Option<PathBuf>,
+}
+
+impl LanguageOptions {
+    pub fn apply(&self) -> anyhow::Result<()> {
+        let Some(path) = &self.catalogue else { return Ok(()) };
+        let language = path.file_stem().unwrap_or_default().to_string_lossy();
+        let read = || anyhow::Ok(Catalogue::parse(&language, &std::fs::read_to_string(path)?)?);
+        read().map(set_catalogue).with_context(|| path.display().to_string())
+    }
 }
 
 /// Parses one of a library enum's `names`, as serde knows them.

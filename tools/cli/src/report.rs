@@ -24,9 +24,12 @@ pub struct Args {
     /// Replace the file even if it is not an earlier report
     #[arg(long)]
     force: bool,
+    #[command(flatten)]
+    language: crate::options::LanguageOptions,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
+    args.language.apply()?;
     let output = Output::new(&args.output, Content::Report, args.force)?;
     let summary = Summary::of(&args.location.open()?, args.days.period())?;
     output.write(summary.to_html(&PageOptions { title: args.title, ..PageOptions::default() }))?;

@@ -1,11 +1,14 @@
 <?xml version="1.0" encoding="utf-8"?>
-<manifest xmlns:android="http://schemas.android.com/apk/res/android">
+<manifest xmlns:android="http://schemas.android.com/apk/res/android"
+    xmlns:tools="http://schemas.android.com/tools">
     <application
         android:allowBackup="false"
+        android:enableOnBackInvokedCallback="true"
         android:icon="@mipmap/launcher"
-        android:label="@string/app_name"
+        android:label="Heedful"
         android:supportsRtl="true"
-        android:theme="@style/Care">
+        android:theme="@style/Care"
+        tools:ignore="DataExtractionRules,UnusedAttribute">
         <activity
             android:name="org.heedful.demo.MainActivity"
             android:exported="true"

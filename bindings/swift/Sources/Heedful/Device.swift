@@ -9,6 +9,12 @@ public protocol Device: Sendable {
     func show(_ notice: Notice)
     /// Removes the notification on this topic, shown or waiting.
     func withdraw(_ topic: NoticeTopic)
+    /// The setup has changed, and with it perhaps whether the system may make sounds while Heedful records.
+    func allowSounds(_ allowed: Bool)
+}
+
+extension Device {
+    public func allowSounds(_ allowed: Bool) {}
 }
 
 extension NoticeTopic {

@@ -39,7 +39,7 @@ final class Effects: @unchecked Sendable {
 
     func readDevice() {
         try? core.reportDevice(
-            canNotify: device?.canNotify ?? true, batteryPercent: device?.batteryPercent,
+            canNotify: device?.canNotify ?? true, isMuted: false, batteryPercent: device?.batteryPercent,
             utcOffsetSeconds: utcOffsetSeconds())
     }
 

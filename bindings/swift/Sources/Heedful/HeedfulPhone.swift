@@ -2,6 +2,8 @@ import Foundation
 
 /// All that ``HeedfulPhone`` needs of the system.
 public protocol Platform: Device {
+    /// Whether the app is in front. If not, it is suspended soon after its recording stops.
+    var isInForeground: Bool { get }
     /// Asks the user, if they have not answered yet, and says whether the microphone may be used.
     func askForMicrophone() async -> Bool
     /// Asks the user, if they have not answered yet. The answer shows in ``Device/canNotify``.
@@ -10,6 +12,10 @@ public protocol Platform: Device {
     func microphone(allowingSounds: Bool) -> any Microphone
     /// Keeps the app from being suspended until `work` is done.
     func keepingAwake(_ work: @Sendable () async -> Void) async
+}
+
+extension Platform {
+    public var isInForeground: Bool { true }
 }
 
 /// Heedful on a phone: the ``session``, with permissions, a microphone and notifications around it.
@@ -27,6 +33,9 @@ public final class HeedfulPhone: Sendable {
     ) {
         session = Session(folder: folder, device: platform, http: http, model: model)
         self.platform = platform
+        Task { [weak self, events = session.events()] in
+            for await event in events { self?.stayAwakeToTell(of: event) }
+        }
     }
 
     /// Asks for the permissions that are missing, and starts listening. iOS allows that only in the foreground.
@@ -60,6 +69,24 @@ public final class HeedfulPhone: Sendable {
                     await session.awaitDelivery()
                 }
             }
+        }
+    }
+
+    /// Only its recording keeps the app running in the background. Once that stops, iOS grants about half a minute.
+    private func stayAwakeToTell(of event: MonitorEvent) {
+        switch event {
+        case .healthChanged where session.state.status?.hears == false && !platform.isInForeground:
+            Task { [session, platform] in
+                await platform.keepingAwake {
+                    // Siri, or a call that is declined, is over by then.
+                    try? await Task.sleep(for: .seconds(10))
+                    session.expectSuspension()
+                    try? await Task.sleep(for: .seconds(15))
+                }
+            }
+        case .interrupted, .failed:
+            Task { [platform] in await platform.keepingAwake { try? await Task.sleep(for: .seconds(20)) } }
+        default: break
         }
     }
 

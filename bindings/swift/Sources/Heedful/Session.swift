@@ -12,6 +12,7 @@ public final class Session: Sendable {
     private let core: SessionCore
     private let files: Storage
     private let effects: Effects
+    private let device: (any Device)?
     private let http: any HttpClient
 
     /// A session that keeps its setup, journal and profile in `folder`, which must be for it alone.
@@ -22,7 +23,7 @@ public final class Session: Sendable {
         core = SessionCore(folder: folder.path, schedulesNotices: true)
         files = Storage(folder: folder, core: core, loadModel: model)
         effects = Effects(core: core, device: device, http: http)
-        self.http = http
+        (self.device, self.http) = (device, http)
     }
 
     /// The journal, the profile and the saved setup.
@@ -37,6 +38,15 @@ public final class Session: Sendable {
 
     /// How things stand now. It is cheap enough for a level meter.
     public var state: SessionState { core.snapshot() }
+
+    /// The same, as a home screen shows it.
+    public var home: HomeState { core.home() }
+
+    /// Whether there is a setup to listen with.
+    public var readiness: Readiness { core.readiness() }
+
+    /// Moves a "say something" check on. Call it a few times a second, while listening with a meter.
+    public func checkHearing(_ check: HearingCheck) -> CheckResult { core.checkHearing(check: check) }
 
     /// Says that a level meter has appeared, or gone. While there is one, the level and the score are fresher.
     public func setMetering(_ isShown: Bool) { core.setMetering(shown: isShown) }
@@ -54,6 +64,20 @@ public final class Session: Sendable {
         var next = try setup
         change(&next)
         try act { try storage.prepared { try core.configure(setup: next) } }
+        device?.allowSounds(!next.staysWithChild)
+    }
+
+    /// Erases the setup alone, as when it is damaged. It must not be listening.
+    public func eraseSetup() throws { try act(core.eraseSetup) }
+
+    /// Writes a new file that carries the journal, the profile and the settings to another phone, but no route.
+    public func exportTransfer(to file: URL) throws {
+        try storage.prepared { try core.exportTransfer(path: file.path) }
+    }
+
+    /// Takes such a file in. It must not be listening, nor have records of its own.
+    public func importTransfer(from file: URL) throws {
+        try storage.prepared { try core.importTransfer(path: file.path) }
     }
 
     /// Starts listening, and ends the demo if that is playing. Returns false, and does nothing, if it is listening.
@@ -85,6 +109,9 @@ public final class Session: Sendable {
 
     /// Tries the microphone at once if it is not working, as when the app has become active.
     public func retryMicrophone() { core.retryMicrophone() }
+
+    /// The system is about to suspend the app. If nothing can be heard, every route is told now.
+    public func expectSuspension() { core.expectSuspension() }
 
     /// Says that a caregiver has seen every alert so far.
     public func acknowledge() { try? act(core.acknowledge) }

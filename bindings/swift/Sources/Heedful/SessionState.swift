@@ -5,6 +5,6 @@ public typealias SessionState = SessionSnapshot
 public typealias Warning = WarningKind
 
 extension Warning {
-    /// English words to show.
+    /// A sentence to show.
     public var text: String { warningText(warning: self) }
 }

@@ -45,7 +45,8 @@ func offloaded<Value: Sendable>(_ call: @escaping @Sendable () throws -> Value) 
     }
 }
 
-func utcOffsetSeconds() -> Int32 { Int32(TimeZone.autoupdatingCurrent.secondsFromGMT()) }
+/// How far this device's clock is ahead of UTC now.
+public func utcOffsetSeconds() -> Int32 { Int32(TimeZone.autoupdatingCurrent.secondsFromGMT()) }
 
 /// The generated code traps on a length of time that is negative or not finite.
 func checkedLength(_ seconds: TimeInterval) throws -> TimeInterval {

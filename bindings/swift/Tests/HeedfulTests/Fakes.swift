@@ -88,15 +88,24 @@ final class FakePlatform: Platform {
     let input = FakeMicrophone()
     let notices = Locked([NoticeTopic: Notice]())
     let facts = Locked((microphoneAllowed: true, canNotify: true, batteryPercent: Int32?.none, allowingSounds: true))
+    let inForeground = Locked(true)
+    let awake = Locked(0)
 
+    var isInForeground: Bool { inForeground.value }
     var canNotify: Bool { facts.value.canNotify }
     var batteryPercent: Int32? { facts.value.batteryPercent }
 
     func askForMicrophone() async -> Bool { facts.value.microphoneAllowed }
     func askToNotify() async {}
-    func keepingAwake(_ work: @Sendable () async -> Void) async { await work() }
+    func allowSounds(_ allowed: Bool) { facts.update { $0.allowingSounds = allowed } }
     func show(_ notice: Notice) { notices.update { $0[notice.topic] = notice } }
     func withdraw(_ topic: NoticeTopic) { notices.update { $0[topic] = nil } }
+
+    func keepingAwake(_ work: @Sendable () async -> Void) async {
+        awake.update { $0 += 1 }
+        await work()
+        awake.update { $0 -= 1 }
+    }
 
     func microphone(allowingSounds: Bool) -> any Microphone {
         facts.update { $0.allowingSounds = allowingSounds }

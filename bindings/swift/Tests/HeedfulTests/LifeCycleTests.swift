@@ -105,6 +105,8 @@ final class LifeCycleTests: SessionCase {
         }
         XCTAssert(microphone.counts.value.open == 0 && microphone.counts.value.released == 1000)
         // Dispatch keeps a few workers of its own.
-        try await until("the threads to end") { try ours() == 0 && threads().count < before + 10 }
+        try? await until("the threads to end") { try ours() == 0 && threads().count < before + 10 }
+        let left = try threads()
+        XCTAssert(try ours() == 0 && left.count < before + 10, "\(before) threads before, and now \(left)")
     }
 }

@@ -23,11 +23,14 @@ pub(super) struct Deafness {
     acknowledged: bool,
     /// Caregivers believe that nothing is heard.
     pub owes_recovery: bool,
+    /// The next step may be the last.
+    pub cannot_wait: bool,
 }
 
 impl Deafness {
     pub fn step(&mut self, settings: &Settings, now: Duration, passed: Duration, health: Health) -> Option<Decision> {
         let decide = |stage| Some(Decision { stage, episode: None, held_back: None });
+        let cannot_wait = std::mem::take(&mut self.cannot_wait);
         if health.hears() {
             self.owed = self.owed.saturating_sub(passed);
             self.hearing_for += passed;
@@ -38,7 +41,7 @@ impl Deafness {
         self.hearing_for = Duration::ZERO;
         let floor = if self.alerts >= PROMPT_ALERTS { SLOW_REPEAT_SECONDS } else { 0.0 };
         let due = match self.alerts {
-            0 => reaches(self.owed, settings.deaf_after_seconds),
+            0 => cannot_wait || reaches(self.owed, settings.deaf_after_seconds),
             _ => reaches(now.saturating_sub(self.last_alert), settings.deaf_repeat_seconds.max(floor)),
         };
         if !due || self.acknowledged {

@@ -8,12 +8,14 @@ mod tests;
 
 use std::time::Duration;
 
-use super::stage::sound_words;
-use super::{Alert, AlertKind, HeldBack, Priority, Settings, SettingsError, Stage, length_words};
+use super::{Alert, AlertKind, HeldBack, Priority, Settings, SettingsError, Stage};
 use crate::Uid;
 use crate::clock::Now;
 use crate::health::Health;
 use crate::precursor::Sounds;
+use crate::sound::protest_words;
+use crate::text::format::brief_length;
+use crate::text::say;
 use deafness::Deafness;
 use heads_up::HeadsUp;
 pub use protest::Protest;
@@ -95,7 +97,7 @@ impl Policy {
     pub fn heads_up(&mut self, now: Now, sounds: Sounds, precursors: Sounds) -> Option<Alert> {
         let is_calm = self.hold(now).is_none() && self.protests.is_calm(now.elapsed);
         let sound = self.heads_up.step(now.elapsed, sounds, precursors, is_calm)?;
-        Some(Alert::new(&self.settings, Stage::HeadsUp, now, &[("sound", sound.words())]))
+        Some(Alert::new(&self.settings, Stage::HeadsUp, now, &[("sound", &sound.words())]))
     }
 
     /// If the device slept or was frozen for a `length` that alerts, moves time on over it and gives that alert.
@@ -103,13 +105,18 @@ impl Policy {
         reaches(length, self.settings.deaf_after_seconds).then(|| {
             self.last_step = self.last_step.max(now.elapsed);
             self.protests.restart_calm(now.elapsed);
-            Alert::new(&self.settings, Stage::Paused, now, &[("length", &length_words(length))])
+            Alert::new(&self.settings, Stage::Paused, now, &[("length", &brief_length(length))])
         })
     }
 
     /// Caregivers know that an earlier run was interrupted, so they are told once this one hears.
     pub fn after_interruption(&mut self) {
         self.deafness.owes_recovery = true;
+    }
+
+    /// The device is about to stop running this code. If it is deaf at the next step, that alerts at once.
+    pub fn expect_suspension(&mut self) {
+        self.deafness.cannot_wait = true;
     }
 
     /// Takes over the alerts about protest that an earlier run left unanswered, oldest first.
@@ -169,7 +176,7 @@ impl Policy {
 
     /// A deafness alert for a fault that ends the monitor.
     pub fn fault(&self, now: Now) -> Alert {
-        Alert::new(&self.settings, Stage::Deaf, now, &[("cause", "Heedful has stopped on an internal fault")])
+        Alert::new(&self.settings, Stage::Deaf, now, &[("cause", &say!("cause-fault"))])
     }
 
     fn hold(&self, now: Now) -> Option<HeldBack> {
@@ -183,7 +190,7 @@ impl Policy {
 
     fn raise(&mut self, Decision { stage, episode, held_back }: Decision, now: Now, health: Health) -> Alert {
         let (cause, minutes) = (health.to_string(), self.settings.calm_minutes.to_string());
-        let values = [("cause", &*cause), ("minutes", &*minutes), ("sound", sound_words(self.protests.kind()))];
+        let values = [("cause", &*cause), ("minutes", &*minutes), ("sound", &protest_words(self.protests.kind()))];
         let alert = Alert { episode, held_back, ..Alert::new(&self.settings, stage, now, &values) };
         match alert.kind {
             _ if held_back.is_some() => {}

@@ -11,6 +11,7 @@ use serde::{Deserialize, Serialize};
 
 use super::{Stage, Trial};
 use crate::episode::{INCIDENT_GAP, Sensitivity};
+use crate::text::say;
 
 // At four bytes a character, these stay within what ntfy carries: 1 KB of title and 4 KB of message.
 const TITLE_CHARS: usize = 100;
@@ -199,13 +200,16 @@ impl Settings {
 
     /// The title and message for `stage`, with `{key}` replaced for each of `values`.
     pub(crate) fn words(&self, stage: Stage, values: &[(&str, &str)]) -> (String, String) {
-        let fill = |own: Option<&String>, default: &str| {
-            let text = own.map_or(default, String::as_str).to_owned();
-            values.iter().fold(text, |text, (name, value)| text.replace(&format!("{{{name}}}"), value))
+        let words = |own: Option<&String>, part| match own {
+            Some(own) => {
+                values.iter().fold(own.clone(), |text, (name, value)| text.replace(&format!("{{{name}}}"), value))
+            }
+            None => stage.words(part, values),
         };
-        let title = fill(self.titles.get(&stage), stage.default_title());
-        let title = self.name.as_ref().map_or(title.clone(), |name| format!("{}: {title}", name.trim()));
-        (title, fill(self.messages.get(&stage), stage.default_message()))
+        let title = words(self.titles.get(&stage), "title");
+        let title =
+            self.name.as_ref().map_or(title.clone(), |name| say!("title-named", name = name.trim(), title = title));
+        (title, words(self.messages.get(&stage), "message"))
     }
 
     fn numbers(&self) -> [Number; 12] {

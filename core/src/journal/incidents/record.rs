@@ -67,6 +67,17 @@ impl Record {
         [&self.before, &self.behaviour, &self.followed, &self.helped, &self.setting, &self.seen_by][kind as usize]
     }
 
+    pub(crate) fn tags_mut(&mut self, kind: TagKind) -> &mut Vec<String> {
+        match kind {
+            TagKind::Before => &mut self.before,
+            TagKind::Behaviour => &mut self.behaviour,
+            TagKind::Followed => &mut self.followed,
+            TagKind::Helped => &mut self.helped,
+            TagKind::Setting => &mut self.setting,
+            TagKind::SeenBy => &mut self.seen_by,
+        }
+    }
+
     pub(super) fn add_text(&mut self, more: &str) {
         if !self.text.is_empty() && !more.is_empty() {
             self.text.push('\n');
@@ -76,11 +87,9 @@ impl Record {
 
     /// Of several intensities, as after a merge, the highest counts.
     pub(super) fn add_stored(&mut self, kind: &str, tag: String) {
-        let Self { before, behaviour, followed, helped, setting, seen_by, .. } = self;
-        let mut lists = TagKind::ALL.into_iter().zip([before, behaviour, followed, helped, setting, seen_by]);
-        match lists.find(|(own, _)| own.name() == kind) {
-            Some((_, tags)) if tags.iter().any(|known| known.to_lowercase() == tag.to_lowercase()) => {}
-            Some((_, tags)) => tags.push(tag),
+        match TagKind::ALL.into_iter().find(|own| own.name() == kind).map(|kind| self.tags_mut(kind)) {
+            Some(tags) if tags.iter().any(|known| known.to_lowercase() == tag.to_lowercase()) => {}
+            Some(tags) => tags.push(tag),
             None => self.intensity = self.intensity.max(tag.parse().ok()),
         }
     }

@@ -10,6 +10,7 @@ use crate::journal::{Change, News, Verdict};
 use crate::monitor::command::{Command, Ending};
 use crate::monitor::event::EventKind;
 use crate::notify::{Answer, Closing, Watch};
+use crate::text::say;
 
 impl Pipeline {
     pub fn handle_command(&mut self, command: Command) {
@@ -34,6 +35,7 @@ impl Pipeline {
             Command::Test => self.raise(self.parts.policy.test(now)),
             Command::BatteryLow(percent, priority) => self.raise(self.parts.policy.battery_low(now, percent, priority)),
             Command::AfterInterruption => self.parts.policy.after_interruption(),
+            Command::ExpectSuspension => self.parts.policy.expect_suspension(),
             Command::TakeOver(alerts) => self.parts.delivery.take_over(alerts),
             Command::Profile(profile, problem) => self.apply_profile(&profile, problem),
             Command::Recall(last, reply) => drop(reply.send(self.recall(last))),
@@ -101,7 +103,7 @@ impl Pipeline {
 
     pub(super) fn raise(&mut self, mut alert: Alert) {
         if self.parts.demo {
-            (alert.demo, alert.title) = (true, format!("Demo: {}", alert.title));
+            (alert.demo, alert.title) = (true, say!("title-demo", title = &*alert.title));
         }
         // Protest that goes on is still told of, but without its erased id.
         alert.episode.take_if(|episode| self.parts.delivery.journal.is_erased(*episode));
@@ -120,7 +122,7 @@ impl Pipeline {
                 return Closing::Nothing;
             }
             _ if self.parts.demo => return Closing::Nothing,
-            Ending::InputClosed if !self.parts.timeline.is_recording() => "its audio input closed".to_owned(),
+            Ending::InputClosed if !self.parts.timeline.is_recording() => say!("cause-input-closed"),
             Ending::Interrupted(cause) => cause,
             Ending::Deliberate | Ending::InputClosed => {
                 let values = [("started", &*started.moment().weekday_and_time())];

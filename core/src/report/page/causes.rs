@@ -3,45 +3,31 @@
 use maud::{Markup, html};
 
 use super::charts;
-use super::words::{NONE, confidence, count, counted, decibels, percent, seconds};
-use crate::report::{Effect, Summary, Tag};
+use crate::report::findings::isolated;
+use crate::report::{Effect, MessageResult, Summary, Tag};
+use crate::text::format::{NONE, confidence, count, percent, signed};
+use crate::text::say;
 
 const MOST_TAGS: usize = 8;
 
 impl Summary {
     pub(super) fn before_section(&self) -> Markup {
-        let compared = &self.precursors;
+        let found = &self.precursors.found;
+        let rise = |db: f32| say!("precursor-rise", rise = say!("decibels", number = signed(db.into())));
+        let remarks = [found.first().map(|_| say!("precursor-caveat")), self.median_rise_db.map(rise)];
         html! {
             section {
-                h2 { "What came before" }
-                @for found in &compared.found {
-                    p.finding {
-                        b { (found.sound.words()) } " was heard before " (count(found.incidents)) " of "
-                        (counted(compared.incidents, "incident")) ", and before " (percent(found.control_share))
-                        " of other minutes at those times of day. "
-                        span.small {
-                            "The 95% interval for the incidents is " (percent(found.share_low)) " to "
-                            (percent(found.share_high)) "."
+                h2 { (say!("report-before")) }
+                @match self.precursor_findings() {
+                    Ok(findings) => @for (finding, it) in findings.iter().zip(found) {
+                        p.finding {
+                            (finding) " "
+                            span.small { (say!("precursor-interval", low = percent(it.share_low), high = percent(it.share_high))) }
                         }
-                    }
+                    },
+                    Err(why_none) => p { (why_none) },
                 }
-                @if !compared.is_enough {
-                    p { "There is too little yet to say whether some sound comes before incidents." }
-                } @else if compared.found.is_empty() {
-                    p {
-                        "No sound stands out before the " (counted(compared.incidents, "incident"))
-                        " that could be compared with other minutes. That may be too little to show one."
-                    }
-                }
-                @if !compared.found.is_empty() || self.median_rise_db.is_some() {
-                    p.small {
-                        @if !compared.found.is_empty() { "A sound that comes first need not be the cause. " }
-                        @if let Some(rise) = self.median_rise_db {
-                            "Without the child’s own protest, the minute before was typically " (decibels(rise))
-                            " from the usual level. Within 3\u{a0}dB is about as usual."
-                        }
-                    }
-                }
+                p.small { @for remark in remarks.iter().flatten() { (remark) " " } }
                 (tags(&self.before))
             }
         }
@@ -50,8 +36,8 @@ impl Summary {
     pub(super) fn helped_section(&self) -> Markup {
         html! {
             section {
-                h2 { "What helped" }
-                @if self.helped.is_empty() { p { "No incident has been tagged with what helped." } }
+                h2 { (say!("report-helped")) }
+                @if self.helped.is_empty() { p { (say!("report-no-helped")) } }
                 @if !self.messages.is_empty() { (self.trial()) }
                 (tags(&self.helped))
             }
@@ -60,38 +46,43 @@ impl Summary {
 
     fn trial(&self) -> Markup {
         let effects = || self.messages.iter().filter_map(|message| Some((message, message.effect?)));
-        let difference = |Effect { seconds: value, low, high, .. }| {
-            format!("{} ({} to {})", seconds(value), seconds(low), seconds(high))
+        let seconds = |value: f64| say!("seconds", number = value.abs().round());
+        let difference = |message: &MessageResult| match message.effect {
+            Some(Effect { seconds, low, high, .. }) => {
+                say!("with-interval", value = signed(seconds), low = signed(low), high = signed(high))
+            }
+            None if message.is_reference => say!("trial-reference"),
+            None => NONE.into(),
         };
         html! {
             @for (message, effect) in effects().filter(|(_, effect)| effect.is_clear()) {
-                p.finding {
-                    "The message “" bdi { (message.name) } "” was followed by "
-                    b { (format!("{:.0}\u{a0}s {}", effect.seconds.abs(), if effect.seconds < 0.0 { "less" } else { "more" })) }
-                    " protest than the reference."
-                }
+                @let key = if effect.seconds < 0.0 { "trial-less" } else { "trial-more" };
+                p.finding { (say!(key, name = isolated(&message.name), length = seconds(effect.seconds))) }
             }
             @if effects().next().is_none() {
-                p { "There is too little yet to compare the trial’s messages." }
+                p { (say!("trial-too-little")) }
             } @else if effects().all(|(_, effect)| !effect.is_clear()) {
-                p { "No message of the trial stands out from chance." }
+                p { (say!("trial-none")) }
             }
             table.figures.wide {
-                thead { tr { @for name in ["Message", "Alerts", "Protest", "Difference, s"] { th scope="col" { (name) } } } }
+                thead { tr {
+                    @for key in ["trial-message", "trial-alerts", "trial-protest", "trial-difference"] {
+                        th scope="col" { (say!(key)) }
+                    }
+                } }
                 @for message in &self.messages {
                     tr {
                         th scope="row" { bdi { (message.name) } }
                         td { (count(message.alerts)) }
-                        td { (format!("{:.0}\u{a0}s", message.mean_seconds)) }
-                        td { (message.effect.map_or(if message.is_reference { "reference" } else { NONE }.into(), difference)) }
+                        td { (seconds(message.mean_seconds)) }
+                        td { (difference(message)) }
                     }
                 }
             }
             p.small {
-                "Mean protest in the " (counted(self.messages[0].outcome_minutes, "minute"))
-                " after an alert, whose message was drawn at random."
+                (say!("trial-method", count = self.messages[0].outcome_minutes))
                 @if let Some((_, effect)) = effects().next() {
-                    " In brackets is the " (confidence(effect.confidence)) " interval."
+                    " " (say!("trial-interval", confidence = confidence(effect.confidence)))
                 }
             }
         }
@@ -102,11 +93,9 @@ fn tags(tags: &[Tag]) -> Markup {
     let rows: Vec<_> = tags.iter().take(MOST_TAGS).map(|tag| (tag.text.clone(), tag.incidents)).collect();
     html! {
         @if !tags.is_empty() {
-            h3 { "Incidents with each of the caregiver’s tags" }
+            h3 { (say!("report-tags")) }
             (charts::bars(&rows))
-            @if let more @ 1.. = tags.len() - rows.len() {
-                p.small { "The journal’s export has " (counted(more as u32, "more tag")) "." }
-            }
+            @if let more @ 1.. = tags.len() - rows.len() { p.small { (say!("report-more-tags", count = more)) } }
         }
     }
 }

@@ -2,12 +2,13 @@
 
 use std::time::Duration;
 
-use jiff::civil::Date;
+use jiff::civil::{Date, Time};
 use maud::{Markup, html};
 
-use super::words;
 use crate::report::calendar::{days_after, days_between};
 use crate::report::{Hour, Summary, Tally};
+use crate::text::format as words;
+use crate::text::{clock_time, say};
 
 /// A rate from less listening than this is mostly chance: one incident in a minute is sixty an hour.
 const BRIEF: Duration = Duration::from_secs(15 * 60);
@@ -42,8 +43,8 @@ pub(super) fn by_day(summary: &Summary, first: Date, last: Date) -> Markup {
         };
         let found = summary.days.binary_search_by_key(&date, |day| day.date);
         Column {
-            name: date.strftime("%a %-d %b %Y").to_string(),
-            tick: ticked.then(|| date.strftime(if width <= 7 { "%a %-d" } else { "%-d %b" }).to_string()),
+            name: words::date("date-medium", date),
+            tick: ticked.then(|| words::date(if width <= 7 { "date-in-month" } else { "date-day-month" }, date)),
             phase: summary.named_phases().position(|phase| phase.first_day == date).map(|place| place + 1),
             tally: found.map(|found| summary.days[found].tally).unwrap_or_default(),
         }
@@ -56,7 +57,7 @@ pub(super) fn by_day(summary: &Summary, first: Date, last: Date) -> Markup {
                 (columns(&range.map(column).collect::<Vec<_>>(), top, 24))
             }
         }
-        @if (panels.len() as i64) < all_panels { p.small { "Months in which nothing was listened to are not drawn." } }
+        @if (panels.len() as i64) < all_panels { p.small { (say!("chart-months-left-out")) } }
         (column_key(summary.days.iter().any(|day| is_brief(&day.tally))))
     }
 }
@@ -65,7 +66,7 @@ pub(super) fn by_day(summary: &Summary, first: Date, last: Date) -> Markup {
 pub(super) fn by_hour(summary: &Summary, day: Date) -> Markup {
     let hours = || summary.hours.iter().filter(|hour| hour.weekday == day.weekday());
     let column = |&Hour { hour, tally, .. }| {
-        let name = format!("{hour:02}:00");
+        let name = hour_name(hour);
         Column { tick: (hour % 6 == 0).then(|| name.clone()), name, phase: None, tally }
     };
     let top = round_up(highest_rate(hours().map(|hour| hour.tally)));
@@ -79,11 +80,11 @@ fn columns(columns: &[Column], top: f64, hours_each: u32) -> Markup {
     let height = |share: f64| format!("height:{:.1}%", share.min(1.0) * 100.0);
     html! {
         .columns.few[columns.len() <= 7].many[columns.len() > 45] role="img"
-            aria-label="Bars of incidents per listened hour, above bars of time listened" {
+            aria-label=(say!("chart-label")) {
             .axis { span { (words::mark(top)) } span { (words::mark(top / 2.0)) } span { "0" } }
             .plot {
                 @for Column { name, phase, tally, .. } in columns {
-                    div.heard[!is_blank(tally)].brief[is_brief(tally)] title=(describe(name, tally)) {
+                    div.heard[!is_blank(tally)].brief[is_brief(tally)] title=(tally.describe(name)) {
                         @if let Some(number) = phase { span.begins { b.number { (number) } } }
                         @if tally.incidents > 0 || is_brief(tally) {
                             @let share = tally.incidents_per_hour().map_or(0.0, |rate| rate / top);
@@ -92,7 +93,7 @@ fn columns(columns: &[Column], top: f64, hours_each: u32) -> Markup {
                     }
                 }
             }
-            .axis.cover { (hours_each) "\u{a0}h" }
+            .axis.cover { (say!("hours", number = hours_each)) }
             .plot.cover {
                 @for Column { tally, .. } in columns {
                     div {
@@ -110,11 +111,11 @@ fn columns(columns: &[Column], top: f64, hours_each: u32) -> Markup {
 fn column_key(any_brief: bool) -> Markup {
     html! {
         ul.key {
-            li { i.bar {} "Incidents per listened hour" }
-            @if any_brief { li { i.bar.brief {} "Unreliable: under " (words::length(BRIEF)) " listened" } }
-            li { i.s0 {} "Listened, none heard" }
-            li { i.unheard {} "Not listened to" }
-            li { i.cover {} "Time listened" }
+            li { i.bar {} (say!("chart-rate")) }
+            @if any_brief { li { i.bar.brief {} (say!("chart-unreliable", length = words::length(BRIEF))) } }
+            li { i.s0 {} (say!("chart-calm")) }
+            li { i.unheard {} (say!("chart-unheard")) }
+            li { i.cover {} (say!("report-time-listened")) }
         }
     }
 }
@@ -128,8 +129,8 @@ pub(super) fn heat_map(hours: &[Hour]) -> Markup {
         _ => "little".into(),
     };
     let figure = |tally: &Tally| match tally.incidents_per_hour() {
-        Some(..0.05) if tally.incidents > 0 => "<.1".into(),
-        Some(rate @ 0.05..0.995) => format!("{rate:.1}"),
+        Some(..0.05) if tally.incidents > 0 => format!("<{}", words::digits(".1")),
+        Some(rate @ 0.05..0.995) => words::digits(&format!("{rate:.1}")),
         rate => rate.map(words::rate).unwrap_or_default(),
     };
     html! {
@@ -137,15 +138,16 @@ pub(super) fn heat_map(hours: &[Hour]) -> Markup {
             tr {
                 td {}
                 @for hour in (0..24).step_by(3) {
-                    th scope="col" colspan="3" { (format!("{hour:02}")) span { ":00" } }
+                    th scope="col" colspan="3" { (hour_name(hour)) }
                 }
             }
             @for day in hours.chunks(24) {
-                @let weekday = format!("{:?}", day[0].weekday);
+                @let number = day[0].weekday.to_monday_one_offset();
                 tr {
-                    th scope="row" { (weekday[..3]) }
+                    th scope="row" { (say!("weekday-short", number = number)) }
                     @for Hour { hour, tally, .. } in day {
-                        td class=(class(tally)) title=(describe(&format!("{weekday} {hour:02}:00"), tally)) {
+                        @let name = say!("weekday-and-time", weekday = say!("weekday", number = number), time = hour_name(*hour));
+                        td class=(class(tally)) title=(tally.describe(&name)) {
                             span { (figure(tally)) }
                         }
                     }
@@ -153,14 +155,14 @@ pub(super) fn heat_map(hours: &[Hour]) -> Markup {
             }
         }
         ul.key {
-            li { i.s0 {} "None heard" }
+            li { i.s0 {} (say!("chart-none-heard")) }
             @for shade in 1..=SHADES {
-                li { i class={ "s" (shade) } {} "up to " (words::mark(step * f64::from(shade))) }
+                li { i class={ "s" (shade) } {} (say!("chart-up-to", number = words::mark(step * f64::from(shade)))) }
             }
             @if hours.iter().any(|hour| is_brief(&hour.tally)) {
-                li { i.little {} "Unreliable: under " (words::length(BRIEF)) " listened" }
+                li { i.little {} (say!("chart-unreliable", length = words::length(BRIEF))) }
             }
-            li { i.unheard {} "Not listened to" }
+            li { i.unheard {} (say!("chart-unheard")) }
         }
     }
 }
@@ -186,19 +188,16 @@ pub(super) fn bar(share: f64) -> Markup {
     html! { i style=(format!("width:{:.1}%", share * 100.0)) {} }
 }
 
+fn hour_name(hour: u8) -> String {
+    clock_time(Time::constant(hour.cast_signed(), 0, 0, 0))
+}
+
 fn is_blank(tally: &Tally) -> bool {
     *tally == Tally::default()
 }
 
 pub(super) fn is_brief(tally: &Tally) -> bool {
     !is_blank(tally) && tally.listened < BRIEF
-}
-
-fn describe(name: &str, tally: &Tally) -> String {
-    if is_blank(tally) {
-        return format!("{name}: not listened to");
-    }
-    format!("{name}: {} in {} listened", words::counted(tally.incidents, "incident"), words::length(tally.listened))
 }
 
 /// The rate that sets a chart's scale. Brief listening sets it only if no other has an incident.

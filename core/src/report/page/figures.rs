@@ -5,8 +5,9 @@ use std::time::Duration;
 use maud::{Markup, html};
 
 use super::charts;
-use super::words::{NONE, count, counted, length, percent, rate};
-use crate::report::{Bin, Day, Summary, Tally};
+use crate::report::{AlertCounts, Bin, Day, Summary, Tally};
+use crate::text::format::{NONE, count, date, length, percent, rate};
+use crate::text::say;
 
 /// A longer table is summed by the year.
 const MOST_MONTHS: usize = 24;
@@ -15,93 +16,82 @@ impl Summary {
     pub(super) fn duration_section(&self) -> Markup {
         let seconds = |edge: f32| length(Duration::from_secs_f32(edge));
         let label = |bin: &Bin| match (bin.from.map(seconds), bin.below.map(seconds)) {
-            (Some(from), Some(below)) => format!("{from} to {below}"),
-            (Some(from), None) => format!("{from} or more"),
-            (None, below) => format!("under {}", below.unwrap_or_default()),
+            (Some(from), Some(below)) => say!("bin-between", from = from, below = below),
+            (Some(from), None) => say!("bin-over", from = from),
+            (None, below) => say!("bin-under", below = below.unwrap_or_default()),
         };
         html! {
             section {
-                h2 { "How long incidents lasted" }
+                h2 { (say!("report-lengths")) }
                 @if let Some((median, longest)) = self.median_duration.zip(self.longest_duration) {
                     (charts::bars(&self.durations.iter().map(|bin| (label(bin), bin.incidents)).collect::<Vec<_>>()))
                     p.small {
-                        "The median is " (length(median)) ", and the longest " (length(longest)) ". "
-                        "An incident ends after two minutes without protest."
-                        @if self.interrupted > 0 {
-                            " The listener stopped unexpectedly during " (counted(self.interrupted, "incident"))
-                            ", which may have lasted longer."
-                        }
+                        (say!("report-lengths-note", median = length(median), longest = length(longest)))
+                        @if self.interrupted > 0 { " " (say!("report-cut-short", count = self.interrupted)) }
                     }
                 } @else {
-                    p.small { "No incident has a known duration." }
+                    p.small { (say!("report-no-lengths")) }
                 }
             }
         }
     }
 
     pub(super) fn coverage_section(&self, days: u32) -> Markup {
-        let (whole, listened, gaps) = (Duration::from_secs(86_400) * days, self.total.listened, self.gaps);
+        let (whole, gaps) = (Duration::from_secs(86_400) * days, self.gaps);
+        let Tally { listened, listened_again, .. } = self.total;
         let share = |part: Duration| part.div_duration_f64(whole).min(1.0);
         let rows = [
-            ("Listened to", listened, true),
-            ("No audio arrived", gaps.stalled, false),
-            ("Microphone muted or dead", gaps.digital_silence, false),
-            ("Audio lost under load", gaps.overrun, false),
-            (
-                "Switched off, or erased",
-                whole.saturating_sub(listened + gaps.stalled + gaps.digital_silence + gaps.overrun),
-                true,
-            ),
+            ("coverage-listened", listened, true),
+            ("coverage-stalled", gaps.stalled, false),
+            ("coverage-muted", gaps.digital_silence, false),
+            ("coverage-overrun", gaps.overrun, false),
+            ("coverage-off", whole.saturating_sub(listened + gaps.stalled + gaps.digital_silence + gaps.overrun), true),
         ];
         html! {
             section {
-                h2 { "Coverage" }
+                h2 { (say!("report-coverage")) }
                 .meter.unheard { (charts::bar(share(listened))) }
                 table.figures {
-                    @for (name, time, _) in rows.into_iter().filter(|(_, time, always)| *always || !time.is_zero()) {
-                        tr { th scope="row" { (name) } td { (length(time)) } td { (percent(share(time))) } }
+                    @for (key, time, _) in rows.into_iter().filter(|(_, time, always)| *always || !time.is_zero()) {
+                        tr { th scope="row" { (say!(key)) } td { (length(time)) } td { (percent(share(time))) } }
                     }
                 }
                 p.small {
-                    "Of " (counted(days, "whole day")) "."
+                    (say!("coverage-days", count = days))
                     // Listeners that follow one another may overlap by a moment, which is not worth a remark.
-                    @if self.total.listened_again.as_secs() > 0 {
-                        " Listeners or recordings overlapped for " (length(self.total.listened_again))
-                        ", which is counted once."
-                    }
+                    @if listened_again.as_secs() > 0 { " " (say!("coverage-overlap", length = length(listened_again))) }
                 }
             }
         }
     }
 
     pub(super) fn review_section(&self) -> Markup {
-        let (verdicts, alerts) = (self.verdicts, self.alerts);
+        let (verdicts, AlertCounts { raised, acknowledged, held_back, deaf }) = (self.verdicts, self.alerts);
         let rows = [
-            ("Not reviewed", verdicts.unreviewed, true),
-            ("Confirmed", verdicts.right, true),
-            ("Missed by the detector", verdicts.missed, true),
-            ("Seen while not listening", verdicts.missed_while_not_listening, false),
-            ("Silent", verdicts.silent, false),
-            ("False alarm", verdicts.false_alarm, false),
-            ("Someone else or TV", verdicts.someone_else, false),
+            ("review-unreviewed", verdicts.unreviewed, true),
+            ("review-right", verdicts.right, true),
+            ("review-missed", verdicts.missed, true),
+            ("review-not-listening", verdicts.missed_while_not_listening, false),
+            ("review-silent", verdicts.silent, false),
+            ("review-false-alarm", verdicts.false_alarm, false),
+            ("review-someone-else", verdicts.someone_else, false),
         ];
         html! {
             section {
-                h2 { "The caregiver’s review" }
+                h2 { (say!("report-review")) }
                 table.figures {
-                    @for (name, incidents, is_counted) in rows {
+                    @for (key, incidents, is_counted) in rows {
                         tr {
-                            th scope="row" { (name) }
+                            th scope="row" { (say!(key)) }
                             td { (count(incidents)) }
-                            td.small { (if is_counted { "counted" } else { "left out" }) }
+                            td.small { (say!(if is_counted { "review-counted" } else { "review-left-out" })) }
                         }
                     }
                 }
-                @if alerts != Default::default() {
+                @if self.alerts != Default::default() {
                     p.small {
-                        "Alerts about protest: " (count(alerts.raised)) " raised, " (count(alerts.acknowledged))
-                        " of them acknowledged, and " (count(alerts.held_back)) " held back. "
-                        @if alerts.deaf > 0 { "Warnings that the monitor could not hear: " (count(alerts.deaf)) "." }
+                        (say!("review-alerts", raised = raised, acknowledged = acknowledged, held = held_back))
+                        @if deaf > 0 { " " (say!("review-deaf", count = deaf)) }
                     }
                 }
             }
@@ -113,25 +103,25 @@ impl Summary {
         let same_week = |a: &Day, b: &Day| {
             a.date.iso_week_date().first_of_week().ok() == b.date.iso_week_date().first_of_week().ok()
         };
-        let (unit, format, same_row): (_, _, fn(&Day, &Day) -> bool) = match self.days.chunk_by(same_month).count() {
-            _ if !is_long => ("Day", "%a %-d %b", |_, _| false),
-            ..=3 => ("Week from", "%-d %b", same_week),
-            4..=MOST_MONTHS => ("Month", "%b %Y", same_month),
-            _ => ("Year", "%Y", |a, b| a.date.year() == b.date.year()),
+        let (unit, form, same_row): (_, _, fn(&Day, &Day) -> bool) = match self.days.chunk_by(same_month).count() {
+            _ if !is_long => ("column-day", "date-in-year", |_, _| false),
+            ..=3 => ("column-week", "date-day-month", same_week),
+            4..=MOST_MONTHS => ("column-month", "date-month-year", same_month),
+            _ => ("column-year", "date-year", |a, b| a.date.year() == b.date.year()),
         };
         html! {
             section {
-                h2 { "In figures" }
+                h2 { (say!("report-figures")) }
                 table.figures.wide {
                     thead { tr {
-                        @for name in [unit, "Listened", "Incidents", "Per hour", "In protest"] {
-                            th scope="col" { (name) }
+                        @for key in [unit, "column-listened", "report-incidents", "column-per-hour", "column-in-protest"] {
+                            th scope="col" { (say!(key)) }
                         }
                     } }
                     @for days in self.days.chunk_by(same_row) {
                         @let tally: Tally = days.iter().map(|day| day.tally).sum();
                         tr {
-                            th scope="row" { (days[0].date.strftime(format)) }
+                            th scope="row" { (date(form, days[0].date)) }
                             td { (length(tally.listened)) }
                             td { (count(tally.incidents)) }
                             td { (tally.incidents_per_hour().map_or(NONE.into(), rate)) }

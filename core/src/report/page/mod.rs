@@ -5,18 +5,14 @@ mod change;
 mod charts;
 mod figures;
 mod records;
-pub(super) mod words;
 
 use jiff::civil::Date;
 use maud::{DOCTYPE, Markup, PreEscaped, html};
 
-use self::words::{NONE, count, length, period, rate};
 use super::Summary;
 use super::calendar::days_between;
-
-/// Every report says this in its footer.
-const MADE_BY: &str = "Made by Heedful ";
-const SOURCE: &str = " from a journal that holds no audio. ";
+use crate::text::format::{NONE, count, length, period, rate};
+use crate::text::{self, say};
 
 /// What the page says besides the figures.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -28,22 +24,24 @@ pub struct PageOptions {
 }
 
 impl Summary {
-    /// Whether `text` is a page from [`Self::to_html`], of this release or an earlier one.
+    /// Whether `text` is a page from [`Self::to_html`]. The second mark is that of version 0.1.
     #[doc(hidden)]
     pub fn is_page(text: &str) -> bool {
-        let footer = text.rsplit_once("<footer>").map_or("", |(_, footer)| footer);
-        text.starts_with(DOCTYPE.0) && footer.starts_with(MADE_BY) && footer.contains(SOURCE)
+        let marks =
+            [r#"<meta name="generator" content="Heedful report">"#, " from a journal that holds no audio. Times"];
+        text.starts_with(DOCTYPE.0) && marks.iter().any(|mark| text.contains(mark))
     }
 
     /// One printable page that needs no other file, no script and no network.
     pub fn to_html(&self, options: &PageOptions) -> String {
-        let title = options.title.as_deref().unwrap_or("Verbal protest report");
-        let dates = self.first_day.zip(self.last_day);
+        let title = options.title.clone().unwrap_or_else(|| say!("report-title"));
+        let (dates, (language, direction)) = (self.first_day.zip(self.last_day), text::current().language());
         let page = html! {
             (DOCTYPE)
-            html lang="en" {
+            html lang=(language) dir=(direction) {
                 head {
                     meta charset="utf-8";
+                    meta name="generator" content="Heedful report";
                     meta name="viewport" content="width=device-width, initial-scale=1";
                     meta http-equiv="Content-Security-Policy" content="default-src 'none'; style-src 'unsafe-inline'";
                     title { (title) }
@@ -51,10 +49,10 @@ impl Summary {
                 }
                 body { main {
                     header {
-                        @if options.simulated { p.simulated { "Simulated data. This page describes no real child." } }
+                        @if options.simulated { p.simulated { (say!("report-simulated")) } }
                         h1 dir="auto" { (title) }
                         p.lead {
-                            "Crying, screaming and shouting noticed by Heedful"
+                            (say!("report-lead"))
                             @if let Some((first, last)) = dates { br; b { (period(first, last)) } }
                         }
                     }
@@ -62,10 +60,7 @@ impl Summary {
                         Some((first, last)) if !self.days.is_empty() => (self.listened_sections(first, last)),
                         _ => (self.unlistened_sections()),
                     }
-                    footer {
-                        (MADE_BY) (env!("CARGO_PKG_VERSION")) (SOURCE)
-                        "Times are those of the local clock when each record was made."
-                    }
+                    footer { (say!("report-footer", version = env!("CARGO_PKG_VERSION"))) }
                 } }
             }
         };
@@ -77,7 +72,7 @@ impl Summary {
         html! {
             (self.headline(days))
             section {
-                h2 { (if days == 1 { "Hour by hour" } else { "What changed" }) }
+                h2 { (say!(if days == 1 { "report-by-hour" } else { "report-changed" })) }
                 @if days == 1 { (charts::by_hour(self, first)) } @else {
                     (self.changes())
                     (charts::by_day(self, first, last))
@@ -88,8 +83,8 @@ impl Summary {
             (self.record_section())
             (self.day_note_section())
             section.whole {
-                h2 { "By weekday and hour" }
-                p.small { "Incidents per listened hour, with all weeks taken together." }
+                h2 { (say!("report-week")) }
+                p.small { (say!("report-week-note")) }
                 (charts::heat_map(&self.hours))
             }
             .pair { (self.duration_section()) (self.review_section()) }
@@ -100,10 +95,7 @@ impl Summary {
     fn unlistened_sections(&self) -> Markup {
         let has_incidents = self.verdicts != Default::default();
         html! {
-            section.empty { div {
-                h2 { "Nothing was listened to" }
-                p { "The journal has no listening for this time. That says nothing about how calm it was." }
-            } }
+            section.empty { div { h2 { (say!("report-empty-title")) } p { (say!("report-empty")) } } }
             @if has_incidents { .pair { (self.before_section()) (self.helped_section()) } }
             (limits())
             (self.record_section())
@@ -114,26 +106,25 @@ impl Summary {
 
     fn headline(&self, days: u32) -> Markup {
         let (total, verdicts) = (self.total, self.verdicts);
-        let days_listened = self.days.iter().filter(|day| !day.tally.listened.is_zero()).count() as u32;
+        let listened = self.days.iter().filter(|day| !day.tally.listened.is_zero()).count();
         let beside_count = match verdicts.silent + verdicts.missed_while_not_listening {
-            0 => format!("{} confirmed by a caregiver", count(verdicts.right + verdicts.missed)),
-            seen => format!("and {} only seen", count(seen)),
+            0 => say!("report-confirmed", count = verdicts.right + verdicts.missed),
+            seen => say!("report-only-seen", count = seen),
         };
-        let beside_rate =
-            if charts::is_brief(&total) { "unreliable: too little listening" } else { "per listened hour" };
-        let beside_time = match days {
-            1 => "on this day".into(),
-            _ => format!("on {} of {} days", count(days_listened), count(days)),
-        };
+        let beside_rate = say!(if charts::is_brief(&total) { "report-unreliable" } else { "report-per-listened-hour" });
         let figures = [
-            ("Incidents", count(total.incidents), &*beside_count),
-            ("Rate of incidents", total.incidents_per_hour().map_or(NONE.into(), rate), beside_rate),
-            ("Minutes of protest", total.protest_minutes_per_hour().map_or(NONE.into(), rate), beside_rate),
-            ("Time listened", length(total.listened), &beside_time),
+            ("report-incidents", count(total.incidents), beside_count),
+            ("report-rate", total.incidents_per_hour().map_or(NONE.into(), rate), beside_rate.clone()),
+            ("report-protest-minutes", total.protest_minutes_per_hour().map_or(NONE.into(), rate), beside_rate),
+            (
+                "report-time-listened",
+                length(total.listened),
+                say!("report-days-listened", listened = listened, count = days),
+            ),
         ];
         html! {
             dl.headline {
-                @for (name, figure, detail) in figures { div { dt { (name) } dd { b { (figure) } (detail) } } }
+                @for (name, figure, detail) in figures { div { dt { (say!(name)) } dd { b { (figure) } (detail) } } }
             }
         }
     }
@@ -142,20 +133,10 @@ impl Summary {
 fn limits() -> Markup {
     html! {
         aside {
-            h2 { "What this record cannot know" }
+            h2 { (say!("report-limits")) }
             ul {
-                li {
-                    b { "Who made a sound." }
-                    " A sibling, a pet or a television may be counted, until a caregiver marks it."
-                }
-                li {
-                    b { "Silent distress." }
-                    " A shutdown is here only if a caregiver added it. A quiet hour may still have been a hard one."
-                }
-                li {
-                    b { "What it means." }
-                    " The detector makes mistakes, diagnoses nothing, and has not been validated on autistic children."
-                    " An incident is a sign that a child may have needed support."
+                @for limit in ["who", "silent", "meaning"] {
+                    li { b { (say!(format!("report-limit-{limit}-title"))) } " " (say!(format!("report-limit-{limit}"))) }
                 }
             }
         }

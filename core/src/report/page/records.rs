@@ -2,22 +2,23 @@
 
 use maud::{Markup, html};
 
-use super::words::{count, length};
 use crate::journal::Incident;
 use crate::report::Summary;
+use crate::text::format::{date, length};
+use crate::text::{clock_time, say};
 
 const MOST_ROWS: usize = 30;
-const COLUMNS: [&str; 3] = ["Before", "Behaviour", "What followed"];
+const COLUMNS: [&str; 3] = ["abc-before", "abc-behaviour", "abc-followed"];
 
 impl Summary {
     pub(super) fn record_section(&self) -> Markup {
         html! {
             @if !self.recorded.is_empty() {
                 section {
-                    h2 { "Antecedent, behaviour and consequence" }
+                    h2 { (say!("report-abc")) }
                     (latest_of(self.recorded.len()))
                     table.abc {
-                        thead { tr { th scope="col" { "When" } @for name in COLUMNS { th scope="col" { (name) } } } }
+                        thead { tr { th scope="col" { (say!("abc-when")) } @for key in COLUMNS { th scope="col" { (say!(key)) } } } }
                         @for incident in self.recorded.iter().rev().take(MOST_ROWS) { (row(incident)) }
                     }
                 }
@@ -29,10 +30,10 @@ impl Summary {
         html! {
             @if !self.day_notes.is_empty() {
                 section {
-                    h2 { "Notes on days" }
+                    h2 { (say!("report-day-notes")) }
                     (latest_of(self.day_notes.len()))
                     @for note in self.day_notes.iter().rev().take(MOST_ROWS) {
-                        article { b { (note.day.strftime("%a %-d %b %Y")) } p dir="auto" { (note.text) } }
+                        article { b { (date("date-medium", note.day)) } p dir="auto" { (note.text) } }
                     }
                 }
             }
@@ -43,36 +44,39 @@ impl Summary {
 fn latest_of(all: usize) -> Markup {
     html! {
         @if all > MOST_ROWS {
-            p.small { "The latest " (MOST_ROWS) " of " (count(all as u64)) ". The journal’s export has them all." }
+            p.small { (say!("report-latest", shown = MOST_ROWS, count = all)) }
         }
     }
 }
 
 fn row(incident: &Incident) -> Markup {
-    let record = &incident.record;
-    let list = |label: &str, tags: &[String]| {
+    let (record, start) = (&incident.record, incident.start.local());
+    let list = |label: Option<&str>, tags: &[String]| {
         html! {
             @if !tags.is_empty() {
-                div { (label) @for (place, tag) in tags.iter().enumerate() { @if place > 0 { "; " } bdi { (tag) } } }
+                div {
+                    @if let Some(key) = label { (say!(key)) " " }
+                    @for (place, tag) in tags.iter().enumerate() { @if place > 0 { "; " } bdi { (tag) } }
+                }
             }
         }
     };
-    let seen = (incident.episodes == 0).then(|| if incident.silent { "silent" } else { "seen, not heard" }.to_owned());
-    let intensity = record.intensity.map(|intensity| format!("intensity {intensity} of 5"));
+    let seen = (incident.episodes == 0).then(|| say!(if incident.silent { "abc-silent" } else { "abc-seen" }));
+    let intensity = record.intensity.map(|intensity| say!("abc-intensity", number = intensity));
     let facts: Vec<String> = [incident.duration.map(length), seen, intensity].into_iter().flatten().collect();
     html! {
         tbody {
             tr {
                 th scope="row" {
-                    b { (incident.start.local().strftime("%a %-d %b %Y, %H:%M")) }
-                    .small { (list("Setting: ", &record.setting)) (list("Seen by: ", &record.seen_by)) }
+                    b { (say!("date-and-time", date = date("date-medium", start.date()), time = clock_time(start.time()))) }
+                    .small { (list(Some("abc-setting"), &record.setting)) (list(Some("abc-seen-by"), &record.seen_by)) }
                 }
-                td data-name=(COLUMNS[0]) { (list("", &record.before)) }
-                td data-name=(COLUMNS[1]) {
-                    (list("", &record.behaviour))
+                td data-name=(say!(COLUMNS[0])) { (list(None, &record.before)) }
+                td data-name=(say!(COLUMNS[1])) {
+                    (list(None, &record.behaviour))
                     @if !facts.is_empty() { div.small { (facts.join(" · ")) } }
                 }
-                td data-name=(COLUMNS[2]) { (list("", &record.followed)) (list("Helped: ", &record.helped)) }
+                td data-name=(say!(COLUMNS[2])) { (list(None, &record.followed)) (list(Some("abc-helped"), &record.helped)) }
             }
             @if !record.text.trim().is_empty() { tr { td {} td.note colspan="3" dir="auto" { (record.text) } } }
         }

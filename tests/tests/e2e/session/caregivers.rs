@@ -137,7 +137,7 @@ fn erased_alert_is_not_sent_does_not_escalate_and_its_id_is_not_written_back() {
         journal(&phone).erase_episode(episode).unwrap();
         phone.offline = false;
         phone.play(&room(200)).session.stop();
-        assert!(titles(&mut phone, "hook").iter().all(|title| title == Stage::HearingAgain.default_title()));
+        assert!(titles(&mut phone, "hook").iter().all(|title| *title == Stage::HearingAgain.default_title()));
         assert!(!kinds(&phone).contains(&AlertKind::Escalation));
         assert!(journal(&phone).alerts(Period::ALL).unwrap().iter().all(|entry| entry.alert.episode.is_none()));
     }
@@ -212,7 +212,7 @@ fn stop_right_after_the_start_leaves_no_phantom() {
 fn webhook_with_a_heartbeat_hears_from_the_listener_and_of_its_stop() {
     let mut phone = with_routes([route("hook").with_heartbeat(true)]);
     phone.play(&room(601)).session.stop();
-    assert_eq!(titles(phone.settle(), "hook"), ["heartbeat", "heartbeat", Stage::SwitchedOff.default_title()]);
+    assert_eq!(titles(phone.settle(), "hook"), ["heartbeat", "heartbeat", &Stage::SwitchedOff.default_title()]);
     let body = &phone.server("server.example").messages("hook").nth(1).unwrap().body;
     assert!(body.contains(r#""health":"listening""#) && body.contains(r#""next_within_seconds":900"#), "{body}");
 }

@@ -24,7 +24,7 @@ use self::alert_options::AlertOptions;
 use self::output::{STDERR, STDOUT, STDOUT_FAILED};
 use self::print::Printer;
 use self::shell::Input;
-use crate::options::DetectorOptions;
+use crate::options::{DetectorOptions, LanguageOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -63,12 +63,15 @@ pub struct Args {
     detector: DetectorOptions,
     #[command(flatten)]
     alerts: AlertOptions,
+    #[command(flatten)]
+    language: LanguageOptions,
 }
 
 pub fn run(args: Args) -> Result<ExitCode> {
     if args.verbose {
         output::be_verbose();
     }
+    args.language.apply()?;
     let (mut setup, model) = (args.alerts.setup()?, args.detector.model()?);
     setup.settings.sensitivity = args.detector.sensitivity.unwrap_or(setup.settings.sensitivity);
     let (input, source) = match args.rate {

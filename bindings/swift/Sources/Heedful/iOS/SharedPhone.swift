@@ -15,6 +15,7 @@ extension HeedfulPhone {
     ///
     /// It becomes the notification center's delegate, unless the app has one. That must then call ``handle(_:done:)``.
     public static func system(model: @escaping @Sendable () throws -> Model) -> HeedfulPhone {
+        useLanguageOfApp()
         let platform = SystemPlatform()
         let folder = URL.applicationSupportDirectory.appending(path: "Heedful")
         let phone = HeedfulPhone(folder: folder, platform: platform, model: model)
@@ -22,8 +23,15 @@ extension HeedfulPhone {
         NotificationDelegate.shared.phone.value = phone
         if center.delegate == nil { center.delegate = NotificationDelegate.shared }
         Task { @MainActor in
-            let active = UIApplication.didBecomeActiveNotification
+            platform.audio.inForeground.value = UIApplication.shared.applicationState != .background
+            let (active, left) = (
+                UIApplication.didBecomeActiveNotification, UIApplication.didEnterBackgroundNotification
+            )
+            _ = NotificationCenter.default.addObserver(forName: left, object: nil, queue: nil) { _ in
+                platform.audio.inForeground.value = false
+            }
             _ = NotificationCenter.default.addObserver(forName: active, object: nil, queue: nil) { _ in
+                platform.audio.inForeground.value = true
                 platform.refresh()
                 phone.session.retryMicrophone()
             }
@@ -45,6 +53,19 @@ extension HeedfulPhone {
             if let topic { try? await respond(action, to: topic, alertId: alertId, episodeId: episodeId) }
             done.value()
         }
+    }
+}
+
+/// A faulty translation must not keep Heedful from listening, so then it stays English.
+private func useLanguageOfApp() {
+    let hours = DateFormatter.dateFormat(fromTemplate: "j", options: 0, locale: .current) ?? ""
+    setTwelveHourClock(twelveHours: hours.contains("a"))
+    guard let file = Bundle.main.url(forResource: "Heedful", withExtension: "ftl") else { return }
+    let language = Bundle.main.preferredLocalizations.first ?? "en"
+    do {
+        try setCatalogue(language: language, source: String(contentsOf: file, encoding: .utf8))
+    } catch {
+        NSLog("Heedful: %@", error.localizedDescription)
     }
 }
 

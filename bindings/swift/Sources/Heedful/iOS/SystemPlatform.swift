@@ -5,16 +5,20 @@ import UserNotifications
 
 /// iOS itself. What to show, and how loudly, has been decided by the session.
 final class SystemPlatform: Platform {
+    let audio = SystemAudio()
     private let allowed = Locked(true)
+    private let allowedCritical = Locked(false)
     private let charge = Locked<Int32?>(nil)
 
+    var isInForeground: Bool { audio.isInForeground }
     var canNotify: Bool { allowed.value }
     var batteryPercent: Int32? { charge.value }
 
     /// Reads again what iOS tells only asynchronously, or only on the main actor.
     func refresh() {
-        UNUserNotificationCenter.current().getNotificationSettings { [allowed] settings in
+        UNUserNotificationCenter.current().getNotificationSettings { [allowed, allowedCritical] settings in
             allowed.value = settings.authorizationStatus == .authorized
+            allowedCritical.value = settings.criticalAlertSetting == .enabled
         }
         Task { @MainActor [charge] in
             let device = UIDevice.current
@@ -27,7 +31,13 @@ final class SystemPlatform: Platform {
 
     func askToNotify() async {
         let center = UNUserNotificationCenter.current()
-        allowed.value = (try? await center.requestAuthorization(options: [.alert, .sound])) ?? false
+        var options: UNAuthorizationOptions = [.alert, .sound]
+        // Without Apple's entitlement the request would fail.
+        if Bundle.main.object(forInfoDictionaryKey: "HeedfulCriticalAlerts") as? Bool == true {
+            options.insert(.criticalAlert)
+        }
+        allowed.value = (try? await center.requestAuthorization(options: options)) ?? false
+        refresh()
         let others = await center.notificationCategories().filter { !$0.identifier.hasPrefix("heedful.") }
         let own = (1...NoticeAction.allCases.count).map { count in
             let actions = NoticeAction.allCases.prefix(count).map(Self.button)
@@ -36,7 +46,12 @@ final class SystemPlatform: Platform {
         center.setNotificationCategories(others.union(own))
     }
 
-    func microphone(allowingSounds: Bool) -> any Microphone { EngineMicrophone(allowingSounds: allowingSounds) }
+    func microphone(allowingSounds: Bool) -> any Microphone {
+        audio.allowSounds(allowingSounds)
+        return EngineMicrophone(system: audio)
+    }
+
+    func allowSounds(_ allowed: Bool) { audio.allowSounds(allowed) }
 
     func keepingAwake(_ work: @Sendable () async -> Void) async {
         let task = await BackgroundTask()
@@ -53,6 +68,9 @@ final class SystemPlatform: Platform {
         let isLoud = notice.loudness == .alert || notice.loudness == .urgent
         content.interruptionLevel = isLoud ? .timeSensitive : .passive
         content.sound = isLoud ? .default : nil
+        if isLoud && allowedCritical.value {
+            (content.interruptionLevel, content.sound) = (.critical, .defaultCritical)
+        }
         let center = UNUserNotificationCenter.current()
         var trigger: UNNotificationTrigger?
         if notice.delay > 0 {
@@ -71,9 +89,7 @@ final class SystemPlatform: Platform {
     }
 
     private static func button(_ action: NoticeAction) -> UNNotificationAction {
-        let title = actionLabel(action: action)
-        // An app translates these in its own strings file.
-        return UNNotificationAction(identifier: "\(action)", title: NSLocalizedString(title, comment: ""))
+        UNNotificationAction(identifier: "\(action)", title: actionLabel(action: action))
     }
 }
 

@@ -8,8 +8,14 @@ interface Device {
     /** Whether a notification about protest would reach the user. */
     val canNotify: Boolean get() = true
 
+    /** Whether it would make no sound, as in Do Not Disturb. */
+    val isMuted: Boolean get() = false
+
     /** The battery's charge, unless it is charging or there is none. */
     val batteryPercent: Int? get() = null
+
+    /** Whether the system lets this app reach [host] without encryption. */
+    fun allowsPlainHttp(host: String): Boolean = true
 
     /** Shows a notification, in place of any on the same topic. */
     fun show(notice: Notice) {}

@@ -3,7 +3,8 @@ package org.heedful
 import java.time.OffsetDateTime
 import kotlin.concurrent.thread
 
-internal fun utcOffsetSeconds() = OffsetDateTime.now().offset.totalSeconds
+/** How far this device's clock is ahead of UTC now. */
+fun utcOffsetSeconds(): Int = OffsetDateTime.now().offset.totalSeconds
 
 /** Performs what the core decides, in order and one at a time. */
 internal class Effects(
@@ -30,7 +31,7 @@ internal class Effects(
     @Synchronized
     fun performAll() = generateSequence(core::nextEffect).forEach { logFailure("performing an effect") { perform(it) } }
 
-    fun readDevice() = core.reportDevice(device.canNotify, device.batteryPercent, utcOffsetSeconds())
+    fun readDevice() = core.reportDevice(device.canNotify, device.isMuted, device.batteryPercent, utcOffsetSeconds())
 
     private fun perform(effect: SessionEffect): Any? = when (effect) {
         SessionEffect.KeepPolling -> spawn("heedful-session") { while (core.awaitEffects()) performAll() }

@@ -12,6 +12,7 @@ import kotlinx.coroutines.flow.distinctUntilChanged
 import kotlinx.coroutines.flow.flow
 import kotlinx.coroutines.flow.flowOn
 import java.io.File
+import java.net.URI
 import java.time.Duration
 
 /**
@@ -19,11 +20,11 @@ import java.time.Duration
  * number of times, and keeps its setup, journal and profile in [folder].
  *
  * Any thread may call it, a listener's included. Calls may block on the disk, so keep them off the main thread.
- * After [close], all but [stop], [close] and [state] throw [IllegalStateException].
+ * After [close], all but [stop], [close], [state] and [home] throw [IllegalStateException].
  */
 class Session(
     folder: File,
-    device: Device = object : Device {},
+    private val device: Device = object : Device {},
     private val http: HttpClient = UrlConnectionClient,
     model: () -> Model = Model::embedded,
 ) : AutoCloseable {
@@ -40,6 +41,12 @@ class Session(
 
     /** How things stand now. */
     val state: SessionState get() = SessionState(core.snapshot())
+
+    /** The same, as a home screen shows it. */
+    val home: HomeState get() = core.home()
+
+    /** Whether there is a setup to listen with. Unlike [setup], it never throws. */
+    val readiness: Readiness get() = core.readiness()
 
     /** What happens from now on, over any number of runs, until [close]. A collector may block or throw. */
     val events: Flow<MonitorEvent> = callbackFlow {
@@ -63,7 +70,19 @@ class Session(
     fun addListener(listener: (MonitorEvent) -> Unit): AutoCloseable = subscribe(listener) {}
 
     /** Checks and saves a setup. While listening, only its settings and `staysWithChild` may change. */
-    fun configure(next: Setup) = act { configure(next) }
+    fun configure(next: Setup) = act {
+        (next.routes - runCatching { setup.routes }.getOrDefault(emptyList()).toSet()).forEach(::checkEncryption)
+        configure(next)
+    }
+
+    /** Erases the setup alone, as when it is [Readiness.DAMAGED]. It must not be listening. */
+    fun eraseSetup() = act { eraseSetup() }
+
+    /** Writes a new [file] that carries the journal, the profile and the settings to another phone, but no route. */
+    fun exportTransfer(file: File) = act { exportTransfer(file.path) }
+
+    /** Takes such a [file] in. It must not be listening, nor have records of its own. */
+    fun importTransfer(file: File) = act { importTransfer(file.path) }
 
     /** Starts listening, or returns false if it is already. It throws [MicrophoneException] if [microphone] does. */
     fun start(microphone: Microphone): Boolean = effects.start(storage.model, microphone, demo = false)
@@ -99,6 +118,12 @@ class Session(
     fun respond(action: NoticeAction, topic: NoticeTopic, alertId: String, episodeId: String?) =
         act { respond(action, topic, alertId, episodeId) }
 
+    /** Tries the microphone at once if it is not working. */
+    fun retryMicrophone() = act { retryMicrophone() }
+
+    /** Moves a "say something" [check] on. Call it a few times a second, while listening with a [meter]. */
+    fun checkHearing(check: HearingCheck): CheckResult = core.checkHearing(check)
+
     /** Raises an alert that takes every way that a real one would. It must be listening. */
     fun testAlert() = act { testAlert() }
 
@@ -106,8 +131,11 @@ class Session(
     fun learn(sound: LessonSound, last: Duration): Lesson = act { learn(sound, last) }
 
     /** Sends a test alert along [route], and throws [HeedfulException.BadRoute] if listening could not use it. */
-    fun checkRoute(route: Route) = routeCheckRequests(route, setup.settings, utcOffsetSeconds())
-        .forEach { routeCheckOutcome(route, it.purpose, http.outcomeOf(it)) }
+    fun checkRoute(route: Route) {
+        checkEncryption(route)
+        routeCheckRequests(route, setup.settings, utcOffsetSeconds())
+            .forEach { routeCheckOutcome(route, it.purpose, http.outcomeOf(it)) }
+    }
 
     /** Stops, and erases the journal, the profile, the setup and the notifications. */
     fun eraseEverything() = act { eraseEverything() }
@@ -123,6 +151,14 @@ class Session(
     private fun subscribe(listener: (MonitorEvent) -> Unit, onClose: () -> Unit): AutoCloseable {
         checkOpen()
         return listeners.add(listener, onClose).also { if (core.isClosed()) listeners.close() }
+    }
+
+    private fun checkEncryption(route: Route) {
+        // The core names what is wrong with an address that cannot be read.
+        val address = runCatching { URI(route.url.trim()) }.getOrNull() ?: return
+        if (address.scheme.equals("http", ignoreCase = true) && !device.allowsPlainHttp(address.host.orEmpty())) {
+            throw HeedfulException.BadRoute(words("route-plain-http"))
+        }
     }
 
     private fun checkOpen() = check(!core.isClosed()) { "the session is closed" }

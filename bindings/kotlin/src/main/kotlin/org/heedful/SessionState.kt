@@ -25,8 +25,9 @@ enum class Warning {
     BATTERY_LOW,
     JOURNAL_FAILING,
     PROFILE_UNUSABLE,
+    MUTED,
     ;
 
-    /** English words to show. */
+    /** A sentence to show. */
     val text: String get() = warningText(WarningKind.valueOf(name))
 }

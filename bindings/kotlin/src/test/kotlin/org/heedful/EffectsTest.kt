@@ -40,6 +40,16 @@ class EffectsTest : SessionFixture() {
     }
 
     @Test
+    fun `a recording can be played twice`() {
+        val recording = Recording(Reference.audio, Reference.format)
+        for (run in 1..2) {
+            assertTrue(session.start(recording))
+            eventually("the end of run $run") { log.all<MonitorEvent.Stopped>().size == run }
+        }
+        assertEquals(Reference.episodes + Reference.episodes, log.episodes())
+    }
+
+    @Test
     fun `a button reaches the journal and removes its notification`() {
         val alert = hearCrying().alert!!
         session.respond(NoticeAction.NOT_A_PROTEST, NoticeTopic.PROTEST, alert.id, alert.episode)

@@ -1,28 +1,15 @@
 package org.heedful.demo
 
-import android.app.Activity
 import android.os.Bundle
+import androidx.activity.ComponentActivity
+import androidx.activity.compose.setContent
+import androidx.activity.enableEdgeToEdge
+import androidx.lifecycle.viewmodel.compose.viewModel
 
-/** Shows the [Presenter]'s pages while it is visible. */
-class MainActivity : Activity() {
-    private val presenter by lazy { Presenter.of(this) }
-    private val view by lazy { PageView(this, presenter::act, presenter::back) }
-
+class MainActivity : ComponentActivity() {
     override fun onCreate(savedInstanceState: Bundle?) {
+        enableEdgeToEdge()
         super.onCreate(savedInstanceState)
-        setContentView(view.root)
+        setContent { CareTheme { CareApp(viewModel { Care(application) }) } }
     }
-
-    override fun onStart() {
-        super.onStart()
-        presenter.attach(this, view::draw)
-    }
-
-    override fun onStop() {
-        presenter.detach(this)
-        super.onStop()
-    }
-
-    @Suppress("DEPRECATION", "OVERRIDE_DEPRECATION")
-    override fun onBackPressed() = if (view.canGoBack) presenter.back() else super.onBackPressed()
 }

@@ -44,19 +44,20 @@ class SharedFiles : ContentProvider() {
     private fun find(uri: Uri) = context?.let(::folder)?.listFiles()?.find { it.name == uri.lastPathSegment }
 
     internal companion object {
-        private val TYPES = mapOf("html" to "text/html", "csv" to "text/csv", "json" to "application/json")
+        private val TYPES = mapOf("html" to "text/html", "csv" to "text/csv")
 
         /** Writes the file in place of the last one, and returns the intent that sends it. */
         fun offer(context: Context, name: String, contents: ByteArray): Intent {
-            erase(context)
             // An address of its own, or an app that was once given an export could read every later one.
-            val file = File(folder(context).apply { mkdirs() }, "${System.currentTimeMillis()}-$name")
+            val file = File(emptyFolder(context), "${System.currentTimeMillis()}-$name")
             file.writeBytes(contents)
             return Intent(Intent.ACTION_SEND)
                 .setType(TYPES[file.extension])
                 .putExtra(Intent.EXTRA_STREAM, Uri.parse("content://${context.packageName}.files/${file.name}"))
                 .addFlags(Intent.FLAG_GRANT_READ_URI_PERMISSION)
         }
+
+        fun emptyFolder(context: Context) = folder(context).also { erase(context) }.apply { mkdirs() }
 
         fun erase(context: Context) {
             folder(context).deleteRecursively()

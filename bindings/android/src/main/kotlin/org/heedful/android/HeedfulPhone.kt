@@ -8,14 +8,24 @@ import android.content.Intent
 import android.content.pm.PackageManager
 import android.net.Uri
 import android.provider.Settings
+import android.text.format.DateFormat
 import android.util.Log
+import org.heedful.MicrophoneException
 import org.heedful.Model
 import org.heedful.Session
+import org.heedful.setCatalogue
+import org.heedful.setTwelveHourClock
+import org.heedful.words
 import java.io.File
 import java.util.concurrent.Executors
 
 /** Heedful on an Android phone or watch: the [session], with a microphone service and notifications around it. */
 class HeedfulPhone private constructor(private val context: Context) {
+    init {
+        setTwelveHourClock(!DateFormat.is24HourFormat(context))
+        loadTranslation()
+    }
+
     internal val notifications = Notifications(context)
     private val worker = Executors.newSingleThreadExecutor { Thread(it, "heedful-phone") }
 
@@ -62,9 +72,19 @@ class HeedfulPhone private constructor(private val context: Context) {
         when {
             failure == null -> Unit
             callback != null -> callback(failure)
-            else -> session.offerToResume(failure.message.orEmpty())
+            failure is MicrophoneException.PermissionDenied -> session.offerToResume(words("cause-not-allowed"))
+            else -> session.offerToResume(words("cause-start-failed"))
         }
     }
+
+    // A faulty translation must not keep Heedful from listening.
+    private fun loadTranslation() = runCatching {
+        val locale = context.resources.configuration.locales[0]
+        val assets = context.assets.list(TRANSLATIONS).orEmpty()
+        listOf(locale.toLanguageTag(), locale.language).find { "$it.ftl" in assets }?.let { language ->
+            setCatalogue(language, context.assets.open("$TRANSLATIONS/$language.ftl").reader().use { it.readText() })
+        }
+    }.onFailure { Log.e("Heedful", "The translation cannot be used", it) }
 
     /** Runs calls in order, off the main thread. One that fails must not end the app. */
     internal fun inBackground(call: () -> Unit) = worker.execute {
@@ -74,6 +94,9 @@ class HeedfulPhone private constructor(private val context: Context) {
     companion object {
         /** An asset of this name takes the embedded model's place. */
         const val MODEL_ASSET = "heedful-model.safetensors"
+
+        /** The folder of assets that holds translations, such as `de.ftl`. */
+        const val TRANSLATIONS = "heedful"
 
         // It holds only the application's context.
         @SuppressLint("StaticFieldLeak")
@@ -93,7 +116,8 @@ class HeedfulPhone private constructor(private val context: Context) {
 
         /** The app's one instance. */
         @Synchronized
-        fun of(context: Context) = instance ?: HeedfulPhone(context.applicationContext).also { instance = it }
+        fun of(context: Context): HeedfulPhone = instance?.takeIf { it.context === context.applicationContext }
+            ?: HeedfulPhone(context.applicationContext).also { instance = it }
     }
 }
 

@@ -8,6 +8,7 @@ import android.os.Build
 import android.os.IBinder
 import android.os.PowerManager
 import org.heedful.MonitorEvent
+import org.heedful.words
 import kotlin.concurrent.thread
 
 /** Keeps the process alive and entitled to the microphone, from a start until the last alert has been sent. */
@@ -57,7 +58,7 @@ internal class ListeningService : Service() {
         phone.notifications.leaveForeground()
         // Only the system destroys a service that is listening, and without it the microphone gives silence.
         phone.inBackground {
-            if (phone.session.state.listening) phone.session.interrupt("Android stopped its service")
+            if (phone.session.state.listening) phone.session.interrupt(words("cause-service-stopped"))
             // The wait must not hold up a new start.
             thread(name = "heedful-closing") { phone.session.awaitDelivery().also { awake.release() } }
         }

@@ -2,7 +2,6 @@ package org.heedful.android
 
 import android.Manifest
 import android.annotation.SuppressLint
-import android.annotation.TargetApi
 import android.content.Context
 import android.media.AudioFormat
 import android.media.AudioManager
@@ -27,7 +26,7 @@ internal class RecorderMicrophone(private val context: Context) : Microphone {
         context.requireMicrophone()
         val recorder = build(SOURCES[variant % SOURCES.size])
         try {
-            if (Build.VERSION.SDK_INT >= 29) watchForSilencing(recorder, sink)
+            watchForSilencing(recorder, sink)
             sink.setFormat(PcmFormat(RATE.toUInt(), PcmEncoding.I16_LE))
             recorder.startRecording()
             check(recorder.recordingState == AudioRecord.RECORDSTATE_RECORDING) { "another app is using it" }
@@ -67,8 +66,8 @@ internal class RecorderMicrophone(private val context: Context) : Microphone {
     }
 
     // A call, another app or the privacy switch gives silence, not an error. Before Android 10 only the zeros tell.
-    @TargetApi(29)
     private fun watchForSilencing(recorder: AudioRecord, sink: AudioSink) {
+        if (Build.VERSION.SDK_INT < 29) return
         val id = recorder.audioSessionId
         val callback = object : AudioManager.AudioRecordingCallback() {
             override fun onRecordingConfigChanged(configs: List<AudioRecordingConfiguration>) {

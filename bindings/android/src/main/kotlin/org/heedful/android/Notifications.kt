@@ -8,16 +8,19 @@ import android.content.Context
 import android.content.Intent
 import android.content.IntentFilter
 import android.media.AudioAttributes
+import android.media.AudioManager
 import android.os.BatteryManager
+import android.os.Build
 import android.provider.Settings
+import android.security.NetworkSecurityPolicy
 import android.util.Log
 import org.heedful.Device
 import org.heedful.ListeningActivity
 import org.heedful.Notice
-import org.heedful.NoticeAction
 import org.heedful.NoticeLoudness
 import org.heedful.NoticeTopic
-import org.heedful.Session
+import org.heedful.actionLabel
+import org.heedful.words
 
 /** Android's notifications and battery. What to show, and how loudly, has been decided by the session. */
 internal class Notifications(private val context: Context) : Device {
@@ -27,24 +30,17 @@ internal class Notifications(private val context: Context) : Device {
     private var shown: Notification? = null
 
     init {
+        // A channel's sound cannot be changed, and this one of version 0.1 was muted by Do Not Disturb.
+        manager.deleteNotificationChannel("heedful.alert")
         manager.createNotificationChannels(
-            listOf(
-                // As an alarm, it sounds when the ringer is off, and by default in Do Not Disturb.
-                channel(NoticeLoudness.URGENT.channel, R.string.heedful_channel_urgent, loud = true).apply {
-                    val alarm = AudioAttributes.Builder().setUsage(AudioAttributes.USAGE_ALARM).build()
-                    setSound(Settings.System.DEFAULT_NOTIFICATION_URI, alarm)
-                },
-                channel(NoticeLoudness.ALERT.channel, R.string.heedful_channel_alert, loud = true),
-                channel(NoticeLoudness.QUIET.channel, R.string.heedful_channel_quiet, loud = false),
-                channel(NoticeLoudness.SILENT.channel, R.string.heedful_channel_silent, loud = false),
-                channel(LISTENING_CHANNEL, R.string.heedful_channel_listening, loud = false),
-            ),
+            NoticeLoudness.entries.map { channel(it.channel, words("channel-${it.name.lowercase()}"), it.isLoud) } +
+                channel(LISTENING_CHANNEL, words("channel-listening"), loud = false),
         )
     }
 
     override val canNotify
         get() = manager.areNotificationsEnabled() &&
-            listOf(NoticeLoudness.ALERT, NoticeLoudness.URGENT).none {
+            NoticeLoudness.entries.filter { it.isLoud }.none {
                 manager.getNotificationChannel(it.channel)?.importance == NotificationManager.IMPORTANCE_NONE
             }
 
@@ -53,15 +49,24 @@ internal class Notifications(private val context: Context) : Device {
             ?.takeIf { it.getIntExtra(BatteryManager.EXTRA_PLUGGED, 0) == 0 }
             ?.run { 100 * getIntExtra(BatteryManager.EXTRA_LEVEL, 100) / getIntExtra(BatteryManager.EXTRA_SCALE, 100) }
 
+    override val isMuted: Boolean
+        get() = when (manager.currentInterruptionFilter) {
+            NotificationManager.INTERRUPTION_FILTER_NONE -> true
+            NotificationManager.INTERRUPTION_FILTER_PRIORITY -> !priorityAllowsAlarms()
+            else -> false
+        } ||
+            context.getSystemService(AudioManager::class.java).getStreamVolume(AudioManager.STREAM_ALARM) == 0
+
+    override fun allowsPlainHttp(host: String) = NetworkSecurityPolicy.getInstance().isCleartextTrafficPermitted(host)
+
     override fun show(notice: Notice) {
-        val resumes = notice.topic == NoticeTopic.INTERRUPTED
-        val title = notice.alert?.title
-            ?: context.getString(if (resumes) R.string.heedful_tap_to_resume else R.string.heedful_warning)
-        val builder = builder(notice.loudness.channel, title, notice.text)
+        val builder = builder(notice.loudness.channel, notice.title, notice.text)
         notice.alert?.let { builder.setWhen(it.time.toEpochMilli()).setShowWhen(true) }
-        if (resumes) builder.setContentIntent(pending(StartActivity.intent(context, demo = false)))
-        if (notice.loudness == NoticeLoudness.URGENT) builder.setCategory(Notification.CATEGORY_ALARM)
-        for (action in notice.actions) builder.addButton(label(action), Receiver.respond(context, action, notice))
+        if (notice.topic == NoticeTopic.INTERRUPTED) {
+            builder.setContentIntent(pending(StartActivity.intent(context, demo = false)))
+        }
+        if (notice.loudness.isLoud) builder.setCategory(Notification.CATEGORY_ALARM)
+        for (action in notice.actions) builder.addButton(actionLabel(action), Receiver.respond(context, action, notice))
         manager.notify(tag(notice.topic), 0, builder.build())
     }
 
@@ -88,22 +93,29 @@ internal class Notifications(private val context: Context) : Device {
 
     private fun listening(activity: ListeningActivity): Notification {
         val (title, text) = when (activity) {
-            ListeningActivity.Starting -> R.string.heedful_starting to null
-            is ListeningActivity.Listening -> R.string.heedful_listening to activity.remark
-            is ListeningActivity.NotHearing -> R.string.heedful_not_hearing to activity.cause
+            ListeningActivity.Starting -> "notice-starting" to null
+            is ListeningActivity.Listening -> "notice-listening" to activity.remark
+            is ListeningActivity.Snoozed -> "notice-snoozed" to activity.remark
+            is ListeningActivity.NotHearing -> "notice-not-hearing" to activity.cause
         }
-        val reassurance = context.getString(R.string.heedful_no_audio_kept)
-        return builder(LISTENING_CHANNEL, context.getString(title), text ?: reassurance)
-            .setOngoing(true)
+        val builder = builder(LISTENING_CHANNEL, words(title), text ?: words("notice-no-audio-kept"))
+        if (activity is ListeningActivity.Snoozed) {
+            builder.addButton(
+                words("home-end-snooze"),
+                Receiver.endSnooze(context),
+            )
+        }
+        return builder.setOngoing(true)
             .setCategory(Notification.CATEGORY_SERVICE)
-            .addButton(context.getString(R.string.heedful_stop), Receiver.stop(context))
+            .addButton(words("notice-stop"), Receiver.stop(context))
             .build()
     }
 
-    private fun label(action: NoticeAction) = when (action) {
-        NoticeAction.ACKNOWLEDGE -> context.getString(R.string.heedful_acknowledge)
-        NoticeAction.SNOOZE -> context.getString(R.string.heedful_snooze, Session.SNOOZE.toMinutes())
-        NoticeAction.NOT_A_PROTEST -> context.getString(R.string.heedful_not_a_protest)
+    // Before Android 9 it always does. A policy that cannot be read is taken not to.
+    private fun priorityAllowsAlarms(): Boolean {
+        if (Build.VERSION.SDK_INT < 28) return true
+        val allowed = runCatching { manager.notificationPolicy.priorityCategories }.getOrDefault(0)
+        return allowed and NotificationManager.Policy.PRIORITY_CATEGORY_ALARMS != 0
     }
 
     private fun builder(channel: String, title: String, text: String) = Notification.Builder(context, channel)
@@ -123,17 +135,22 @@ internal class Notifications(private val context: Context) : Device {
         PendingIntent.FLAG_IMMUTABLE,
     )
 
-    private fun channel(id: String, name: Int, loud: Boolean): NotificationChannel {
+    private fun channel(id: String, name: String, loud: Boolean): NotificationChannel {
         val importance = if (loud) NotificationManager.IMPORTANCE_HIGH else NotificationManager.IMPORTANCE_LOW
-        return NotificationChannel(id, context.getString(name), importance).apply {
+        // As an alarm, it sounds when the ringer is off, and by default in Do Not Disturb.
+        val alarm = AudioAttributes.Builder().setUsage(AudioAttributes.USAGE_ALARM).build()
+        return NotificationChannel(id, name, importance).apply {
             enableVibration(loud)
-            if (!loud) setSound(null, null)
+            if (loud) setSound(Settings.System.DEFAULT_NOTIFICATION_URI, alarm) else setSound(null, null)
         }
     }
 
     private fun tag(topic: NoticeTopic) = "heedful.${topic.name}"
 
-    private val NoticeLoudness.channel get() = "heedful.${name.lowercase()}"
+    private val NoticeLoudness.isLoud get() = this == NoticeLoudness.ALERT || this == NoticeLoudness.URGENT
+
+    private val NoticeLoudness.channel
+        get() = if (this == NoticeLoudness.ALERT) "heedful.alarm" else "heedful.${name.lowercase()}"
 
     companion object {
         const val LISTENING_ID = 0x48656564

@@ -7,6 +7,7 @@ import android.content.Intent
 import android.net.Uri
 import org.heedful.Notice
 import org.heedful.NoticeAction
+import java.time.Duration
 
 /** Takes the notifications' buttons. After a restart or an update, it says if listening was cut off. */
 internal class Receiver : BroadcastReceiver() {
@@ -23,6 +24,8 @@ internal class Receiver : BroadcastReceiver() {
 
                     STOP -> phone.session.stop()
 
+                    END_SNOOZE -> phone.session.snooze(Duration.ZERO)
+
                     RESPOND -> intent.data?.pathSegments?.let {
                         val (action, topic, alert) = it
                         val episode = it.getOrNull(3)
@@ -37,9 +40,12 @@ internal class Receiver : BroadcastReceiver() {
 
     companion object {
         private const val STOP = "org.heedful.STOP"
+        private const val END_SNOOZE = "org.heedful.END_SNOOZE"
         private const val RESPOND = "org.heedful.RESPOND"
 
         fun stop(context: Context) = pending(context, STOP, null)
+
+        fun endSnooze(context: Context) = pending(context, END_SNOOZE, null)
 
         // In the address and not in extras, which Android ignores when it tells pending intents apart.
         fun respond(context: Context, action: NoticeAction, notice: Notice): PendingIntent {

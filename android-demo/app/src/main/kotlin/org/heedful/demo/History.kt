@@ -1,0 +1,114 @@
+package org.heedful.demo
+
+import androidx.compose.foundation.background
+import androidx.compose.foundation.clickable
+import androidx.compose.foundation.layout.Arrangement
+import androidx.compose.foundation.layout.Box
+import androidx.compose.foundation.layout.Column
+import androidx.compose.foundation.layout.PaddingValues
+import androidx.compose.foundation.layout.Row
+import androidx.compose.foundation.layout.fillMaxSize
+import androidx.compose.foundation.layout.fillMaxWidth
+import androidx.compose.foundation.layout.padding
+import androidx.compose.foundation.lazy.LazyColumn
+import androidx.compose.foundation.lazy.items
+import androidx.compose.foundation.shape.CircleShape
+import androidx.compose.material.icons.Icons
+import androidx.compose.material.icons.automirrored.filled.KeyboardArrowRight
+import androidx.compose.material.icons.filled.Add
+import androidx.compose.material3.Card
+import androidx.compose.material3.Icon
+import androidx.compose.material3.MaterialTheme
+import androidx.compose.material3.OutlinedButton
+import androidx.compose.material3.Surface
+import androidx.compose.material3.Text
+import androidx.compose.runtime.Composable
+import androidx.compose.runtime.getValue
+import androidx.compose.runtime.mutableIntStateOf
+import androidx.compose.runtime.mutableStateOf
+import androidx.compose.runtime.saveable.rememberSaveable
+import androidx.compose.runtime.setValue
+import androidx.compose.ui.Modifier
+import androidx.compose.ui.unit.dp
+import org.heedful.IncidentCard
+import org.heedful.Verdict
+import org.heedful.utcOffsetSeconds
+import org.heedful.words
+import java.time.LocalTime
+
+private const val PAGE = 40
+
+@Composable
+fun HistoryScreen(care: Care) {
+    var limit by rememberSaveable { mutableIntStateOf(PAGE) }
+    val history = care.watch { care.journal.history(utcOffsetSeconds(), limit.toUInt()) }
+    LazyColumn(
+        Modifier.fillMaxSize(),
+        contentPadding = PaddingValues(16.dp),
+        verticalArrangement = Arrangement.spacedBy(12.dp),
+    ) {
+        item { Title(words("tab-history")) }
+        item {
+            OutlinedButton({ care.open(Screen.AddIncident) }) {
+                Icon(Icons.Default.Add, null, Modifier.padding(end = 8.dp))
+                Text(words("history-add"))
+            }
+            history.Show { if (it.days.isEmpty()) Note(words("history-empty"), Modifier.padding(top = 16.dp)) }
+        }
+        val (days, hasMore) = history?.getOrNull() ?: return@LazyColumn
+        for (day in days) {
+            item { Heading(day.title, Modifier.padding(top = 4.dp)) }
+            items(day.incidents, IncidentCard::id) { IncidentPanel(care, it) }
+        }
+        if (hasMore) item { SideButton(words("history-older")) { limit += PAGE } }
+    }
+}
+
+@Composable
+private fun IncidentPanel(care: Care, card: IncidentCard) = Card(Modifier.fillMaxWidth()) {
+    val open = Modifier.clickable(onClickLabel = words("incident-details")) { care.open(Screen.Incident(card.id)) }
+    Row(open.padding(start = 16.dp, top = 12.dp, end = 12.dp, bottom = 8.dp), verticalAlignment = CENTERED) {
+        Column(Modifier.weight(1f), Arrangement.spacedBy(2.dp)) {
+            Text(card.time, style = MaterialTheme.typography.titleLarge)
+            Note(card.summary)
+            Chips { card.tags.forEach { Tag(it) } }
+        }
+        Icon(Icons.AutoMirrored.Default.KeyboardArrowRight, words("incident-details"))
+    }
+    Box(Modifier.padding(start = 16.dp, end = 8.dp, bottom = 6.dp)) { if (card.canReview) Review(care, card) }
+}
+
+@Composable
+private fun Tag(text: String) =
+    Surface(Modifier.padding(top = 6.dp), CircleShape, MaterialTheme.colorScheme.background) {
+        Text(text, Modifier.padding(horizontal = 10.dp, vertical = 4.dp), style = MaterialTheme.typography.labelMedium)
+    }
+
+/** One tap says what it was, and a second takes that back. */
+@Composable
+fun Review(care: Care, card: IncidentCard) = Chips {
+    val answers = mapOf(
+        Verdict.RIGHT to "incident-right",
+        Verdict.FALSE_ALARM to "incident-false-alarm",
+        Verdict.SOMEONE_ELSE to "incident-someone-else",
+    )
+    for ((verdict, key) in answers) {
+        Chip(words(key), card.verdict == verdict) {
+            care.act { care.journal.review(listOf(card.id), verdict.takeIf { it != card.verdict }) }
+        }
+    }
+}
+
+@Composable
+fun AddIncidentScreen(care: Care) = Page(words("history-add"), care::back) {
+    var minute by rememberSaveable { mutableIntStateOf(LocalTime.now().toSecondOfDay() / 60) }
+    var silent by rememberSaveable { mutableStateOf(false) }
+    Panel {
+        TimeLine(words("add-when"), minute) { minute = it }
+        SwitchLine(words("add-silent"), null, silent) { silent = it }
+    }
+    MainButton(words("add-confirm")) {
+        care.back()
+        care.act { care.open(Screen.Incident(care.journal.addSeen(utcOffsetSeconds(), minute, silent))) }
+    }
+}

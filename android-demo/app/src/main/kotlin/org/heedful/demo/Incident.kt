@@ -1,0 +1,86 @@
+package org.heedful.demo
+
+import androidx.compose.foundation.layout.Column
+import androidx.compose.foundation.layout.fillMaxWidth
+import androidx.compose.foundation.text.KeyboardActions
+import androidx.compose.material.icons.Icons
+import androidx.compose.material.icons.filled.Add
+import androidx.compose.material3.Icon
+import androidx.compose.material3.IconButton
+import androidx.compose.material3.OutlinedTextField
+import androidx.compose.material3.Text
+import androidx.compose.material3.TextButton
+import androidx.compose.runtime.Composable
+import androidx.compose.runtime.getValue
+import androidx.compose.runtime.mutableStateOf
+import androidx.compose.runtime.saveable.rememberSaveable
+import androidx.compose.runtime.setValue
+import androidx.compose.ui.Modifier
+import org.heedful.TagChip
+import org.heedful.TagGroup
+import org.heedful.utcOffsetSeconds
+import org.heedful.words
+
+/** Every change is saved at once, since a caregiver may be called away at any moment. */
+@Composable
+fun IncidentScreen(care: Care, id: String) {
+    val read = care.watch(id) { care.journal.incidentPage(utcOffsetSeconds(), id) }
+    Page(read?.getOrNull()?.card?.time.orEmpty(), care::back) {
+        read.Show { page ->
+            Column { listOfNotNull(page.day, page.card.summary, page.heardBefore).forEach { Note(it) } }
+            if (page.card.canReview) Group(words("incident-question")) { Review(care, page.card) }
+            for (group in page.groups) Tags(group) { care.act { care.journal.toggleTag(id, group.kind, it) } }
+            Group(words("incident-intensity")) {
+                Chips {
+                    for (level in 1..5) {
+                        val chosen = page.intensity?.toInt() == level
+                        Chip(words("incident-intensity-level", level), chosen) {
+                            care.act { care.journal.setIntensity(id, level.toUByte().takeUnless { chosen }) }
+                        }
+                    }
+                }
+            }
+            SavedField(words("incident-note"), page.note) { care.act { care.journal.setText(id, it) } }
+            MainButton(words("done"), onClick = care::back)
+            DangerButton(words("incident-erase"), words("incident-erase-question"), words("incident-erase-text")) {
+                care.back()
+                care.act { care.journal.eraseIncident(id) }
+            }
+        }
+    }
+}
+
+/** It starts from [initial] and then keeps its own text, so that a slow save never moves the cursor. */
+@Composable
+fun SavedField(label: String, initial: String, limit: Int = Int.MAX_VALUE, save: (String) -> Unit) {
+    var text by rememberSaveable { mutableStateOf(initial) }
+    val change = { typed: String -> text = typed.take(limit).also(save) }
+    OutlinedTextField(text, change, Modifier.fillMaxWidth(), label = { Text(label) }, minLines = 2)
+}
+
+@Composable
+private fun Group(title: String, content: @Composable () -> Unit) = Column {
+    Heading(title)
+    content()
+}
+
+@Composable
+private fun Tags(group: TagGroup, toggle: (TagChip) -> Unit) = Group(group.title) {
+    var typed by rememberSaveable { mutableStateOf<String?>(null) }
+    Chips {
+        for (chip in group.chips) Chip(chip.text, chip.isChosen) { toggle(chip) }
+        if (typed == null) IconButton({ typed = "" }) { Icon(Icons.Default.Add, words("incident-own-tag")) }
+    }
+    typed?.let { text ->
+        val add = { toggle(TagChip(text, isChosen = false)).also { typed = null } }
+        OutlinedTextField(
+            text,
+            { typed = it },
+            Modifier.fillMaxWidth(),
+            label = { Text(words("incident-own-tag")) },
+            trailingIcon = { TextButton(add) { Text(words("incident-add-tag")) } },
+            keyboardActions = KeyboardActions { add() },
+            singleLine = true,
+        )
+    }
+}

@@ -1,0 +1,121 @@
+package org.heedful.demo
+
+import android.app.Notification
+import android.content.Intent
+import android.media.AudioAttributes
+import android.view.View
+import android.view.ViewGroup
+import android.webkit.WebView
+import org.heedful.AlertStage
+import org.heedful.DayRange
+import org.heedful.Verdict
+import org.heedful.defaultSetup
+import org.heedful.testing.ntfyServer
+import org.heedful.withAdvice
+import org.junit.Test
+import org.robolectric.Shadows.shadowOf
+import java.io.File
+import java.net.URI
+import kotlin.test.assertContains
+import kotlin.test.assertEquals
+import kotlin.test.assertNull
+import kotlin.test.assertTrue
+
+class CaregiverTest : AppTest() {
+    @Test
+    fun `first run, a cry, its alert, its review and the report`() {
+        launch()
+        listOf("I understand", "It stays with me", "Start the check").forEach(::tap)
+        see("Say something now")
+        pass(4.0)
+        room.speak()
+        see("Heedful heard you")
+        listOf("Done", "History").forEach(::tap)
+        see("Nothing yet")
+
+        room.cry()
+        val alert = awaitNotification("PROTEST")
+        assertEquals(Notification.CATEGORY_ALARM, alert.category)
+        assertEquals(AudioAttributes.USAGE_ALARM, manager.getNotificationChannel(alert.channelId).audioAttributes.usage)
+        listOf("My child", "Add details", "headphones", alert.title).forEach(::tap)
+        see("Your child may need")
+        tap("Got it")
+        until("the notification's end") { notification("PROTEST") == null }
+        assertEquals(Verdict.RIGHT to listOf("headphones"), incidents().single().run { verdict to record.helped })
+
+        tap("Insights")
+        see("One incident")
+        tap("Share the report")
+        until("the share sheet") { handedOn.any { it.action == Intent.ACTION_CHOOSER } }
+        assertContains(File(app.cacheDir, "shared").walk().last().readText(), "headphones")
+        tap("View the report")
+        until("the report") { compose.runOnIdle { webView(activity.get().window.decorView) } != null }
+        assertContains(shadowOf(webView(activity.get().window.decorView)).lastLoadDataWithBaseURL.data, "headphones")
+    }
+
+    @Test
+    fun `each button of a notification does what it says`() {
+        listen(defaultSetup().run { copy(settings = settings.copy(cooldownSeconds = 0.0)) })
+        fun answer(label: String) {
+            until("quiet") { session.state.status?.episodeId == null }
+            room.cry()
+            awaitNotification("PROTEST").also { room.hush() }.press(label)
+            until("the notification's end") { notification("PROTEST") == null }
+        }
+        answer("False alarm")
+        until("the verdict") { incidents().singleOrNull()?.verdict == Verdict.FALSE_ALARM }
+        answer("Got it")
+        answer("Snooze")
+        see("Alerts come back in 15 minutes")
+        awaitNotification(null, "Alerts are snoozed").press("End the snooze")
+        awaitNotification(null, "Listening").press("Stop")
+        see("Not listening")
+        assertTrue(
+            session.storage.journal.alerts(DayRange()).all {
+                it.acknowledged != null || it.alert.heldBack != null
+            },
+        )
+    }
+
+    @Test
+    fun `a second phone is paired and alerted, while this one stays silent`() {
+        launch()
+        listOf("I understand", "It stays with my child").forEach(::tap)
+        useLoopbackServer("http://localhost:1")
+        tap("Send a test alert")
+        see("must begin with https://")
+        tap("Dismiss")
+        type("Server", ntfyServer)
+        val topic = topic()
+        val messages = { URI("$ntfyServer/$topic/json?poll=1").toURL().readText() }
+        listOf("Send a test alert", "Yes, it arrived", "Skip for now", "Start listening").forEach(::tap)
+        assertContains(messages(), "Heedful test")
+        see("This phone stays silent")
+
+        room.cry()
+        val alert = awaitNotification("PROTEST")
+        assertNull(manager.getNotificationChannel(alert.channelId).sound)
+        until("the second phone's alert") { alert.title in messages() }
+    }
+
+    @Test
+    fun `a file carries everything to a new phone, and erasing asks first`() {
+        launchReady(withAdvice(defaultSetup(), "Try the blanket."))
+        listOf("History", "Add one that you saw", "Add it").forEach(::tap)
+        type("Your notes", "In the car")
+        val file = File(app.filesDir, "chosen")
+        listOf("Done", "Settings", "Move to a new phone").forEach(::tap)
+        pick(file)
+        listOf("Erase everything", "Cancel").forEach(::tap)
+        assertEquals(1, incidents().size)
+        listOf("Erase everything", "Erase", "Bring everything from my old phone").forEach(::tap)
+        assertEquals(0, incidents().size)
+        pick(file)
+        listOf("It stays with me", "Skip for now").forEach(::tap)
+        assertEquals("In the car", incidents().single().record.text)
+        assertEquals("Try the blanket.", session.setup.settings.messages[AlertStage.SCREAM])
+    }
+
+    private fun webView(view: View): WebView? = view as? WebView
+        ?: (view as? ViewGroup)?.run { (0 until childCount).firstNotNullOfOrNull { webView(getChildAt(it)) } }
+}

@@ -1,9 +1,0 @@
-plugins {
-    kotlin("jvm")
-    `java-library`
-}
-
-dependencies {
-    api(project(":heedful"))
-    testImplementation(testFixtures(project(":heedful")))
-}

@@ -1,0 +1,43 @@
+plugins {
+    id("com.android.application")
+}
+
+val abis = (gradle.extra["abis"] as List<*>).map(Any?::toString)
+
+android {
+    namespace = "org.heedful.watch"
+    compileSdk = libs.versions.compile.sdk.get().toInt()
+    defaultConfig {
+        minSdk = libs.versions.min.sdk.get().toInt()
+        targetSdk = libs.versions.compile.sdk.get().toInt()
+        versionCode = 1
+        versionName = libs.versions.heedful.get()
+        // Other libraries ship for more processors, on which the app would install and then crash.
+        ndk.abiFilters += abis
+    }
+    if (abis.isEmpty()) packaging.jniLibs.excludes += "**/*.so"
+    // Shrunk, so that running the release build tries the library's R8 rules. Give it your own key to ship it.
+    buildTypes.named("release") {
+        isMinifyEnabled = true
+        proguardFiles(getDefaultProguardFile("proguard-android-optimize.txt"))
+        signingConfig = signingConfigs["debug"]
+    }
+    testOptions.unitTests.isIncludeAndroidResources = true
+    sourceSets.named("test") { kotlin.directories += "../testing" }
+    lint {
+        warningsAsErrors = true
+        // These compare with the newest releases, so their verdict would change from day to day.
+        disable += listOf("AndroidGradlePluginVersion", "GradleDependency", "NewerVersionAvailable", "OldTargetApi")
+        // Lint cannot see which processors the variable names.
+        disable += "ChromeOsAbiSupport"
+    }
+}
+
+dependencies {
+    implementation(project(":heedful-android"))
+    testImplementation(testFixtures(project(":heedful")))
+    testImplementation(libs.jna)
+    testImplementation(libs.junit4)
+    testImplementation(libs.kotlin.test)
+    testImplementation(libs.robolectric)
+}

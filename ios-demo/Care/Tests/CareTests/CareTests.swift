@@ -1,0 +1,66 @@
+import Care
+import Foundation
+import XCTest
+
+@testable import Heedful
+
+final class CareTests: XCTestCase {
+    let folder = scratchFolder()
+    let platform = FakePlatform()
+    lazy var care = Care(
+        phone: HeedfulPhone(folder: folder.appendingPathComponent("own"), platform: platform),
+        exports: folder.appendingPathComponent("exports"))
+
+    override func tearDown() {
+        care.session.close()
+        try? FileManager.default.removeItem(at: folder)
+    }
+
+    func testAWatchThatWasCancelledCanBeBegunAgain() async throws {
+        for look in [HomeLook.off, .starting] {
+            let seen = Locked<HomeLook?>(nil)
+            let watch = Task { [care] in await care.watch(every: 0.02, { $0.home }) { seen.value = try? $0.get().look }
+            }
+            try await until("\(look)") { seen.value == look }
+            watch.cancel()
+            await watch.value
+            try await care.perform(.start)
+        }
+    }
+
+    func testACryIsAnsweredReviewedReportedAndCarriedToANewPhone() async throws {
+        let placed = try await care.place(withChild: false)
+        XCTAssert(placed && care.session.readiness == .ready)
+        try await care.perform(care.session.home.action)
+        platform.input.cry()
+        let card = try await eventually("the card") { care.session.home.alerts.first }
+        try care.session.respond(card.answers[1].action, to: card.topic, alertId: card.id, episodeId: card.episode)
+        try await until("the snooze") { care.session.home.action == .endSnooze }
+        let journal = try care.session.storage.journal
+        let id = try journal.history(utcOffsetSeconds: utcOffsetSeconds(), limit: 5).days[0].incidents[0].id
+        try journal.toggleTag(id: id, kind: .helped, chip: TagChip(text: "a walk", isChosen: false))
+        let report = try await care.reportFile(lastMonth())
+        XCTAssert(try String(contentsOf: report, encoding: .utf8).contains("a walk"))
+
+        let moved = folder.appendingPathComponent("moved")
+        try FileManager.default.moveItem(at: try await care.transferFile(), to: moved)
+        try await care.eraseEverything()
+        XCTAssertEqual(care.session.readiness, .firstRun)
+        try await care.run { try $0.importTransfer(from: moved) }
+        XCTAssertEqual(try journal.incident(id: id).record.helped, ["a walk"])
+    }
+
+    func testAPhoneStaysWithTheChildOnlyOnceASecondIsPaired() async throws {
+        let placed = try await care.place(withChild: true)
+        XCTAssert(!placed && care.session.readiness == .firstRun)
+        let route = try pairing(server: ntfyServer, topic: randomTopic(), token: "", forIphone: true).route
+        try await care.session.checkRoute(route)
+        try await care.pair(route, staysWithChild: true)
+        XCTAssertEqual(try care.session.setup.routes, [route])
+    }
+
+    func testAFailureNamesNoFile() {
+        XCTAssertFalse(explain(HeedfulError.Storage(message: "cannot use /private/var")).contains("/"))
+        XCTAssertEqual(explain(HeedfulError.BadRoute(message: "no access")), "No access.")
+    }
+}

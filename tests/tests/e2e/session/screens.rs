@@ -1,0 +1,82 @@
+//! What an app's screens are given.
+
+use std::time::Duration;
+
+use heedful::alerts::{Action, AlertKind};
+use heedful::journal::{Journal, TagKind};
+use heedful::screens::{self, History, Home, HomeAction, IncidentPage, Insights, Look, TagChip};
+use heedful::session::{MicrophoneFact, Setup};
+use heedful_tests::Phone;
+
+use super::{listening, room, route, titles, with_routes};
+use crate::listen::harness::scene;
+
+fn home(phone: &Phone) -> Home {
+    Home::from(&phone.session.state())
+}
+
+fn shows(phone: &Phone) -> (Look, HomeAction) {
+    (home(phone).look, home(phone).action)
+}
+
+#[test]
+fn home_follows_a_cry_its_answer_a_call_and_an_interruption() {
+    assert_eq!(shows(&Phone::new(false)), (Look::Off, HomeAction::Start));
+    let mut phone = listening(Setup::default());
+    assert_eq!(shows(&phone), (Look::Listening, HomeAction::Snooze));
+    let [card] = &home(phone.play(&scene(4.0))).alerts[..] else { panic!() };
+    assert_eq!((shows(&phone).0, card.answers.len()), (Look::Heard, 3));
+    phone.session.respond(Action::Snooze, card.topic, card.id, card.episode).unwrap();
+    assert_eq!((shows(phone.play(&room(1))), home(&phone).alerts), ((Look::Snoozed, HomeAction::EndSnooze), vec![]));
+    assert_eq!(shows(phone.report(MicrophoneFact::Silenced).pause(1)), (Look::CannotHear, HomeAction::RetryMicrophone));
+    phone.session.interrupt("of a test");
+    assert_eq!(shows(phone.settle()), (Look::Interrupted, HomeAction::Start));
+}
+
+#[test]
+fn muted_phone_warns_unless_it_is_meant_to_be_silent() {
+    for stays_with_child in [false, true] {
+        let mut phone = listening(Setup { stays_with_child, routes: vec![route("first")], ..Setup::default() });
+        phone.device.is_muted = true;
+        assert_eq!(home(phone.play(&room(6))).warnings.len(), usize::from(!stays_with_child));
+    }
+}
+
+#[test]
+fn deaf_phone_that_is_about_to_be_suspended_says_so_at_once_and_a_hearing_one_says_nothing() {
+    let mut phone = with_routes([route("first")]);
+    phone.session.expect_suspension();
+    assert_eq!(titles(phone.play(&room(2)).report(MicrophoneFact::Silenced).pause(5), "first"), [""; 0]);
+    phone.session.expect_suspension();
+    assert_eq!(titles(phone.pause(2), "first"), ["Heedful cannot hear"]);
+    assert_eq!(home(&phone).alerts.len(), 1);
+    assert_eq!(phone.session.state().alerts[0].alert.as_ref().unwrap().kind, AlertKind::Deaf);
+}
+
+#[test]
+fn history_tags_and_the_week_follow_the_journal() {
+    let mut phone = listening(Setup::default());
+    phone.play(&scene(4.0)).session.stop();
+    let now = heedful::Moment { time: phone.now() + Duration::from_secs(3600), utc_offset_seconds: 0 };
+    let (mut journal, today) = (Journal::open(phone.file("journal.db")).unwrap(), now.local().date());
+    let in_a_minute = now.local().time() + Duration::from_secs(60);
+    screens::add_seen(&mut journal, now, in_a_minute, true).unwrap();
+    let history = History::of(&journal, today, 5).unwrap();
+    let days: Vec<_> = history.days.iter().map(|day| (&*day.title, day.incidents[0].can_review)).collect();
+    assert_eq!(
+        (days, History::of(&journal, today, 1).unwrap().has_more),
+        (vec![("Today", true), ("Yesterday", false)], true)
+    );
+
+    let id = history.days[0].incidents[0].id;
+    let helped = |journal: &Journal| IncidentPage::of(journal, today, id).unwrap().groups.remove(3).chips;
+    let offered = helped(&journal);
+    screens::toggle_tag(&mut journal, id, TagKind::Helped, &offered[1]).unwrap();
+    assert_eq!(helped(&journal)[1], TagChip { is_chosen: true, ..offered[1].clone() });
+    let insights = Insights::of(&journal, today).unwrap();
+    assert_eq!((&*insights.headline, &*insights.helped[0]), ("One incident", "headphones: once"));
+    assert_eq!(insights.days.iter().map(|day| day.incidents).collect::<Vec<_>>()[5..], [None, Some(1)]);
+    let chosen = helped(&journal).remove(1);
+    screens::toggle_tag(&mut journal, id, TagKind::Helped, &chosen).unwrap();
+    assert_eq!(helped(&journal), offered);
+}
