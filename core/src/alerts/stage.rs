@@ -55,16 +55,16 @@ pub enum Stage {
 impl Stage {
     /// The title, unless the settings give another, with its `{placeholders}`.
     pub fn default_title(self) -> String {
-        self.words("title", &[])
+        self.text_of("title", &[])
     }
 
     /// The message, likewise.
     pub fn default_message(self) -> String {
-        self.words("message", &[])
+        self.text_of("message", &[])
     }
 
     /// The catalogue's `part`, with `values` filled in.
-    pub(super) fn words(self, part: &str, values: &[(&str, &str)]) -> String {
+    pub(super) fn text_of(self, part: &str, values: &[(&str, &str)]) -> String {
         let placeholders = PLACEHOLDERS.map(|name| (name, FluentValue::from(format!("{{{name}}}"))));
         let mut all = FluentArgs::from_iter(placeholders);
         // As numbers where they are, so that a translation can choose its plural.

@@ -8,6 +8,8 @@ const DAY_SECONDS: i64 = 86_400;
 /// The share of the allowance that is kept for alerts alone: this much to the end, and this much more for a whole day.
 const RESERVE: f64 = 0.2;
 const RESERVE_FOR_A_DAY: f64 = 0.2;
+/// The second share is freed as the day goes by, so even with nothing to spare the watchdog can afford this interval.
+const LONGEST_INTERVAL: Duration = Duration::from_secs(3600);
 
 /// The allowance on one day. ntfy renews it at midnight UTC.
 #[derive(Debug, Clone, Copy)]
@@ -39,7 +41,9 @@ impl Quota {
 
     /// The time between postponements at which the spare messages last the day, if this many `routes` share them.
     pub fn shortest_interval(&self, routes: u32, now: Timestamp) -> Duration {
-        until_renewal(now) / (self.spare(now) / routes).max(1)
+        let even = until_renewal(now) / (self.spare(now) / routes).max(1);
+        let is_above_reserve = f64::from(self.remaining_at(now)) > f64::from(self.limit) * RESERVE;
+        if is_above_reserve { even.min(LONGEST_INTERVAL * routes) } else { even }
     }
 
     fn remaining_at(&self, now: Timestamp) -> u32 {

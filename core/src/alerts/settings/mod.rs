@@ -200,16 +200,16 @@ impl Settings {
 
     /// The title and message for `stage`, with `{key}` replaced for each of `values`.
     pub(crate) fn words(&self, stage: Stage, values: &[(&str, &str)]) -> (String, String) {
-        let words = |own: Option<&String>, part| match own {
+        let text_of = |own: Option<&String>, part| match own {
             Some(own) => {
                 values.iter().fold(own.clone(), |text, (name, value)| text.replace(&format!("{{{name}}}"), value))
             }
             None => stage.words(part, values),
         };
-        let title = words(self.titles.get(&stage), "title");
+        let title = text_of(self.titles.get(&stage), "title");
         let title =
             self.name.as_ref().map_or(title.clone(), |name| say!("title-named", name = name.trim(), title = title));
-        (title, words(self.messages.get(&stage), "message"))
+        (title, text_of(self.messages.get(&stage), "message"))
     }
 
     fn numbers(&self) -> [Number; 12] {

@@ -51,9 +51,10 @@ class SharedFiles : ContentProvider() {
             // An address of its own, or an app that was once given an export could read every later one.
             val file = File(emptyFolder(context), "${System.currentTimeMillis()}-$name")
             file.writeBytes(contents)
+            val address = Uri.Builder().scheme("content").authority("${context.packageName}.files").path(file.name)
             return Intent(Intent.ACTION_SEND)
                 .setType(TYPES[file.extension])
-                .putExtra(Intent.EXTRA_STREAM, Uri.parse("content://${context.packageName}.files/${file.name}"))
+                .putExtra(Intent.EXTRA_STREAM, address.build())
                 .addFlags(Intent.FLAG_GRANT_READ_URI_PERMISSION)
         }
 
