@@ -4,18 +4,28 @@ export HEEDFUL_CORPUS ?= $(abspath ../shared/corpus)
 export PATH := $(PATH):$(HOME)/.cargo/bin:$(HEEDFUL_TOOLS)/ntfy/bin
 PYTHON := $(HEEDFUL_TOOLS)/python/bin
 
-.PHONY: demo build test lint bench soak simulation kills fuzz models fixtures
+.PHONY: build demo command test test-python lint bench soak simulation kills fuzz models fixtures
 
-demo: build
+build: command
+	scripts/setup.sh ffmpeg
+
+demo: command
 	target/release/heedful demo
 
-build:
+command:
 	scripts/setup.sh build
 	cargo build --release --locked
 
 test: lint
 	scripts/setup.sh test
 	cargo test --workspace --locked
+
+# The package is installed as a user installs it, but in the tests' profile, so that little is built twice.
+test-python:
+	scripts/setup.sh build ffmpeg python
+	cargo build --locked --workspace --bin heedful
+	MATURIN_PEP517_ARGS="--profile dev" $(PYTHON)/pip install -q --disable-pip-version-check ./bindings/python
+	HEEDFUL_COMMAND=$(abspath target/debug/heedful) $(PYTHON)/pytest -q bindings/python/tests
 
 lint:
 	scripts/setup.sh build lint

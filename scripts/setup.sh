@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the named jobs lack, or says what that is. Usage: setup.sh build|lint|test|fixtures|bench...
+# Installs what the named jobs lack, or says what that is. Usage: setup.sh build|ffmpeg|lint|test|python|fixtures|bench...
 set -euo pipefail
 
 tools=${HEEDFUL_TOOLS:-$HOME/.cache/heedful}
@@ -44,6 +44,13 @@ setup_build() {
   [ ${#missing[@]} = 0 ] || debian "${missing[@]}" || fail "please install what Debian calls: ${missing[*]}"
 }
 
+# Only recordings in other formats than WAV, FLAC and Ogg need it.
+setup_ffmpeg() {
+  { has ffmpeg && has ffprobe; } || debian ffmpeg || echo "setup: to read MP3, AAC and videos, install FFmpeg" >&2
+}
+
+setup_python() { python_packages pytest psutil pandas pyarrow "ray>=2.61,<3"; }
+
 setup_lint() {
   if ! cargo fmt --version >/dev/null || ! cargo clippy --version >/dev/null; then
     rustup component add rustfmt clippy || fail "please install rustfmt and clippy"
@@ -53,6 +60,7 @@ setup_lint() {
 
 # A test whose program is missing says that it was skipped; in CI it fails.
 setup_test() {
+  setup_ffmpeg
   if ! has pulseaudio || ! has paplay || ! compgen -G "/usr/lib*/*/alsa-lib/libasound_module_pcm_pulse.so" >/dev/null; then
     debian pulseaudio pulseaudio-utils libasound2-plugins ||
       echo "setup: the virtual microphone needs PulseAudio and its ALSA plugin" >&2

@@ -62,5 +62,5 @@ pub use model::{Model, ModelError};
 pub use monitor::Monitor;
 pub use profile::Profile;
 pub use session::Session;
-pub use sound::{ProtestKind, SoundClass, SoundReport};
+pub use sound::{ProtestKind, SoundClass, SoundDetail, SoundReport};
 pub use uid::{ParseUidError, Uid};

@@ -156,6 +156,20 @@ impl Index<SoundClass> for ClassWeights {
     }
 }
 
+/// What the network made of about a second of sound: means over the steps that it scored, the louder ones counting more.
+#[derive(Debug, Clone, PartialEq)]
+#[non_exhaustive]
+pub struct SoundDetail {
+    /// The stream time of its start.
+    pub start: Duration,
+    /// The stream time of its end.
+    pub end: Duration,
+    /// The probability of each of [`SoundClass::ALL`]. NaN if nothing was scored, or the model has no classes.
+    pub classes: [f32; SoundClass::ALL.len()],
+    /// The last hidden layer. NaN if nothing was scored.
+    pub embedding: Vec<f32>,
+}
+
 /// What about a second of sound was.
 #[derive(Debug, Clone, Copy, PartialEq)]
 #[non_exhaustive]

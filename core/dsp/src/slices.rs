@@ -77,6 +77,12 @@ pub fn add(sums: &mut [f32], values: &[f32]) {
     sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += value);
 }
 
+/// Adds `values` times `factor` to `sums`, as far as both reach.
+#[inline(never)]
+pub fn add_scaled(sums: &mut [f32], values: &[f32], factor: f32) {
+    sums.iter_mut().zip(values).for_each(|(sum, value)| *sum += factor * value);
+}
+
 /// Carries `slopes` back through a rectifier that gave `outputs`.
 #[cfg(feature = "gradients")]
 #[inline(never)]

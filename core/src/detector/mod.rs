@@ -13,10 +13,12 @@ mod tests;
 use std::time::Duration;
 
 use self::scorer::Scorer;
+use self::sounds::Details;
 use crate::episode::{DetectorEvent, Episode, Sensitivity};
 use crate::model::Model;
 use crate::profile::{Heard, Profile, ProfileError};
 use crate::resample::{Resampler, SAMPLE_RATE, UnsupportedRate, duration_of};
+use crate::sound::SoundDetail;
 
 /// Steps that are scored together. Two halve the cost of calling the models, and delay a decision by 20 ms on average.
 pub const BLOCK_STEPS: usize = 2;
@@ -120,6 +122,16 @@ impl Detector {
     /// What is remembered of the `last` so much of the stream, for [`Profile::learn`].
     pub fn heard(&self, last: Duration) -> Heard {
         self.scorer.heard.since(self.position().saturating_sub(last))
+    }
+
+    /// Starts to keep a [`SoundDetail`] for each [`DetectorEvent::Sound`], until [`Detector::take_details`].
+    pub fn keep_details(&mut self) {
+        self.scorer.sounds.details = Some(Details::new(self.scorer.model.parts().network.width()));
+    }
+
+    /// The details since the last call.
+    pub fn take_details(&mut self) -> Vec<SoundDetail> {
+        self.scorer.sounds.details.as_mut().map(|details| std::mem::take(&mut details.done)).unwrap_or_default()
     }
 
     /// The stream time of the next sample: all that was pushed, and all gaps.

@@ -42,7 +42,7 @@ pub(super) struct Scorer {
     pub heard: Heard,
     pub sparse: Option<Sparse>,
     recent: Recent,
-    sounds: SoundMeter,
+    pub sounds: SoundMeter,
     /// For every step, for the second look, and for sparse scoring.
     full: Models,
     second: Models,
@@ -168,7 +168,7 @@ impl Scorer {
             if checked.cnn + self.tracker.lift(embedding) >= sparse.wake {
                 return Ok(false);
             }
-            self.sounds.add(&checked);
+            self.sounds.add(&checked, embedding);
             self.spot_embedding.copy_from_slice(embedding);
             (cnn, classes) = (checked.cnn, checked.classes);
         }
@@ -205,7 +205,7 @@ impl Scorer {
                 evidence.average(&other);
             }
             let at = self.time(step + 1);
-            self.sounds.add(&evidence);
+            self.sounds.add(&evidence, embedding);
             self.heard.push(at, evidence, embedding);
             self.tracker.push(evidence, embedding, at, self.decided.max(at), events);
             let is_low =

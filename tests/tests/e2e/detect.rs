@@ -87,13 +87,14 @@ fn unreadable_files_are_named_and_the_others_go_on() {
     assert_eq!(output.status.code(), Some(1));
     assert_eq!(lines(&output).iter().map(|line| line["file"].as_str().unwrap()).collect::<Vec<_>>(), good);
     let expected = [
+        format!("passed over, as hidden or not named like a recording: {}", folder.path("day/notes.txt")),
         format!("{}: No such file", folder.path("gone.wav")),
         format!("{empty}: the file is empty"),
         format!("{words}: this is not an audio or video file"),
         format!("{}: the folder holds no audio", folder.path("nothing")),
     ];
     let errors: Vec<&str> = text(&output.stderr).lines().collect();
-    assert!(errors.len() == 4 && errors.iter().zip(&expected).all(|(line, part)| line.contains(part)), "{errors:#?}");
+    assert!(errors.len() == 5 && errors.iter().zip(&expected).all(|(line, part)| line.contains(part)), "{errors:#?}");
 }
 
 #[test]
@@ -129,16 +130,14 @@ fn one_cry_gives_the_same_episodes_however_it_was_saved() {
 }
 
 #[test]
-fn other_programs_files_are_read_at_their_length_or_their_codec_is_named() {
+fn other_programs_files_are_read_at_their_length() {
     let Some(folder) = corpus().map(|corpus| corpus.join("../formats")) else { return };
     let rows = csv::Reader::from_path(folder.join("expected.csv")).unwrap().into_deserialize();
     let rows: Vec<(String, String, u32, u16, f64)> = rows.map(Result::unwrap).collect();
     assert!(rows.len() > 30);
-    for (path, codec, _, _, seconds) in rows {
-        match heedful_lab::audio::read_mono_16k(folder.join(&path)).map_err(|error| error.to_string()) {
-            Ok(audio) => assert!((audio.len() as f64 / 16_000.0 - seconds).abs() < 0.06, "{path}: {}", audio.len()),
-            Err(error) => assert!(codec == "amr_nb" && error.contains("AMR") && error.contains("ffmpeg -i"), "{error}"),
-        }
+    for (path, _, _, _, seconds) in rows {
+        let audio = heedful_lab::audio::read_mono_16k(folder.join(&path)).unwrap();
+        assert!((audio.len() as f64 / 16_000.0 - seconds).abs() < 0.06, "{path}: {}", audio.len());
     }
     let [ogg, mp4] =
         ["voice-note.ogg", "phone-video.mp4"].map(|name| fs::read(folder.join("same-cry").join(name)).unwrap());
@@ -152,7 +151,7 @@ fn other_programs_files_are_read_at_their_length_or_their_codec_is_named() {
 fn a_header_that_claims_too_much_is_refused() {
     let folder = Folder::new();
     let whole = fs::read(wav(&folder, "whole.wav", &synth::background(1.0, 1))).unwrap();
-    for (at, cause) in [(22, "from 1 to 26 channels"), (26, "from 8000 to 192000 Hz")] {
+    for (at, cause) in [(22, "not an audio or video file"), (26, "from 8000 to 192000 Hz")] {
         let mut bytes = whole.clone();
         bytes[at..at + 2].fill(0x7f);
         let output = detect(&[&folder.file("claims.wav", bytes)]);

@@ -1,9 +1,11 @@
 //! End-to-end tests across crates.
 
+mod archive;
 mod corpus;
 mod crash;
 mod detect;
 mod explain;
+mod formats;
 mod incidents;
 mod journal;
 mod listen;

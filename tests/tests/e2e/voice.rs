@@ -141,6 +141,8 @@ fn a_study_goes_from_recordings_to_a_classifier() {
     let new = [wav(&folder, "low.wav", &[310.0, 320.0]), wav(&folder, "new.wav", &[470.0, 480.0])];
     let found = rows(&run(&["classify", &saved, &new[0], &new[1], "--child-only"]));
     assert_eq!([&found[0]["nearer_group"], &found[1]["nearer_group"]], ["control", "high"]);
+    let far = rows(&run(&["classify", &saved, &wav(&folder, "far.wav", &[950.0, 980.0]), "--child-only"]));
+    assert_eq!([&far[0]["nearer_group"], &far[0]["score"]], ["unlike the study's participants", ""]);
     assert!(found[0]["notice"].starts_with("Research output"));
     assert!(
         errors(&run(&["classify", &saved, &wav(&folder, "room.wav", &[]), "--child-only"]))
@@ -151,7 +153,17 @@ fn a_study_goes_from_recordings_to_a_classifier() {
 #[test]
 fn real_cries_with_both_labels_for_each_baby_give_a_report() {
     let Some(table) = corpus().map(|corpus| corpus.join("../reference/study/pain.csv")) else { return };
-    let output = run(&["study", table.to_str().unwrap(), "--child-only", "--permutations", "1", "--format", "json"]);
+    let output = run(&[
+        "study",
+        table.to_str().unwrap(),
+        "--child-only",
+        "--positive",
+        "vaccination",
+        "--permutations",
+        "1",
+        "--format",
+        "json",
+    ]);
     let report: Value = serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", errors(&output)));
     let count = |key: &str| [0, 1].map(|group| report["groups"][group][key].as_u64().unwrap()).iter().sum::<u64>();
     assert_eq!((report["participants"].as_u64(), count("participants"), count("rows")), (Some(21), 42, 274));

@@ -1,18 +1,20 @@
 //! `heedful classify`: applies a study's classifier to new recordings.
 
 use std::io::{self, Write};
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use anyhow::{Context, ensure};
 use heedful::journal::inert;
 use heedful::voice::Participant;
-use heedful_lab::audio;
-use heedful_lab::study::{NOTICE, Saved};
-use heedful_lab::voice::{Analysis, Finding, Selection};
+use heedful_lab::study::{NOTICE, Placement, Saved};
+use heedful_lab::voice::{Analysis, Finding, Recording, Selection};
 
+use crate::options::{Channel, find};
 use crate::progress::Bar;
-use crate::voice::options::{TierOptions, check_annotations, recording};
+use crate::voice::options::TierOptions;
+
+const UNLIKE: &str = "unlike the study's participants";
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -21,27 +23,31 @@ pub struct Args {
     /// For each participant, a recording or a folder of recordings
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     participants: Vec<PathBuf>,
-    /// A TextGrid, an ELAN file or Audacity labels; or a folder of them, named like the recordings
+    /// A Praat, ELAN, Audacity, LENA or RTTM file; or a folder of them, named like the recordings
     #[arg(long, value_name = "FILE_OR_FOLDER", required_unless_present = "child_only", help_heading = "Annotations")]
     annotations: Option<PathBuf>,
     /// Only the child is heard in the recordings
     #[arg(long, conflicts_with = "annotations")]
     child_only: bool,
     #[command(flatten)]
+    channel: Channel,
+    #[command(flatten)]
     tiers: TierOptions,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (saved, annotations) = (Saved::read(&args.classifier)?, args.annotations.as_deref());
-    let (Analysis { settings, selection: own }, given) = (saved.analysis.clone(), args.tiers.selection());
+    let (Analysis { settings, selection: own, .. }, given) = (saved.analysis.clone(), args.tiers.selection());
     ensure!(
         annotations.is_some() || own.types.is_empty(),
         "the classifier takes only {}, so it needs --annotations",
         own.types.join(", ")
     );
     let selection = if given == Selection::default() { own } else { Selection { types: own.types, ..given } };
-    let analysis = Analysis { settings, selection };
-    check_annotations(annotations, audio::recordings(&args.participants).len())?;
+    let analysis = Analysis { settings, selection, channel: args.channel.channel };
+    let found = args.participants.iter().map(|path| Ok(find(std::slice::from_ref(path))?.recordings));
+    let found = found.collect::<io::Result<Vec<_>>>()?;
+    let mut annotated = Recording::all(found.iter().flatten().flatten().cloned().collect(), annotations)?.into_iter();
 
     let (accuracy, [low, high]) = (saved.validated.accuracy, saved.validated.accuracy_interval);
     writeln!(
@@ -49,13 +55,25 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         "{NOTICE}\nIn its own study this classifier's accuracy was {accuracy:.2} ({low:.2} to {high:.2})."
     )?;
     let (mut table, mut status) = (csv::Writer::from_writer(io::stdout()), ExitCode::SUCCESS);
-    table.write_record(["participant", "vocalizations", "score", "nearer_group", "notice"])?;
-    for path in &args.participants {
-        match score(&saved, &analysis, path, annotations) {
-            Ok((count, score)) => {
-                let (name, group) =
-                    (inert(path.display().to_string()), inert(saved.labels[usize::from(score > 0.0)].clone()));
-                table.write_record([name, count.to_string(), format!("{score:.4}"), group, NOTICE.into()])?;
+    table.write_record(["participant", "vocalizations", "score", "nearer_group", "notice", "distance"])?;
+    for (path, found) in args.participants.iter().zip(found) {
+        let own = found.into_iter().map(|path| Ok(path.map(|_| annotated.next().expect("one for each path"))??));
+        let recordings = own.collect::<Vec<anyhow::Result<_>>>().into_iter().collect::<anyhow::Result<Vec<_>>>();
+        let placed = recordings.and_then(|recordings| place(&saved, &analysis, &recordings));
+        let too_little = || format!("{}: there is too little voice to score", path.display());
+        match placed.and_then(|placed| placed.with_context(too_little)) {
+            Ok((count, Placement { score, distance })) => {
+                let group = score.map_or(UNLIKE.into(), |score| inert(saved.labels[usize::from(score > 0.0)].clone()));
+                let (name, score) = (inert(path.display().to_string()), score.map(|score| format!("{score:.4}")));
+                let distance = format!("{distance:.2}");
+                table.write_record([
+                    name,
+                    count.to_string(),
+                    score.unwrap_or_default(),
+                    group,
+                    NOTICE.into(),
+                    distance,
+                ])?;
             }
             Err(error) => {
                 status = ExitCode::FAILURE;
@@ -67,12 +85,10 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     Ok(status)
 }
 
-/// One participant's number of vocalizations, and score.
-fn score(saved: &Saved, analysis: &Analysis, path: &Path, annotations: Option<&Path>) -> anyhow::Result<(usize, f64)> {
-    let recordings = audio::recordings(&[path.into()]).into_iter().map(|path| Ok(recording(path?, annotations)?));
-    let (recordings, bar) = (recordings.collect::<anyhow::Result<Vec<_>>>()?, Bar::new());
-    let (mut participant, mut count) = (Participant::default(), 0);
-    analysis.run(&recordings, &bar, |index, finding| match finding {
+/// One participant's number of vocalizations and place, if there is voice enough.
+fn place(saved: &Saved, analysis: &Analysis, recordings: &[Recording]) -> anyhow::Result<Option<(usize, Placement)>> {
+    let (mut participant, mut count, bar) = (Participant::default(), 0, Bar::new());
+    analysis.run(recordings, &bar, |index, finding| match finding {
         Finding::Vocalization { measured, .. } => {
             participant.add(&measured);
             count += 1;
@@ -85,8 +101,5 @@ fn score(saved: &Saved, analysis: &Analysis, path: &Path, annotations: Option<&P
         }
         Finding::Failed(error) => Err(error.into()),
     })?;
-    Ok((
-        count,
-        saved.score(&participant).with_context(|| format!("{}: there is too little voice to score", path.display()))?,
-    ))
+    Ok(saved.place(&participant).map(|placement| (count, placement)))
 }

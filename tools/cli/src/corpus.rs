@@ -7,7 +7,7 @@ use std::process::ExitCode;
 use heedful_lab::corpus::import::{Import, LabelMap, Layout, Meaning, parse_pin};
 use heedful_lab::corpus::{Open, Split};
 
-use crate::options::one_of;
+use crate::options::{Channel, one_of};
 use crate::progress::Bar;
 
 #[derive(clap::Args)]
@@ -18,7 +18,7 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Make a corpus from labelled folders, Audacity labels, Praat TextGrids, AudioSet or ReCANVo
+    /// Make a corpus from labelled folders, annotated recordings, AudioSet or ReCANVo
     Import(ImportArgs),
 }
 
@@ -27,7 +27,7 @@ enum Action {
 Layouts:
   folders    LABEL/FILE or LABEL/CHILD/FILE
   children   CHILD/LABEL/FILE
-  annotated  long recordings, each with a .TextGrid or Audacity .txt of the same name
+  annotated  long recordings, each with a .TextGrid, .eaf, .its, .rttm or Audacity .txt of the same name
   audioset   AudioSet's segment lists, and audio named by YouTube ID
   recanvo    ReCANVo's clips and its dataset_file_directory.csv")]
 struct ImportArgs {
@@ -49,15 +49,11 @@ struct ImportArgs {
     #[arg(long, value_name = "CORPUS")]
     with: Vec<PathBuf>,
 
-    /// A label's class: protest, speech, emotional_speech, music, noise or skip; may be repeated
-    #[arg(long, value_name = "LABEL=CLASS", value_parser = LabelMap::parse_entry, help_heading = "Labels")]
-    map: Vec<(String, Meaning)>,
-    /// The same as a table, with the columns label, class and perhaps strength
-    #[arg(long, value_name = "FILE", help_heading = "Labels")]
-    labels: Option<PathBuf>,
-    /// A TextGrid tier to read; may be repeated [default: the only one with labels]
-    #[arg(long, value_name = "NAME", help_heading = "Labels")]
-    tier: Vec<String>,
+    #[command(flatten)]
+    channel: Channel,
+
+    #[command(flatten)]
+    labels: LabelOptions,
     /// Take what the annotations leave unmarked as this label [default: leave it out]
     #[arg(long, value_name = "LABEL", help_heading = "Labels")]
     unlabelled: Option<String>,
@@ -82,15 +78,34 @@ struct ImportArgs {
     seed: Option<u64>,
 }
 
+#[derive(clap::Args)]
+pub struct LabelOptions {
+    /// A label's class: protest, speech, emotional_speech, music, noise or skip; may be repeated
+    #[arg(long, value_name = "LABEL=CLASS", value_parser = LabelMap::parse_entry, help_heading = "Labels")]
+    map: Vec<(String, Meaning)>,
+    /// The same as a table, with the columns label, class and perhaps strength
+    #[arg(long, value_name = "FILE", help_heading = "Labels")]
+    labels: Option<PathBuf>,
+    /// A tier to read; may be repeated [default: the only one with labels]
+    #[arg(long, value_name = "NAME", help_heading = "Labels")]
+    pub tier: Vec<String>,
+}
+
+impl LabelOptions {
+    pub fn map(&self) -> anyhow::Result<LabelMap> {
+        let mut labels = self.labels.as_deref().map(LabelMap::read).transpose()?.unwrap_or_default();
+        self.map.iter().for_each(|(label, meaning)| labels.insert(label, *meaning));
+        Ok(labels)
+    }
+}
+
 pub fn run(Args { action: Action::Import(args) }: Args) -> anyhow::Result<ExitCode> {
-    let mut labels = args.labels.as_deref().map(LabelMap::read).transpose()?.unwrap_or_default();
-    args.map.iter().for_each(|(label, meaning)| labels.insert(label, *meaning));
     let defaults = Import::new(args.source, args.output);
     let import = Import {
         layout: args.layout,
-        labels,
+        labels: args.labels.map()?,
         groups: args.groups,
-        tiers: args.tier,
+        tiers: args.labels.tier,
         unlabelled: args.unlabelled,
         segments: args.segments,
         with: args.with,
@@ -100,6 +115,7 @@ pub fn run(Args { action: Action::Import(args) }: Args) -> anyhow::Result<ExitCo
         seed: args.seed.unwrap_or(defaults.seed),
         open: if args.open { Open::Yes } else { Open::No },
         skip_unreadable: args.skip_unreadable,
+        channel: args.channel.channel,
         ..defaults
     };
     let summary = import.run(&Bar::new())?;

@@ -5,10 +5,11 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use heedful_lab::clock::{clock, parse_clock};
+use heedful_lab::detect::Search;
 use heedful_lab::explain::{Explainer, Explanation, Region, Subject};
 use heedful_lab::output::{Content, Output};
 
-use crate::options::{DetectorOptions, one_of};
+use crate::options::{SearchOptions, one_of};
 use crate::progress::Bar;
 
 /// How many regions the text lists.
@@ -43,7 +44,7 @@ pub struct Args {
     #[arg(long)]
     seed: Option<u64>,
     #[command(flatten)]
-    detector: DetectorOptions,
+    search: SearchOptions,
 }
 
 #[derive(Clone, Copy, clap::ValueEnum)]
@@ -59,9 +60,12 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let output = args.output.unwrap_or_else(|| format!("{name}-explained.png").into());
     let output = Output::new(output, Content::Png, args.force)?;
 
-    let defaults = Explainer::new(args.detector.model()?);
+    let Search { model, profile, sensitivity, channel, .. } = args.search.search()?;
+    let defaults = Explainer::new(model);
     let explainer = Explainer {
-        sensitivity: args.detector.sensitivity.unwrap_or_default(),
+        profile,
+        channel,
+        sensitivity,
         subject: args.of,
         at_seconds: args.at,
         seconds: args.seconds.unwrap_or(defaults.seconds),

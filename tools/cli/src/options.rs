@@ -1,11 +1,15 @@
 //! Options that several commands share.
 
+use std::io::{self, Write};
+use std::num::{NonZeroU16, NonZeroUsize};
 use std::path::PathBuf;
 
 use anyhow::Context;
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use heedful::text::{Catalogue, set_catalogue};
 use heedful::{Model, ModelError, Sensitivity};
+use heedful_lab::audio::Found;
+use heedful_lab::detect::Search;
 
 #[derive(clap::Args)]
 pub struct DetectorOptions {
@@ -15,6 +19,52 @@ pub struct DetectorOptions {
     /// Higher finds more protest, and raises more false alarms [default: medium]
     #[arg(long, value_parser = one_of::<Sensitivity>(&["low", "medium", "high"]))]
     pub sensitivity: Option<Sensitivity>,
+}
+
+#[derive(clap::Args)]
+pub struct Channel {
+    /// Take only this channel of each recording, counted from 1 [default: all together]
+    #[arg(long, value_name = "N")]
+    pub channel: Option<NonZeroU16>,
+}
+
+#[derive(clap::Args)]
+pub struct SearchOptions {
+    /// Apply what this profile has learned
+    #[arg(long, value_name = "FILE")]
+    profile: Option<PathBuf>,
+    #[command(flatten)]
+    channel: Channel,
+    #[command(flatten)]
+    detector: DetectorOptions,
+}
+
+impl SearchOptions {
+    pub fn search(&self) -> anyhow::Result<Search> {
+        let model = self.detector.model()?;
+        let profile = self.profile.as_ref().map(|path| crate::profile::open_existing(path, &model)).transpose()?;
+        let sensitivity = self.detector.sensitivity.unwrap_or_default();
+        Ok(Search { profile, sensitivity, channel: self.channel.channel, ..Search::new(model) })
+    }
+}
+
+#[derive(clap::Args)]
+pub struct Jobs {
+    /// How many recordings to work on at once [default: one for each core]
+    #[arg(short, long, value_name = "N", value_parser = clap::value_parser!(u16).range(1..=1024))]
+    jobs: Option<u16>,
+}
+
+impl Jobs {
+    pub fn apply(&self) -> anyhow::Result<()> {
+        Ok(self.jobs.and_then(|jobs| NonZeroUsize::new(jobs.into())).map_or(Ok(()), heedful_lab::set_jobs)?)
+    }
+}
+
+/// The recordings that these arguments stand for. It says what it passes over.
+pub fn find(paths: &[PathBuf]) -> io::Result<Found> {
+    let found = Found::of(paths);
+    found.note().map_or(Ok(()), |note| writeln!(io::stderr(), "heedful: {note}")).map(|()| found)
 }
 
 #[derive(clap::Args)]

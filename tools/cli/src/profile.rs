@@ -11,7 +11,7 @@ use heedful::{Model, Profile};
 use jiff::tz::TimeZone;
 
 use crate::journal::{Location, confirm};
-use crate::options::{data_file, model_or_default};
+use crate::options::{Channel, data_file, find, model_or_default};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -64,6 +64,8 @@ struct Recordings {
     /// Audio or video files, or folders to search for them
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     paths: Vec<PathBuf>,
+    #[command(flatten)]
+    channel: Channel,
 }
 
 /// Where the profile is unless `--profile` says otherwise.
@@ -114,9 +116,10 @@ fn learn(profile: &mut Profile, subject: Subject) -> Result<()> {
 
 fn from_recordings(profile: &mut Profile, sound: Sound, recordings: &Recordings) -> Result<Lesson> {
     let mut all = Vec::new();
-    for path in heedful_lab::audio::recordings(&recordings.paths) {
+    for path in find(&recordings.paths)?.recordings {
         let path = path.context("nothing was learned")?;
-        let (heard, damage) = heedful_lab::profile::hear(profile.model(), &path).context("nothing was learned")?;
+        let (heard, damage) = heedful_lab::profile::hear(profile.model(), &path, recordings.channel.channel)
+            .context("nothing was learned")?;
         if let Some(damage) = damage {
             writeln!(io::stderr(), "heedful: {}: {damage}", path.display())?;
         }

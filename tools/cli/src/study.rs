@@ -25,7 +25,7 @@ pub struct Args {
     /// The column that names the participant
     #[arg(long, value_name = "NAME", default_value = "participant")]
     participant_column: String,
-    /// The label that sensitivity is about [default: the one that is no control, or else the later in the alphabet]
+    /// The label that sensitivity is about [default: the one that is no control, where the labels show it]
     #[arg(long, value_name = "LABEL")]
     positive: Option<String>,
     /// The table holds features, although it has a path column
@@ -34,6 +34,15 @@ pub struct Args {
     /// A column of numbers that is no feature; may be repeated
     #[arg(long, value_name = "NAME")]
     ignore_column: Vec<String>,
+    /// A column that is a feature, although it looks like a code or describes the participant; may be repeated
+    #[arg(long, value_name = "NAME", value_delimiter = ',')]
+    feature_column: Vec<String>,
+    /// Columns such as age,sex,site: reports what they predict alone, and what the voice adds
+    #[arg(long, alias = "covariates", value_name = "NAME", value_delimiter = ',')]
+    covariate: Vec<String>,
+    /// Leave out each value of this column in turn, such as each site [default: ten folds of participants]
+    #[arg(long, value_name = "NAME")]
+    folds_by: Option<String>,
     /// Chooses the folds and the permutations
     #[arg(long, default_value_t = Study::default().seed)]
     seed: u64,
@@ -85,6 +94,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         positive: args.positive,
         is_feature_table: args.features,
         ignored_columns: args.ignore_column,
+        feature_columns: args.feature_column,
+        covariates: args.covariate,
+        folds_by: args.folds_by,
         child_only: args.child_only,
         analysis: args.analysis.analysis()?,
     };

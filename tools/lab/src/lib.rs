@@ -1,6 +1,7 @@
 //! Audio files, corpora, training and evaluation for Heedful: what runs on a computer, never on a phone.
 
 pub mod annotations;
+pub mod archive;
 pub mod audio;
 pub mod augment;
 pub mod clock;
@@ -33,6 +34,11 @@ pub fn seeded(seed: u64, purpose: &str, index: u64) -> Rng {
     Rng::from_seed(key.finalize().into())
 }
 
+/// Sets how many recordings or clips this process works on at once. It must be called before any such work.
+pub fn set_jobs(jobs: std::num::NonZeroUsize) -> Result<(), rayon::ThreadPoolBuildError> {
+    rayon::ThreadPoolBuilder::new().num_threads(jobs.get()).build_global()
+}
+
 fn hex(bytes: &[u8]) -> String {
     bytes.iter().map(|byte| format!("{byte:02x}")).collect()
 }
@@ -45,6 +51,10 @@ pub trait Progress: Sync {
     fn advance(&self, _units: u64) {}
     /// Something worth showing beside the progress, such as the loss.
     fn note(&self, _text: &str) {}
+    /// Whether a search or an analysis of recordings should end early. What it then gives is incomplete.
+    fn is_cancelled(&self) -> bool {
+        false
+    }
 }
 
 /// Progress that nobody watches.

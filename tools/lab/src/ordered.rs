@@ -22,11 +22,11 @@ impl<M> Outlet<'_, M> {
     }
 }
 
-/// Runs `work` on a job on each core. A job may be `ahead` messages before its turn. `report` runs on the calling
+/// Runs `work` on a job on each core. A job may be `ahead` messages before its turn, or any number. `report` runs on the calling
 /// thread, and an error from it stops the work.
 pub(crate) fn run<J: Send, M: Send, E>(
     jobs: Vec<J>,
-    ahead: usize,
+    ahead: Option<usize>,
     work: impl Fn(J, &Outlet<M>) + Sync,
     report: impl FnMut(M) -> Result<(), E>,
 ) -> Result<(), E> {
@@ -36,7 +36,7 @@ pub(crate) fn run<J: Send, M: Send, E>(
     std::thread::scope(|scope| {
         scope.spawn(move || {
             for job in jobs.into_iter().take_while(|_| !stopped.load(Ordering::Relaxed)) {
-                let (messages, received) = bounded(ahead);
+                let (messages, received) = ahead.map_or_else(unbounded, bounded);
                 let _ = (to_reporter.send(received), to_workers.send((job, messages)));
             }
         });

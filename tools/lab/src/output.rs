@@ -27,6 +27,8 @@ pub enum Content {
     Png,
     /// Praat's annotations.
     TextGrid,
+    /// Annotations of any other program.
+    Annotations,
     /// A model, or a training run's checkpoint.
     Model,
 }
@@ -40,6 +42,7 @@ impl Content {
             Self::Json => ("JSON", &["json"]),
             Self::Png => ("a PNG picture", &["png"]),
             Self::TextGrid => ("a TextGrid", &["TextGrid"]),
+            Self::Annotations => ("annotations", &["txt", "TextGrid", "eaf", "rttm"]),
             Self::Model => ("a model", &["safetensors"]),
         }
     }
@@ -104,10 +107,19 @@ impl Output {
 
     /// Writes `bytes`. If that fails, or the process dies, the path holds what it held before.
     pub fn write(&self, bytes: impl AsRef<[u8]>) -> Result<(), OutputError> {
+        self.write_with(|out| out.write_all(bytes.as_ref()))
+    }
+
+    /// As [`Output::write`], for what `fill` writes piece by piece.
+    pub fn write_with(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<(), OutputError> {
+        let buffered = |out: &mut dyn Write| {
+            let mut out = io::BufWriter::new(out);
+            fill(&mut out).and_then(|()| out.flush())
+        };
         let written = match self.is_stream() {
-            true if self.path == *"-" => io::stdout().write_all(bytes.as_ref()),
-            true => File::options().append(true).open(&self.path).and_then(|mut file| file.write_all(bytes.as_ref())),
-            false => self.write_file(bytes.as_ref()),
+            true if self.path == *"-" => buffered(&mut io::stdout().lock()),
+            true => File::options().append(true).open(&self.path).and_then(|mut file| buffered(&mut file)),
+            false => self.write_file(buffered),
         };
         written.map_err(|cause| match cause.kind() {
             io::ErrorKind::AlreadyExists => OutputError::Exists(self.path.clone()),
@@ -115,7 +127,7 @@ impl Output {
         })
     }
 
-    fn write_file(&self, bytes: &[u8]) -> io::Result<()> {
+    fn write_file(&self, fill: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> io::Result<()> {
         // A link stays a link.
         let (path, mut builder) = (fs::canonicalize(&self.path).unwrap_or(self.path.clone()), tempfile::Builder::new());
         #[cfg(unix)]
@@ -123,7 +135,7 @@ impl Output {
             builder.permissions(std::os::unix::fs::PermissionsExt::from_mode(0o666));
         }
         let mut partial = builder.prefix(".heedful-").tempfile_in(folder_of(&path))?;
-        partial.as_file_mut().write_all(bytes)?;
+        fill(partial.as_file_mut())?;
         partial.as_file().sync_all()?;
         if self.replaces { partial.persist(path) } else { partial.persist_noclobber(path) }?;
         Ok(())

@@ -5,12 +5,14 @@ use std::ops::Range;
 
 use super::spectrum::OffsetFilter;
 use super::subtraction::Subtraction;
-use super::{Conditions, FRAME_SECONDS, Settings, SettingsError};
+use super::{Conditions, FRAME_SECONDS, Settings, SettingsError, Survey};
 use crate::features::{HOP_SAMPLES, dot};
 
 /// Sound that goes on for longer is cut into pieces of this length, which bounds the memory in use.
 pub const MAX_SECONDS: usize = 30;
 const MAX_FRAMES: usize = MAX_SECONDS * 100;
+/// Sound that goes on for so long may be a tone that is not heard throughout the recording, as from a refrigerator.
+const SUSPECT_FRAMES: usize = 300;
 const HOLD_FRAMES: usize = 5;
 const START_RATIO: f32 = 1.9;
 const END_RATIO: f32 = 0.1;
@@ -41,6 +43,8 @@ pub struct Segmenter {
     filter: OffsetFilter,
     subtraction: Option<Subtraction>,
     threshold_dbfs: f32,
+    /// With these, a long stretch is searched again above its own floor. Absent if the threshold was given.
+    second_search: Option<Settings>,
     spans: Vec<Range<f64>>,
     span: usize,
     /// The cleaned sound, from a margin before frame `first`.
@@ -65,6 +69,7 @@ impl Segmenter {
             filter: OffsetFilter::default(),
             subtraction: conditions.noise.as_deref().filter(|_| settings.subtract_noise).map(Subtraction::new),
             threshold_dbfs: settings.threshold_dbfs.unwrap_or_else(|| threshold_dbfs(conditions, settings)),
+            second_search: settings.threshold_dbfs.is_none().then_some(*settings),
             spans: spans.unwrap_or_else(|| Vec::from([0.0..f64::MAX; 1])),
             span: 0,
             audio: vec![0.0; MARGIN],
@@ -141,9 +146,27 @@ impl Segmenter {
     fn close(&mut self, end: usize, excerpts: &mut Vec<Excerpt>) {
         if let Some(start) = self.open.take() {
             let audio = &self.audio[(start - self.first) * HOP_SAMPLES..][..(end - start) * HOP_SAMPLES + 2 * MARGIN];
-            excerpts.push(Excerpt { frames: start..end, span: self.span, audio: audio.to_vec() });
+            let whole = Excerpt { frames: start..end, span: self.span, audio: audio.to_vec() };
+            excerpts.extend(self.above_own_floor(&whole).unwrap_or_else(|| vec![whole]));
         }
         self.run = 0;
+    }
+
+    /// What rises above the steady floor of a long stretch, if it has one.
+    fn above_own_floor(&self, whole: &Excerpt) -> Option<Vec<Excerpt>> {
+        let settings = self.second_search.filter(|_| whole.frames.len() >= SUSPECT_FRAMES)?;
+        let (audio, mut survey) = (&whole.audio[MARGIN..whole.audio.len() - MARGIN], Survey::default());
+        survey.push(audio);
+        let conditions = Some(survey.finish()).filter(|conditions| conditions.has_floor)?;
+        let threshold_dbfs = Some(threshold_dbfs(&conditions, &settings).max(self.threshold_dbfs).min(0.0));
+        let (mut again, mut parts) =
+            (Self::new(&conditions, &Settings { threshold_dbfs, ..settings }, None).ok()?, Vec::new());
+        again.push(audio, &mut parts);
+        again.finish(&mut parts);
+        let (first, span) = (whole.frames.start, whole.span);
+        let placed =
+            |part: Excerpt| Excerpt { frames: first + part.frames.start..first + part.frames.end, span, ..part };
+        Some(parts.into_iter().map(placed).collect())
     }
 }
 

@@ -1,6 +1,7 @@
 //! A first pass over a recording, for its noise, its level and its bandwidth.
 //!
-//! The noise is the quietest sound that is not a voice. A recording without a pause has none that can be known.
+//! The noise is the quietest sound that is not a voice: it has no pitch, or is far below the loud sound, or is a steady
+//! tone such as mains hum. A recording without a pause has none that can be known.
 
 use super::RATE;
 use super::spectrum::{OffsetFilter, Transforms, hann};
@@ -14,6 +15,14 @@ const NOISE_SPREAD_DB: usize = 3;
 const LEAST_NOISE_FRAMES: u64 = 3;
 /// Sound with a pitch is a hum, and no voice, if it is this far below the loud sound.
 const HUM_BELOW_DB: usize = 25;
+/// It is also a hum if the level rests on a floor: the quietest sixth of the frames lie within [`NOISE_SPREAD_DB`].
+/// That floor must be this far below the loud sound, or last longer than anyone holds a note, or lie below any child's
+/// pitch for longer than a vowel.
+const FLOOR_BELOW_DB: usize = 6;
+const LONGEST_NOTE_FRAMES: u64 = 160;
+const LONGEST_VOWEL_FRAMES: u64 = 45;
+const LEAST_FLOOR_FRAMES: u64 = 10;
+const MAINS_HZ: f32 = 160.0;
 /// No room is this far below the loud sound. That is a recorder's gate or fade.
 const GATE_BELOW_DB: usize = 65;
 /// Resamplers and codecs roll off above this.
@@ -30,6 +39,8 @@ pub struct Conditions {
     pub loud_dbfs: Option<f32>,
     /// Where the recording's spectrum ends.
     pub bandwidth_hz: f32,
+    /// Whether the level rests on a steady floor.
+    pub(super) has_floor: bool,
     /// The noise's power spectrum, at one for each unit of white noise's mean square.
     pub(super) noise: Option<Vec<f32>>,
 }
@@ -110,7 +121,10 @@ impl Survey {
         let gated = loud.map_or(0, |loud| loud.saturating_sub(GATE_BELOW_DB));
         self.levels.iter_mut().flat_map(|levels| &mut levels[..gated]).for_each(|level| level.frames = 0);
         let [plain, pitched] = &self.levels;
-        let is_hum = |level: usize| loud.is_some_and(|loud| level + HUM_BELOW_DB <= loud);
+        let steady = self.steady_floor(loud);
+        let is_hum = |level: usize| {
+            loud.is_some_and(|loud| level + HUM_BELOW_DB <= loud) || steady.is_some_and(|top| level <= top)
+        };
         let noisy = |level: usize| [Some(&plain[level]), is_hum(level).then(|| &pitched[level])].into_iter().flatten();
         let quiet = quantile(0.2, |level| plain[level].frames + pitched[level].frames).unwrap_or(0);
         // A harsh cry has no pitch either, so noise must also be among the quietest sound.
@@ -125,8 +139,24 @@ impl Survey {
             noise_dbfs: noise.as_ref().map(|noise| decibels(noise.iter().sum::<f32>() / BINS as f32)),
             loud_dbfs: loud.map(|level| level as f32 - 99.5),
             bandwidth_hz: self.bandwidth_hz(),
+            has_floor: steady.is_some(),
             noise,
         }
+    }
+
+    /// The highest level of a floor that is no voice.
+    fn steady_floor(&self, loud: Option<usize>) -> Option<usize> {
+        let frames = |level: usize| self.levels[0][level].frames + self.levels[1][level].frames;
+        let (bottom, sixth) = (quantile(0.02, frames)?, quantile(1.0 / 6.0, frames)?);
+        let top = (bottom + NOISE_SPREAD_DB).min(LEVELS - 1);
+        let count: u64 = (bottom..=top).map(frames).sum();
+        let power =
+            |bin: usize| self.levels.iter().flat_map(|of| &of[bottom..=top]).map(|at| at.spectrum[bin]).sum::<f64>();
+        let strongest_hz = (0..BINS).max_by(|a, b| power(*a).total_cmp(&power(*b)))? as f32 * RATE / FRAME as f32;
+        let is_no_voice = loud.is_none_or(|loud| sixth + FLOOR_BELOW_DB <= loud)
+            || count >= LONGEST_NOTE_FRAMES
+            || count >= LONGEST_VOWEL_FRAMES && strongest_hz <= MAINS_HZ;
+        (sixth < top && count >= LEAST_FLOOR_FRAMES && is_no_voice).then_some(top)
     }
 
     fn bandwidth_hz(&self) -> f32 {

@@ -297,6 +297,31 @@ fn the_threshold_follows_the_noise_and_the_noise_is_subtracted() {
 }
 
 #[test]
+fn steady_tones_are_noise_whether_or_not_they_last_throughout() {
+    let calls = with_noise(
+        &[pause(1.5), padded(vowel(400.0).render()), padded(vowel(380.0).render()), pause(1.5)].concat(),
+        -70.0,
+    );
+    let tones = [(50.0, 1, -42.0), (60.0, 9, -42.0), (100.0, 5, -35.0), (120.0, 3, -50.0), (1000.0, 1, -42.0)];
+    for (hz, harmonics, dbfs) in tones {
+        let tone =
+            |n: u32| (1..=harmonics).map(|k| (TAU * hz * f64::from(k * n) / 16e3).sin() as f32 / k as f32).sum::<f32>();
+        let with_tone = |sound: &[f32]| -> Vec<f32> {
+            sound.iter().zip(0..).map(|(x, n)| x + 1.2 * 10f32.powf(dbfs / 20.0) * tone(n)).collect()
+        };
+        let room = with_noise(&pause(8.0), -70.0);
+        for sound in [with_tone(&calls), [with_tone(&calls), room.clone()].concat()] {
+            let found = analyze(&sound, &Settings::default()).unwrap();
+            let found: Vec<_> = found.iter().map(|call| (call.first_frame, median(values(call, F0)))).collect();
+            let near =
+                |(a, b): (&(usize, _), (usize, _))| a.0.abs_diff(b.0) <= 3 && (0.97..1.03).contains(&(a.1 / b.1));
+            assert!(found.len() == 2 && found.iter().zip([(190, 400.0), (330, 380.0)]).all(near), "{hz} Hz: {found:?}");
+        }
+        assert_eq!(times(&with_tone(&room), Settings::default()), [], "{hz} Hz");
+    }
+}
+
+#[test]
 fn a_recorders_gate_is_not_taken_for_the_room() {
     let room = with_noise(&[padded(vowel(400.0).render()), padded(vowel(300.0).render())].concat(), -55.0);
     assert_eq!(times(&[with_noise(&pause(1.0), -92.0), room].concat(), Settings::default()).len(), 2);

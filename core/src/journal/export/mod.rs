@@ -30,6 +30,31 @@ pub enum Table {
     Decisions,
 }
 
+impl Table {
+    /// All of them.
+    pub const ALL: [Self; 7] =
+        [Self::Episodes, Self::Alerts, Self::Spans, Self::Incidents, Self::DayNotes, Self::Phases, Self::Decisions];
+
+    /// Its key in the JSON export.
+    pub fn name(self) -> &'static str {
+        ["episodes", "alerts", "spans", "incidents", "day_notes", "phases", "decisions"][self as usize]
+    }
+
+    /// The names of its columns.
+    pub fn columns(self) -> impl Iterator<Item = &'static str> {
+        let headers = [
+            EpisodeRow::HEADER,
+            AlertRow::HEADER,
+            SpanRow::HEADER,
+            IncidentRow::HEADER,
+            DayNoteRow::HEADER,
+            PhaseRow::HEADER,
+            DecisionRow::HEADER,
+        ];
+        headers[self as usize].split(',')
+    }
+}
+
 impl Journal {
     /// One table as CSV, with a byte order mark, without which spreadsheets misread all but ASCII.
     ///

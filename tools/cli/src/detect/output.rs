@@ -2,13 +2,10 @@
 
 use std::io::{self, Write};
 use std::path::Path;
-use std::time::Duration;
 
-use heedful::journal::inert;
-use heedful::{Episode, ProtestKind};
+use heedful::{Episode, Model};
 use heedful_lab::clock::clock;
-use heedful_lab::detect::Summary;
-use serde::Serialize;
+use heedful_lab::detect::{EpisodeRow, FileRow, Labels, Row, Summary};
 
 use crate::journal::plural;
 
@@ -21,35 +18,33 @@ pub enum Format {
     Jsonl,
     /// A row for each episode
     Csv,
+    /// A row for each recording, also if it has no episodes or cannot be read
+    Summary,
     /// A label track, for File > Import > Labels
     Audacity,
+    /// For Praat
+    Textgrid,
+    /// An .eaf file
+    #[value(alias = "eaf")]
+    Elan,
+    /// A line for each episode, as diarizers write them
+    Rttm,
 }
 
-const COLUMNS: [&str; 7] = ["file", "start", "end", "announced", "confidence", "peak_level_dbfs", "kind"];
-
-#[derive(Serialize)]
-struct Row {
-    file: String,
-    start: f64,
-    end: f64,
-    announced: f64,
-    confidence: f32,
-    peak_level_dbfs: f32,
-    kind: Option<ProtestKind>,
-}
-
-impl Row {
-    fn new(path: &Path, episode: &Episode) -> Self {
-        let seconds = |time: Duration| time.as_millis() as f64 / 1000.0;
-        Self {
-            file: path.to_string_lossy().into_owned(),
-            start: seconds(episode.start),
-            end: seconds(episode.end),
-            announced: seconds(episode.announced),
-            confidence: (episode.confidence * 1000.0).round() / 1000.0,
-            peak_level_dbfs: (episode.peak_level_dbfs * 10.0).round() / 10.0,
-            kind: episode.kind,
+impl Format {
+    pub fn labels(self) -> Option<Labels> {
+        match self {
+            Self::Text | Self::Jsonl | Self::Csv | Self::Summary => None,
+            Self::Audacity => Some(Labels::Audacity),
+            Self::Textgrid => Some(Labels::TextGrid),
+            Self::Elan => Some(Labels::Elan),
+            Self::Rttm => Some(Labels::Rttm),
         }
+    }
+
+    /// Whether one file of it can speak of several recordings.
+    pub fn holds_several(self) -> bool {
+        self.labels().is_none_or(|labels| labels == Labels::Rttm)
     }
 }
 
@@ -57,38 +52,40 @@ pub struct Output(Format);
 
 impl Output {
     pub fn begin(format: Format) -> io::Result<Self> {
-        if format == Format::Csv {
-            writeln!(io::stdout(), "{}", COLUMNS.join(","))?;
+        match format {
+            Format::Csv => writeln!(io::stdout(), "{}", EpisodeRow::HEADER)?,
+            Format::Summary => writeln!(io::stdout(), "{}", FileRow::HEADER)?,
+            _ => {}
         }
         Ok(Self(format))
     }
 
-    pub fn episode(&mut self, path: &Path, episode: &Episode) -> anyhow::Result<()> {
-        let (mut out, row) = (io::stdout().lock(), Row::new(path, episode));
+    pub fn episode(&self, path: &Path, episode: &Episode) -> anyhow::Result<()> {
+        let (mut out, row) = (io::stdout().lock(), EpisodeRow::new(path, episode));
         match self.0 {
             Format::Text => writeln!(out, "{}: {}", row.file, describe(episode))?,
             Format::Jsonl => writeln!(out, "{}", serde_json::to_string(&row)?)?,
-            Format::Audacity => writeln!(out, "{:.3}\t{:.3}\tprotest {:.2}", row.start, row.end, row.confidence)?,
-            Format::Csv => {
-                let mut line = csv::WriterBuilder::new().has_headers(false).from_writer(Vec::new());
-                line.serialize(Row { file: inert(row.file), ..row })?;
-                out.write_all(&line.into_inner()?)?;
-            }
+            Format::Csv => out.write_all(&row.to_csv())?,
+            _ => {}
         }
         Ok(())
     }
 
-    pub fn done(&mut self, summary: &Summary) -> anyhow::Result<()> {
-        if self.0 == Format::Text {
-            let episodes = plural(summary.episodes.len(), "episode");
-            writeln!(
-                io::stdout(),
-                "{}: {episodes} in {}",
-                summary.path.display(),
-                clock(summary.length.as_secs_f64())
-            )?;
+    pub fn done(&self, summary: &Summary, model: &Model) -> io::Result<()> {
+        let (mut out, seconds) = (io::stdout().lock(), summary.length.as_secs_f64());
+        match (self.0, self.0.labels()) {
+            (Format::Text, _) => {
+                let episodes = plural(summary.episodes.len(), "episode");
+                writeln!(out, "{}: {episodes} in {}", summary.path.display(), clock(seconds))
+            }
+            (Format::Summary, _) => out.write_all(&FileRow::new(summary, model).to_csv()),
+            (_, Some(labels)) => write!(out, "{}", labels.of(&summary.path, seconds, &summary.rows())),
+            _ => Ok(()),
         }
-        Ok(())
+    }
+
+    pub fn failed(&self, row: FileRow) -> io::Result<()> {
+        if self.0 == Format::Summary { io::stdout().write_all(&row.to_csv()) } else { Ok(()) }
     }
 }
 

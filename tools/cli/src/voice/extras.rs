@@ -1,6 +1,7 @@
 //! The TextGrids and pictures that `heedful voice` can write beside its table.
 
 use std::collections::HashSet;
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
@@ -34,6 +35,7 @@ pub struct Extras {
     textgrids: Vec<Output>,
     pictures: Vec<Output>,
     picture_from: Option<f64>,
+    channel: Option<NonZeroU16>,
     /// Of the present recording.
     intervals: Vec<Interval>,
     drawn: Vec<Vocalization>,
@@ -41,14 +43,21 @@ pub struct Extras {
 
 impl Extras {
     /// Refuses, before any work, to write over anything.
-    pub fn new(options: &ExtraOptions, recordings: &[Recording]) -> anyhow::Result<Self> {
+    pub fn new(options: &ExtraOptions, recordings: &[Recording], channel: Option<NonZeroU16>) -> anyhow::Result<Self> {
         let paths = |target: &Option<PathBuf>, extension, content| match target {
             Some(target) => targets(target, extension, content, recordings, options.force),
             None => Ok(Vec::new()),
         };
         let textgrids = paths(&options.textgrid, "TextGrid", Content::TextGrid)?;
         let pictures = paths(&options.picture, "png", Content::Png)?;
-        Ok(Self { textgrids, pictures, picture_from: options.picture_from, intervals: Vec::new(), drawn: Vec::new() })
+        Ok(Self {
+            textgrids,
+            pictures,
+            picture_from: options.picture_from,
+            channel,
+            intervals: Vec::new(),
+            drawn: Vec::new(),
+        })
     }
 
     pub fn add(&mut self, kind: String, vocalization: Vocalization) {
@@ -72,7 +81,7 @@ impl Extras {
         if let Some(output) = self.pictures.get(index) {
             let seconds = self.start()..length.min(self.start() + PICTURE_SECONDS);
             ensure!(!seconds.is_empty(), "{} lasts {length:.1} s, so there is nothing to draw", recording.display());
-            output.write(picture(recording, seconds, &self.drawn)?)?;
+            output.write(picture(recording, self.channel, seconds, &self.drawn)?)?;
         }
         Ok(())
     }

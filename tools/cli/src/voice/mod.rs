@@ -7,13 +7,11 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
-use anyhow::ensure;
-use heedful_lab::audio;
-use heedful_lab::voice::{Finding, Rows, Selection};
+use heedful_lab::voice::{Finding, Recording, Rows};
 
 use self::extras::{ExtraOptions, Extras};
-use self::options::{AnalysisOptions, check_annotations, recording};
-use crate::journal::plural;
+use self::options::AnalysisOptions;
+use crate::options::find;
 use crate::progress::Bar;
 
 #[derive(clap::Args)]
@@ -24,7 +22,7 @@ pub struct Args {
     /// Print a row for every 10 ms, instead of one for each vocalization
     #[arg(long)]
     frames: bool,
-    /// A TextGrid, an ELAN file or Audacity labels; or a folder of them, named like the recordings
+    /// A Praat, ELAN, Audacity, LENA or RTTM file; or a folder of them, named like the recordings
     #[arg(long, value_name = "FILE_OR_FOLDER", help_heading = "Annotations")]
     annotations: Option<PathBuf>,
     #[command(flatten)]
@@ -35,23 +33,22 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (analysis, annotations) = (args.analysis.analysis()?, args.annotations.as_deref());
-    ensure!(annotations.is_some() || analysis.selection == Selection::default(), "tiers and types need --annotations");
+    analysis.check_needs(annotations).map_err(anyhow::Error::msg)?;
     let mut status = ExitCode::SUCCESS;
     let mut fail = |error: anyhow::Error| {
         status = ExitCode::FAILURE;
         writeln!(io::stderr(), "heedful: {error:#}")
     };
-    let (found, mut recordings) = (audio::recordings(&args.paths), Vec::new());
-    check_annotations(annotations, found.len())?;
-    for path in found {
-        match path.map_err(anyhow::Error::from).and_then(|path| Ok(recording(path, annotations)?)) {
-            Ok(recording) => recordings.push(recording),
-            Err(error) => fail(error)?,
-        }
+    let (mut paths, mut recordings) = (Vec::new(), Vec::new());
+    for path in find(&args.paths)?.recordings {
+        path.map(|path| paths.push(path)).or_else(|error| fail(error.into()))?;
+    }
+    for recording in Recording::all(paths, annotations)? {
+        recording.map(|recording| recordings.push(recording)).or_else(|error| fail(error.into()))?;
     }
 
-    let mut extras = Extras::new(&args.extras, &recordings)?;
-    let (mut rows, bar) = (Rows::new(io::stdout(), args.frames)?, Bar::new());
+    let mut extras = Extras::new(&args.extras, &recordings, analysis.channel)?;
+    let (mut rows, bar) = (Rows::new(csv::Writer::from_writer(io::stdout()), args.frames)?, Bar::new());
     analysis.run(&recordings, &bar, |index, finding| {
         let path = &recordings[index].path;
         bar.suspend(|| {
@@ -63,9 +60,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                 }
                 Finding::Done(summary) => {
                     rows.end(path, summary.frames)?;
-                    let dropped =
-                        format!("dropped {} that an adult overlaps", plural(summary.overlapped, "vocalization"));
-                    for note in summary.notes.into_iter().chain((summary.overlapped > 0).then_some(dropped)) {
+                    for note in summary.remarks() {
                         writeln!(io::stderr(), "heedful: {}: {note}", path.display())?;
                     }
                     extras.write(index, path, summary.frames).or_else(&mut fail)?;

@@ -1,12 +1,9 @@
 //! How recordings are analysed, for `voice`, `study` and `classify`.
 
-use std::path::{Path, PathBuf};
-
 use heedful::voice::{Settings, Voice};
-use heedful_lab::sheet::TextError;
-use heedful_lab::voice::{Analysis, Recording, Selection, annotations_in};
+use heedful_lab::voice::{Analysis, Selection};
 
-use crate::options::one_of;
+use crate::options::{Channel, one_of};
 
 #[derive(clap::Args)]
 pub struct AnalysisOptions {
@@ -23,6 +20,8 @@ pub struct AnalysisOptions {
     #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', help_heading = "Annotations")]
     types: Vec<String>,
     #[command(flatten)]
+    channel: Channel,
+    #[command(flatten)]
     tiers: TierOptions,
 }
 
@@ -31,10 +30,10 @@ pub struct TierOptions {
     /// The child's tier [default: the only one, or one named like child or CHI]
     #[arg(long, value_name = "NAME", help_heading = "Annotations")]
     tier: Option<String>,
-    /// An adult's tier, beside those named like mother or clinician; may be repeated
+    /// Another speaker's tier, beside those named like mother or FAN; may be repeated
     #[arg(long, value_name = "NAME", help_heading = "Annotations")]
     adult_tier: Vec<String>,
-    /// The remaining tiers hold no adult's speech
+    /// The remaining tiers hold no other speaker
     #[arg(long, help_heading = "Annotations")]
     ignore_other_tiers: bool,
 }
@@ -44,7 +43,8 @@ impl AnalysisOptions {
         let settings =
             Settings { voice: self.voice, subtract_noise: !self.no_noise_subtraction, threshold_dbfs: self.threshold };
         settings.validate()?;
-        Ok(Analysis { settings, selection: Selection { types: self.types, ..self.tiers.selection() } })
+        let selection = Selection { types: self.types, ..self.tiers.selection() };
+        Ok(Analysis { settings, selection, channel: self.channel.channel })
     }
 }
 
@@ -53,17 +53,4 @@ impl TierOptions {
         let Self { tier, adult_tier: adult_tiers, ignore_other_tiers } = self;
         Selection { tier, adult_tiers, ignore_other_tiers, types: Vec::new() }
     }
-}
-
-/// `annotations` is the recording's own file, or a folder that holds one of its name.
-pub fn recording(path: PathBuf, annotations: Option<&Path>) -> Result<Recording, TextError> {
-    let find = |given: &Path| if given.is_dir() { annotations_in(given, &path) } else { Ok(given.into()) };
-    Ok(Recording { annotations: annotations.map(find).transpose()?, path })
-}
-
-/// Refuses one file of annotations for several recordings.
-pub fn check_annotations(annotations: Option<&Path>, recordings: usize) -> anyhow::Result<()> {
-    let fits = recordings == 1 || annotations.is_none_or(Path::is_dir);
-    anyhow::ensure!(fits, "there are {recordings} recordings, so --annotations must be a folder with a file for each");
-    Ok(())
 }

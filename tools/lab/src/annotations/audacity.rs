@@ -1,9 +1,13 @@
 //! Audacity's label files: on each line a start, an end and a label, parted by tabs.
 
 use super::{Interval, Tier};
-use crate::sheet::{TextError, TextFile, decimal, records};
+use crate::sheet::{TextError, TextFile, decimal, records, refuse_wide_lines};
 
 pub(super) fn parse(file: &TextFile) -> Result<Tier, TextError> {
+    refuse_wide_lines(file)?;
+    if file.text.lines().take(5).any(|line| matches!(line.trim(), "@UTF8" | "@Begin")) {
+        return Err(file.error("this is a CHAT transcript; convert it in CLAN, with chat2elan or chat2praat"));
+    }
     let (mut intervals, mut first_title) = (Vec::new(), None);
     let unreadable = |line| {
         let found: String = file.text.lines().nth(line - 1).unwrap_or_default().chars().take(60).collect();
@@ -26,7 +30,7 @@ pub(super) fn parse(file: &TextFile) -> Result<Tier, TextError> {
     }
     match first_title {
         Some(line) if intervals.is_empty() => Err(unreadable(line)),
-        _ => Ok(Tier { name: "labels".into(), parent: None, intervals }),
+        _ => Ok(Tier { name: "labels".into(), intervals, ..Tier::default() }),
     }
 }
 

@@ -57,8 +57,11 @@ const AUDACITY: &str =
     "3.000000\t3.000000\t\"point\n0.500000\t2.000000\tloud cry\n\\\t100.0\t4000.0\n4.000000\t5.000000\t\n";
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Annotations, String> {
-    let file = TextFile::decode(Path::new("a"), bytes.as_ref());
-    file.and_then(|file| Annotations::parse(&file)).map_err(|error| error.to_string())
+    read_for("visit.wav", bytes)
+}
+
+pub(crate) fn read_for(recording: &str, bytes: impl AsRef<[u8]>) -> Result<Annotations, String> {
+    Annotations::parse(Path::new("a"), bytes.as_ref(), Path::new(recording)).map_err(|error| error.to_string())
 }
 
 fn intervals(tier: &Tier) -> Vec<(Range<f64>, &str)> {
@@ -158,8 +161,7 @@ pub(crate) const ELAN: &str = r#"<?xml version="1.0" encoding="UTF-8"?>
 </ANNOTATION_DOCUMENT>"#;
 
 fn tiers_of(text: &str) -> Result<Vec<Tier>, String> {
-    let file = TextFile::decode(Path::new("a"), text.as_bytes()).unwrap();
-    Annotations::parse(&file).map(|annotations| annotations.tiers).map_err(|error| error.to_string())
+    read(text).map(|annotations| annotations.tiers)
 }
 
 #[test]
@@ -174,18 +176,90 @@ fn elan_times_follow_references_and_the_medias_origin() {
 }
 
 #[test]
-fn a_written_textgrid_reads_back() {
+fn what_is_written_reads_back() {
     let interval = |seconds, label: &str| Interval { seconds, label: label.into(), line: 0 };
     let intervals = [interval(0.0..1.25, "a \"b\""), interval(1.25..2.0, "é"), interval(3.0..3.5, "c")];
-    let read = tiers_of(&to_textgrid("child", &intervals, 4.0)).unwrap().remove(0).intervals;
-    assert_eq!(read.into_iter().map(|i| Interval { line: 0, ..i }).collect::<Vec<_>>(), intervals);
+    let recording = Path::new("my <visit>.wav");
+    for text in [to_textgrid("child", &intervals, 4.0), to_elan("child", &intervals, recording)] {
+        let read = tiers_of(&text).unwrap().remove(0).intervals;
+        assert_eq!(read.into_iter().map(|i| Interval { line: 0, ..i }).collect::<Vec<_>>(), intervals);
+    }
+    let labels = read(to_rttm(recording, &intervals[1..])).unwrap().labels(&[]).unwrap();
+    assert_eq!(labels.into_iter().map(|i| Interval { line: 0, ..i }).collect::<Vec<_>>(), intervals[1..]);
+}
+
+#[test]
+fn elan_takes_the_origin_of_the_recording_that_is_analysed() {
+    let second = r#"<MEDIA_DESCRIPTOR MEDIA_URL="file:///C:/My%20data/Zo%C3%AB%201.wav" TIME_ORIGIN="2000"/></HEADER>"#;
+    let text = ELAN.replace("</HEADER>", second);
+    let start = |recording| read_for(recording, &text).map(|read| read.tiers[0].intervals[0].seconds.start);
+    assert_eq!(["visit.mp4", "visit.flac", "day/Zoe\u{308} 1.WAV"].map(start), [Ok(1.5), Ok(1.5), Ok(3.0)]);
+    assert!(start("other.wav").unwrap_err().contains("in ELAN, link it"));
+}
+
+#[test]
+fn an_annotation_without_times_stops_only_the_use_of_its_own_tier() {
+    let read = read(ELAN.replace(r#""t2" TIME_VALUE="1500""#, r#""t2""#)).unwrap();
+    assert_eq!(read.labels(&["CHI".into()]).unwrap().len(), 1);
+    let error = read.labels(&["FA1".into()]).unwrap_err().to_string();
+    assert_eq!(error, "a, line 14: an annotation of \"FA1\" has no time; in ELAN, align it or delete it");
+}
+
+pub(crate) const LENA: &str = r#"<?xml version="1.0"?><!DOCTYPE ITS SYSTEM "its.dtd">
+<ITS><ProcessingUnit><Recording num="1"><Conversation>
+<Segment spkr="FAN" startTime="PT0.00S" endTime="PT1.00S"/>
+<Segment spkr="CHN" startTime="PT1.00S" endTime="PT4.00S" startUtt1="PT1.25S" endUtt1="PT2.00S"
+  startCry1="PT2.50S" endCry1="PT3.00S" startCry2="PT3.50S" endCry2="PT4.00S"/>
+</Conversation></Recording><Recording num="2"><Pause>
+<Segment spkr="SIL" startTime="PT4.00S" endTime="PT40000.00S"/><Segment spkr="CHN" startTime="PT40000S" endTime="PT40001S"/>
+</Pause></Recording></ProcessingUnit></ITS>"#;
+
+#[test]
+fn lena_gives_a_tier_for_each_speaker_and_the_childs_cries() {
+    let read = read(LENA).unwrap();
+    let child = [(1.25..2.0, "utterance"), (2.5..3.0, "cry"), (3.5..4.0, "cry"), (40_000.0..40_001.0, "")];
+    assert_eq!((intervals(read.tier("CHN").unwrap()), read.tiers.len()), (child.into(), 3));
+}
+
+pub(crate) const RTTM: &str = ";; two days
+SPEAKER visit 1 1.0 1.0 <NA> <NA> KCHI <NA> <NA>
+SPEAKER visit 1 1.0 4.0 <NA> <NA> SPEECH <NA> <NA>
+SPEAKER\tvisit\t1\t3.0\t0.5\t<NA>\t<NA>\tCHI\t<NA>
+SPEAKER visit 1 4.0 1.0 <NA> <NA> FEM <NA> <NA>
+SPEAKER day 2 1 7.5 1.5 <NA> <NA> KCHI <NA> <NA>
+";
+
+#[test]
+fn rttm_gives_the_turns_of_one_recording() {
+    let child =
+        |recording| read_for(recording, RTTM).map(|read| read.tier("kchi").unwrap().intervals[0].seconds.clone());
+    assert_eq!(["visit.wav", "home/Day 2.flac"].map(child), [Ok(1.0..2.0), Ok(7.5..9.0)]);
+    assert_eq!(child("x.wav").unwrap_err(), "a: it has no lines for \"x\", but has for day_2, visit");
+    assert!(read(RTTM.replace("0.5", "half")).unwrap_err().starts_with("a, line 4: expected SPEAKER"));
+}
+
+#[test]
+fn a_refusal_names_the_files_own_program() {
+    let latin1 = |text: &str| [text.as_bytes(), b"\xe9"].concat();
+    let cases = [
+        (latin1(LONG), "in Praat"),
+        (b"ooBinaryFile\x08TextGrid\0".to_vec(), "in Praat"),
+        (latin1(ELAN), "in ELAN"),
+        (LENA[..200].into(), "from LENA"),
+        (b"SQLite format 3\0".to_vec(), "in Audacity"),
+        (b"@UTF8\n@Begin\n".to_vec(), "in CLAN"),
+    ];
+    for (bytes, advice) in cases {
+        let error = read(bytes).unwrap_err();
+        assert!(error.contains(advice) && !error.contains("Excel"), "{error}");
+    }
 }
 
 proptest! {
     #![proptest_config(seeded_cases())]
 
     #[test]
-    fn damaged_annotations_never_panic(bytes in prop_oneof![damaged(LONG), damaged(SHORT), damaged(AUDACITY), damaged(ELAN)]) {
+    fn damaged_annotations_never_panic(bytes in prop_oneof![damaged(LONG), damaged(SHORT), damaged(AUDACITY), damaged(ELAN), damaged(LENA), damaged(RTTM)]) {
         for tier in read(bytes).map(|annotations| annotations.tiers).unwrap_or_default() {
             prop_assert!(tier.intervals.is_sorted_by_key(|interval| interval.seconds.start));
             for Interval { seconds, .. } in tier.intervals {

@@ -74,7 +74,7 @@ impl<'a> Values<'a> {
                 intervals.push(Interval { seconds: start..end, label, line });
             }
         }
-        Ok(Tier { name, parent: None, intervals })
+        Ok(Tier { name, intervals, ..Tier::default() })
     }
 
     fn span(&mut self) -> Result<(), TextError> {

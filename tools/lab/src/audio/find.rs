@@ -1,46 +1,112 @@
-//! Finds the recordings that a list of files and folders stands for.
+//! Finds the recordings that a list of files, folders and manifests stands for.
 
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
 use super::{AudioError, Cause};
+use crate::sheet::{Sheet, TextError};
 
-/// Some of these cannot be decoded. They are listed all the same, so that they are reported and not passed over.
-const EXTENSIONS: &[&str] = &[
-    "3g2", "3ga", "3gp", "aac", "aif", "aifc", "aiff", "amr", "avi", "bwf", "caf", "flac", "m4a", "m4b", "m4v", "mka",
-    "mkv", "mov", "mp2", "mp3", "mp4", "mpeg", "mpg", "mts", "oga", "ogg", "ogv", "opus", "rf64", "w64", "wav", "wave",
-    "weba", "webm", "wma", "wmv",
-];
+const EXTENSIONS: &str = "3g2 3ga 3gp 3gpp aac ac3 aif aifc aiff amr ape asf au avi awb bwf caf dss dts dv eac3 ec3 f4v flac \
+                          flv gsm m2t m2ts m4a m4b m4v mka mkv mod mov mp2 mp3 mp4 mpeg mpg mpga mts mxf oga ogg ogv opus \
+                          qta ra rf64 rm snd sph spx tod ts vob w64 wav wave weba webm wma wmv wv";
+/// How many of the files that were passed over a note names.
+const NAMED: usize = 20;
 
-/// Each file as given, and for each folder the audio and video files below it, by name, hidden ones left out.
-pub fn recordings(paths: &[PathBuf]) -> Vec<Result<PathBuf, AudioError>> {
-    paths.iter().flat_map(|path| if path.is_dir() { in_folder(path) } else { vec![Ok(path.clone())] }).collect()
+/// What a search found.
+#[derive(Debug, Default)]
+pub struct Found {
+    /// In the order of the arguments, and within a folder by name.
+    pub recordings: Vec<Result<PathBuf, AudioError>>,
+    /// The folders' files that are not named like recordings, and their hidden files and folders.
+    pub passed_over: Vec<PathBuf>,
 }
 
-fn in_folder(folder: &Path) -> Vec<Result<PathBuf, AudioError>> {
-    let visible = |entry: &DirEntry| entry.depth() == 0 || !entry.file_name().as_encoded_bytes().starts_with(b".");
-    let mut found = Vec::new();
-    for entry in WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(visible) {
-        match entry {
-            Ok(entry) if entry.file_type().is_file() && has_recording_extension(entry.path()) => {
-                found.push(Ok(entry.into_path()));
-            }
-            Ok(_) => {}
-            Err(error) => {
-                found.push(Err(AudioError {
-                    path: error.path().unwrap_or(folder).into(),
-                    cause: Cause::Io(error.into()),
-                }));
+impl Found {
+    /// Each file as given, the audio and video files below each folder, and the `path` column of each table.
+    pub fn of(paths: &[PathBuf]) -> Self {
+        let mut found = Self::default();
+        for path in paths {
+            if path.is_dir() {
+                found.add_folder(path);
+            } else if has_extension(path, "csv tsv") {
+                match listed(path) {
+                    Ok(paths) => found.recordings.extend(paths.into_iter().map(Ok)),
+                    Err(error) => found.add_error(path, Cause::Manifest(error.without_path())),
+                }
+            } else {
+                found.recordings.push(Ok(path.clone()));
             }
         }
+        found
     }
-    if found.is_empty() {
-        found.push(Err(AudioError { path: folder.into(), cause: Cause::NoRecordings }));
+
+    /// What was passed over, in words. Annotations and other text come last, being least likely to matter.
+    pub fn note(&self) -> Option<String> {
+        let mut paths: Vec<&PathBuf> = self.passed_over.iter().collect();
+        paths.sort_by_key(|path| crate::annotations::is_annotation(path));
+        let names: Vec<String> = paths.iter().take(NAMED).map(|path| path.display().to_string()).collect();
+        let more = paths.len().checked_sub(NAMED + 1).map(|more| format!(", and {} more", more + 1));
+        let why = "passed over, as hidden or not named like a recording";
+        (!names.is_empty()).then(|| format!("{why}: {}{}", names.join(", "), more.unwrap_or_default()))
     }
-    found
+
+    fn add_folder(&mut self, folder: &Path) {
+        let (before, mut entries) =
+            (self.recordings.len(), WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter());
+        while let Some(entry) = entries.next() {
+            match entry {
+                Ok(entry) if is_hidden(&entry) => {
+                    if entry.file_type().is_dir() {
+                        entries.skip_current_dir();
+                    }
+                    // A Mac leaves these beside other files.
+                    let name = entry.file_name().as_encoded_bytes();
+                    self.passed_over
+                        .extend((!name.starts_with(b"._") && name != b".DS_Store").then(|| entry.path().into()));
+                }
+                Ok(entry) if entry.file_type().is_dir() => {}
+                Ok(entry) if entry.file_type().is_file() && has_extension(entry.path(), EXTENSIONS) => {
+                    self.recordings.push(Ok(entry.into_path()));
+                }
+                Ok(entry) => self.passed_over.push(entry.into_path()),
+                Err(error) => {
+                    let path = error.path().unwrap_or(folder).to_owned();
+                    self.add_error(&path, Cause::Io(error.into()));
+                }
+            }
+        }
+        if self.recordings.len() == before {
+            self.add_error(folder, Cause::NoRecordings);
+        }
+    }
+
+    fn add_error(&mut self, path: &Path, cause: Cause) {
+        self.recordings.push(Err(AudioError { path: path.into(), cause }));
+    }
 }
 
-fn has_recording_extension(path: &Path) -> bool {
-    path.extension().is_some_and(|extension| EXTENSIONS.iter().any(|known| extension.eq_ignore_ascii_case(known)))
+/// The recordings of [`Found::of`].
+pub fn recordings(paths: &[PathBuf]) -> Vec<Result<PathBuf, AudioError>> {
+    Found::of(paths).recordings
+}
+
+/// A manifest's paths start from its own folder.
+fn listed(manifest: &Path) -> Result<Vec<PathBuf>, TextError> {
+    let ((sheet, [path]), folder) = (Sheet::open(manifest, ["path"])?, manifest.parent().unwrap_or(Path::new("")));
+    let paths: Vec<PathBuf> =
+        sheet.rows().map(|row| Ok(folder.join(row?.path(path)?))).collect::<Result<_, TextError>>()?;
+    match paths.is_empty() {
+        true => Err(TextError { path: manifest.into(), line: None, cause: "the table has no rows".into() }),
+        false => Ok(paths),
+    }
+}
+
+fn is_hidden(entry: &DirEntry) -> bool {
+    entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
+/// Whether it ends in one of these words, in any letter case.
+pub(crate) fn has_extension(path: &Path, known: &str) -> bool {
+    path.extension().is_some_and(|extension| known.split(' ').any(|known| extension.eq_ignore_ascii_case(known)))
 }

@@ -1,25 +1,34 @@
 //! Reads recordings, and the sound of videos, as mono. A file of any length is read in the same memory.
+//!
+//! WAVE, FLAC and Ogg are decoded in the process, and all else by the `ffmpeg` program. A file's first bytes decide which.
 
+mod ffmpeg;
 mod find;
-mod packets;
+mod mix;
 mod piped;
 mod wave;
+mod xiph;
 
 use std::fs::File;
+use std::io::{Read, Seek};
+use std::num::NonZeroU16;
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
-use heedful::resample::{Resampler, UnsupportedRate};
+use heedful::resample::{INPUT_RATES, Resampler, UnsupportedRate};
 
-pub use self::find::recordings;
-use self::packets::Packets;
+use self::ffmpeg::Ffmpeg;
+pub(crate) use self::find::has_extension;
+pub use self::find::{Found, recordings};
+pub use self::mix::{Mixer, NoSuchChannel};
 pub use self::piped::{Pipe, PipeError};
 use self::wave::Wave;
+use self::xiph::Xiph;
 
 /// A file that is this much shorter than its header says was cut off; less is a codec's padding.
 const LENGTH_SLACK_SECONDS: f64 = 0.25;
-
-const CONVERT: &str = "ffmpeg -i FILE converted.wav";
+/// A longer gap is a broken timestamp.
+const LONGEST_GAP_SECONDS: f64 = 24.0 * 3600.0;
 
 /// A recording that cannot be read, and why.
 #[derive(Debug, thiserror::Error)]
@@ -41,22 +50,25 @@ pub enum Cause {
     #[error("the file is empty")]
     Empty,
     /// It is in no container that Heedful knows.
-    #[error("this is not an audio or video file that Heedful can read ({0}); if it plays, try: {CONVERT}")]
+    #[error("this is not an audio or video file that Heedful can read ({0})")]
     NotAudio(String),
-    /// Its header claims no channels, or too many.
-    #[error("it must have from 1 to 26 channels")]
-    Channels,
+    /// It needs FFmpeg, which is not installed.
+    #[error("only WAV, FLAC and Ogg are read without FFmpeg; install it, so that ffmpeg and ffprobe are on the PATH")]
+    NoFfmpeg,
+    /// FFmpeg was ended by a signal.
+    #[error("FFmpeg was stopped before the end of the recording")]
+    Interrupted,
+    /// It lacks the channel that was asked for.
+    #[error(transparent)]
+    Channel(#[from] NoSuchChannel),
     /// It is an MP4 or MOV file that ends before its index.
     #[error("the recording was cut off before its index was written, and its audio cannot be found without it")]
     Unfinished,
     /// It is a video, say, without sound.
     #[error("the file has no audio track")]
     NoAudioTrack,
-    /// There is no decoder for its codec.
-    #[error("Heedful cannot decode its audio ({0}); convert it first: {CONVERT}")]
-    Codec(String),
     /// None of its audio could be decoded.
-    #[error("its audio is damaged ({0})")]
+    #[error("its audio cannot be decoded ({0})")]
     Damaged(String),
     /// Its sample rate is out of range.
     #[error(transparent)]
@@ -64,11 +76,14 @@ pub enum Cause {
     /// It is a folder without recordings.
     #[error("the folder holds no audio or video files")]
     NoRecordings,
+    /// It is a list of recordings that cannot be read.
+    #[error("{0}")]
+    Manifest(String),
 }
 
 /// The next piece of a recording.
 pub struct Chunk<'a> {
-    /// The mean of the channels, with full scale at 1.
+    /// Mono, with full scale at 1.
     pub samples: &'a [f32],
     /// Their rate, in hertz.
     pub rate: u32,
@@ -80,63 +95,101 @@ pub struct Chunk<'a> {
 pub struct AudioFile {
     path: PathBuf,
     decoder: Decoder,
+    channel: Option<NonZeroU16>,
     state: State,
 }
 
 enum Decoder {
     Wave(Wave),
-    Packets(Packets),
+    Xiph(Xiph),
+    Ffmpeg(Ffmpeg),
 }
 
 #[derive(Default)]
 struct State {
     declared_seconds: Option<f64>,
     seconds_read: f64,
-    damaged_packets: u64,
+    /// The first damage after which reading went on.
+    fault: Option<String>,
     /// Why reading ended before the file did.
     failure: Option<String>,
 }
 
+type Sink<'a> = dyn FnMut(Chunk) -> ControlFlow<()> + 'a;
+
 /// Where a decoder hands its audio.
 struct Reading<'a> {
     state: &'a mut State,
-    sink: &'a mut dyn FnMut(Chunk) -> ControlFlow<()>,
-    mono: Vec<f32>,
+    sink: &'a mut Sink<'a>,
+    mixer: Mixer,
 }
 
 impl Reading<'_> {
-    fn give(&mut self, samples: impl Iterator<Item = f32>, rate: u32) -> ControlFlow<()> {
-        self.mono.clear();
-        self.mono.extend(samples.map(|sample| if sample.is_finite() { sample } else { 0.0 }));
-        self.state.seconds_read += self.mono.len() as f64 / f64::from(rate);
-        (self.sink)(Chunk { samples: &self.mono, rate, seconds_read: self.state.seconds_read })
+    fn give(&mut self, channels: &[impl AsRef<[f32]>], rate: u32) -> Result<ControlFlow<()>, Cause> {
+        let samples = self.mixer.mix(channels, rate)?;
+        self.state.advance(samples, rate, self.sink)
+    }
+
+    fn give_silence(&mut self, seconds: f64, rate: u32) -> Result<ControlFlow<()>, Cause> {
+        if seconds > LONGEST_GAP_SECONDS {
+            return Err(Cause::Damaged("its timestamps jump by more than a day".into()));
+        }
+        let (zeros, mut left) = ([0.0; 4096], (seconds * f64::from(rate)).round() as usize);
+        while left > 0 {
+            let count = left.min(zeros.len());
+            left -= count;
+            if self.state.advance(&zeros[..count], rate, self.sink)?.is_break() {
+                return Ok(ControlFlow::Break(()));
+            }
+        }
+        Ok(ControlFlow::Continue(()))
+    }
+}
+
+impl State {
+    fn advance(&mut self, samples: &[f32], rate: u32, sink: &mut Sink) -> Result<ControlFlow<()>, Cause> {
+        if !INPUT_RATES.contains(&rate) {
+            return Err(UnsupportedRate(rate).into());
+        }
+        self.seconds_read += samples.len() as f64 / f64::from(rate);
+        Ok(sink(Chunk { samples, rate, seconds_read: self.seconds_read }))
+    }
+}
+
+impl Decoder {
+    /// With the length that the file declares.
+    fn open(path: &Path) -> Result<(Self, Option<f64>), Cause> {
+        let (mut file, mut beginning) = (File::open(path)?, Vec::new());
+        let metadata = file.metadata()?;
+        let mut understated = false;
+        // A pipe cannot be read twice.
+        if metadata.is_file() || metadata.is_dir() {
+            if file.by_ref().take(64).read_to_end(&mut beginning)? == 0 {
+                return Err(Cause::Empty);
+            } else if Xiph::reads(&beginning) {
+                file.rewind()?;
+                return Xiph::open(file).map(|(xiph, seconds)| (Self::Xiph(xiph), seconds));
+            }
+            understated = Wave::is_understated(&file, &beginning)?;
+            if let Some((wave, seconds)) = Wave::open(&file)?.filter(|_| !understated) {
+                return Ok((Self::Wave(wave), seconds));
+            }
+        }
+        Ffmpeg::open(path, file, understated).map(|(ffmpeg, seconds)| (Self::Ffmpeg(ffmpeg), seconds))
     }
 }
 
 impl AudioFile {
     /// Opens a file by what it holds, whatever its name says.
     pub fn open(path: &Path) -> Result<Self, AudioError> {
-        let open = || {
-            let file = File::open(path)?;
-            let metadata = file.metadata()?;
-            if metadata.is_file() && metadata.len() == 0 {
-                return Err(Cause::Empty);
-            }
-            // A pipe cannot be read twice.
-            match if metadata.is_file() { Wave::open(&file)? } else { None } {
-                Some((wave, seconds)) => Ok((Decoder::Wave(wave), seconds)),
-                None => Packets::open(file).map(|(packets, seconds)| (Decoder::Packets(packets), seconds)),
-            }
-        };
-        let named = |cause| match cause {
-            Cause::NotAudio(_) if path.extension().is_some_and(|e| e.eq_ignore_ascii_case("amr")) => {
-                Cause::Codec("AMR".into())
-            }
-            cause => cause,
-        };
         let (decoder, declared_seconds) =
-            open().map_err(|cause| AudioError { path: path.into(), cause: named(cause) })?;
-        Ok(Self { path: path.into(), decoder, state: State { declared_seconds, ..State::default() } })
+            Decoder::open(path).map_err(|cause| AudioError { path: path.into(), cause })?;
+        Ok(Self { path: path.into(), decoder, channel: None, state: State { declared_seconds, ..State::default() } })
+    }
+
+    /// Reads this channel alone, counted from 1, if one is given.
+    pub fn with_channel(self, channel: Option<NonZeroU16>) -> Self {
+        Self { channel, ..self }
     }
 
     /// The length that the header gives, if it gives one.
@@ -152,10 +205,11 @@ impl AudioFile {
     /// Hands `sink` the recording until it has had enough. A file is read once. Damage after a good start is no error:
     /// see [`AudioFile::damage`].
     pub fn stream(&mut self, mut sink: impl FnMut(Chunk) -> ControlFlow<()>) -> Result<(), AudioError> {
-        let mut reading = Reading { state: &mut self.state, sink: &mut sink, mono: Vec::new() };
+        let mut reading = Reading { state: &mut self.state, sink: &mut sink, mixer: Mixer::new(self.channel) };
         let outcome = match &mut self.decoder {
             Decoder::Wave(wave) => wave.read(&mut reading),
-            Decoder::Packets(packets) => packets.read(&mut reading),
+            Decoder::Xiph(xiph) => xiph.read(&mut reading),
+            Decoder::Ffmpeg(ffmpeg) => ffmpeg.read(&mut reading),
         };
         let from_the_start = self.state.failure.clone().filter(|_| self.state.seconds_read == 0.0);
         outcome.and(from_the_start.map_or(Ok(()), |failure| Err(Cause::Damaged(failure)))).map_err(|c| self.error(c))
@@ -163,14 +217,14 @@ impl AudioFile {
 
     /// Once the end is reached: what was missing or broken, in words.
     pub fn damage(&self) -> Option<String> {
-        let State { declared_seconds, seconds_read: read, damaged_packets: packets, ref failure } = self.state;
+        let State { declared_seconds, seconds_read: read, ref fault, ref failure } = self.state;
         let cut = match declared_seconds {
             Some(declared) if declared > read + LENGTH_SLACK_SECONDS => {
                 Some(format!("the recording is cut off at {read:.1} s of {declared:.1} s"))
             }
             _ => failure.is_some().then(|| format!("the recording is cut off at {read:.1} s")),
         };
-        let damaged = (packets > 0).then(|| format!("{packets} damaged pieces of its audio were read as silence"));
+        let damaged = fault.as_ref().map(|fault| format!("its audio is damaged in places ({fault})"));
         cut.into_iter().chain(damaged).reduce(|first, second| format!("{first}, and {second}"))
     }
 
@@ -214,9 +268,9 @@ pub fn read_mono_16k(path: impl AsRef<Path>) -> Result<Vec<f32>, AudioError> {
 }
 
 /// These samples of a recording at 16 kHz, with silence beyond its end.
-pub fn excerpt(path: &Path, span: Range<usize>) -> Result<Vec<f32>, AudioError> {
+pub fn excerpt(path: &Path, channel: Option<NonZeroU16>, span: Range<usize>) -> Result<Vec<f32>, AudioError> {
     let (mut audio, at) = (Vec::with_capacity(span.len()), std::cell::Cell::new(0));
-    AudioFile::open(path)?.stream_16k_until(&|| at.get() >= span.end, |samples| {
+    AudioFile::open(path)?.with_channel(channel).stream_16k_until(&|| at.get() >= span.end, |samples| {
         let first = at.replace(at.get() + samples.len());
         let [start, end] = [span.start, span.end].map(|edge| edge.clamp(first, at.get()) - first);
         audio.extend_from_slice(&samples[start..end]);

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use heedful::model::Class;
 
 use super::{Clip, Condition, CorpusError, Open, Split, Strength};
-use crate::sheet::{Sheet, TextFile, key};
+use crate::sheet::{Sheet, TextFile, fold, key};
 
 pub(super) const SPLITS: [(&str, Split); 3] = [("train", Split::Train), ("dev", Split::Dev), ("test", Split::Test)];
 pub(super) const STRENGTHS: [(&str, Strength); 2] = [("strong", Strength::Strong), ("weak", Strength::Weak)];
@@ -23,7 +23,7 @@ pub(super) fn parse(file: TextFile) -> Result<Vec<Clip>, CorpusError> {
         let row = row?;
         let (typed, split) = (row.text(group)?, row.one_of(split, &SPLITS)?);
         // `P01` and `p01` are one child, under the spelling that comes first.
-        let (group, first) = groups.entry(typed.to_lowercase()).or_insert_with(|| (typed.to_owned(), split)).clone();
+        let (group, first) = groups.entry(fold(typed)).or_insert_with(|| (typed.to_owned(), split)).clone();
         if first != split {
             return Err(CorpusError::GroupInTwoSplits { group, first, second: split });
         }
@@ -89,6 +89,12 @@ mod tests {
             let error = read(CLEAN.replace(from, to)).unwrap_err();
             assert!(error.starts_with(expected), "{error}");
         }
+    }
+
+    #[test]
+    fn a_name_is_one_group_however_its_accent_is_stored() {
+        let error = read(CLEAN.replace("P1", "Zoë").replace("P2", "Zoe\u{308}")).unwrap_err();
+        assert!(error.starts_with("the group \"Zoë\" is in both train and dev"), "{error}");
     }
 
     proptest! {

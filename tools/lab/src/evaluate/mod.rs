@@ -1,4 +1,4 @@
-//! Measures a model on one split of a corpus.
+//! Measures a model on one split of a corpus, or on annotated recordings as they are.
 //!
 //! Each clip is set to a random level, placed in faint noise and run through a [`heedful::Detector`] once. The models'
 //! scores are kept, so that any rule or threshold can then be tried on them in an instant.
@@ -7,6 +7,7 @@ mod classes;
 mod frames;
 mod interval;
 mod offsets;
+mod recordings;
 mod render;
 mod report;
 mod tally;
@@ -18,6 +19,7 @@ pub use self::classes::{ClassFigures, every_class};
 pub use self::frames::{Confusion, FrameFigures, Judge};
 pub use self::interval::{rate_interval, share_interval};
 pub use self::offsets::{OFFSETS, found_at_offsets, is_found};
+pub use self::recordings::{Agreement, InPlace, Scored};
 pub use self::report::{Evaluation, Mistake, Point, Rate, Recall};
 pub use self::tally::{Found, Tally};
 pub use self::trials::{Trial, Trials};
@@ -37,6 +39,15 @@ pub enum EvaluateError {
     /// The model could not be run.
     #[error(transparent)]
     Detector(#[from] heedful::DetectorError),
+    /// A recording could not be searched.
+    #[error(transparent)]
+    Detect(#[from] crate::detect::DetectError),
+    /// Annotations cannot be read, or do not fit their recording.
+    #[error(transparent)]
+    Annotations(#[from] crate::sheet::TextError),
+    /// Some labels have no meaning.
+    #[error(transparent)]
+    Labels(#[from] crate::corpus::import::ImportError),
 }
 
 /// The rule with one threshold for every sensitivity.

@@ -16,6 +16,7 @@ use super::{
 use crate::Progress;
 use crate::augment::Warp;
 use crate::corpus::{Clip, Condition, Corpus, Split};
+use crate::detect::Search;
 
 /// Where the trade-off curve is measured, in false alarms an hour.
 const CURVE_RATES: [f32; 7] = [1.0, 2.0, 5.0, 10.0, 20.0, 40.0, 80.0];
@@ -122,17 +123,14 @@ pub struct Evaluation {
 }
 
 impl Evaluation {
-    /// Measures `model` on a split.
-    pub fn run(
-        model: &Model,
-        sensitivity: Sensitivity,
-        corpus: &Corpus,
-        split: Split,
-        progress: &dyn Progress,
-    ) -> Result<Self, EvaluateError> {
-        let clips = corpus.split(split)?;
+    /// Measures a search's model, with its profile and sensitivity, on a split.
+    pub fn run(search: &Search, corpus: &Corpus, split: Split, progress: &dyn Progress) -> Result<Self, EvaluateError> {
+        let (clips, model, sensitivity) = (corpus.split(split)?, &search.model, search.sensitivity);
+        let profile = search.profile.as_ref();
         let naming_all = Model::from_parts(&Parts { reported: every_class(), ..model.parts().clone() })?;
-        let trials = Trials::run(&naming_all, corpus, &clips, None, progress)?;
+        let named = Trials::run(&naming_all, corpus, &clips, None, progress)?;
+        let taught = profile.map(|_| Trials::run_with(model, profile, corpus, &clips, None, progress)).transpose()?;
+        let trials = taught.as_ref().unwrap_or(&named);
         let own = model.parts().rule;
         let rule = at_threshold(own, own.thresholds.of(sensitivity));
         let (tally, alerts) = (trials.tally(rule), trials.tally_alerts(rule));
@@ -143,7 +141,7 @@ impl Evaluation {
         let cries: Vec<&Clip> = clean.into_iter().filter(|clip| Some(clip.kind()) == commonest).collect();
         let mut warped = Vec::new();
         for (voice, warp) in VOICES {
-            let tally = Trials::run(model, corpus, &cries, Some(warp), progress)?.tally(rule);
+            let tally = Trials::run_with(model, profile, corpus, &cries, Some(warp), progress)?.tally(rule);
             warped.extend(tally.found.values().map(|kind| (voice.to_owned(), kind.into())));
         }
 
@@ -172,11 +170,11 @@ impl Evaluation {
             false_alerts: (&alerts).into(),
             warped,
             frames: Judge::ALL.map(|judge| (judge, Confusion::of(&trials.0, rule, judge).figures())).into(),
-            classes: ClassFigures::of(if model.parts().network.has_classes() { &trials.0 } else { &[] }, least),
+            classes: ClassFigures::of(if model.parts().network.has_classes() { &named.0 } else { &[] }, least),
             reported: reported.keys().copied().collect(),
-            kinds: kinds(&trials, rule),
-            curve: CURVE_RATES.par_iter().map(|rate| point(&trials, rule, *rate)).collect(),
-            roles: roles(&trials, rule),
+            kinds: kinds(trials, rule),
+            curve: CURVE_RATES.par_iter().map(|rate| point(trials, rule, *rate)).collect(),
+            roles: roles(trials, rule),
             worst_false_alarms: wrong(false).rev().take(WORST).collect(),
             worst_misses: wrong(true).take(WORST).collect(),
         })

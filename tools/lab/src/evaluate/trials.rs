@@ -1,19 +1,21 @@
 //! Runs clips through the detector, and replays their scores under any rule.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::sync::LazyLock;
+use std::sync::{Arc, LazyLock};
 use std::time::Duration;
 
 use heedful::alerts::{self, Settings};
-use heedful::episode::{Evidence, LOGIT_LIMIT, Rule, STEP, Tracker};
+use heedful::episode::{Adjustment, Evidence, LOGIT_LIMIT, Rule, STEP, Tracker};
+use heedful::profile::Heard;
 use heedful::resample::SAMPLE_RATE;
-use heedful::{Detector, DetectorEvent, Episode, Model, Sensitivity, SoundClass, SoundReport};
+use heedful::{Detector, DetectorEvent, Episode, Model, Profile, Sensitivity, SoundClass, SoundReport};
 use rand::RngExt;
 use rayon::prelude::*;
 
 use super::{EvaluateError, Tally, at_threshold};
 use crate::augment::{self, Loudness, RATE, STEP_SAMPLES, Warp, gain};
 use crate::corpus::{Clip, Condition, Corpus};
+use crate::profile::adjusted;
 use crate::train::{Recipe, class_of};
 use crate::{Progress, seeded};
 
@@ -44,6 +46,8 @@ pub struct Trial {
     pub class: Option<SoundClass>,
     /// What the model called each second of the stream.
     pub sounds: Vec<SoundReport>,
+    /// What a profile has learned, and the embeddings that it works on.
+    pub taught: Option<(Arc<dyn Adjustment>, Heard)>,
 }
 
 impl Trial {
@@ -67,9 +71,17 @@ impl Trial {
 
     /// Scores `audio` as the sound of `clip`.
     pub fn run(model: &Model, clip: &Clip, audio: &[f32]) -> Result<Self, EvaluateError> {
+        Self::run_with(model, None, clip, audio)
+    }
+
+    fn run_with(model: &Model, profile: Option<&Profile>, clip: &Clip, audio: &[f32]) -> Result<Self, EvaluateError> {
         let (stream, loudness) = (Self::stream(clip, audio), Loudness::of(audio));
         let (mut detector, mut events) = (Detector::new(model, Sensitivity::Medium, SAMPLE_RATE)?, Vec::new());
         detector.remember(Duration::MAX);
+        profile
+            .iter()
+            .try_for_each(|profile| detector.set_profile(profile))
+            .map_err(crate::detect::DetectError::from)?;
         detector.push(&stream, &mut events)?;
         let heard = detector.heard(Duration::MAX);
         let sound = |event| if let DetectorEvent::Sound(report) = event { Some(report) } else { None };
@@ -81,20 +93,28 @@ impl Trial {
             steps: heard.steps().map(|step| step.evidence).collect(),
             class: class_of(&CLASSES, clip, audio),
             sounds: events.into_iter().filter_map(sound).collect(),
+            taught: profile.and_then(Profile::adjustment).map(|adjustment| (adjustment, heard)),
         })
     }
 
     /// The highest value of any window: the threshold up to which the clip gives an episode whatever came before it.
     pub fn peak(&self, rule: Rule) -> f32 {
-        (1..=self.steps.len()).map(|end| rule.pool(&self.steps[..end])).fold(f32::MIN, f32::max)
+        (1..=self.steps.len()).fold(f32::MIN, |peak, end| match (&self.taught, rule.pool(&self.steps[..end])) {
+            (Some((lessons, heard)), value) if value + lessons.most_lift() > peak => {
+                peak.max(adjusted(&**lessons, heard, end, value))
+            }
+            (_, value) => peak.max(value),
+        })
     }
 
     /// The events that a detector with this rule gives at medium sensitivity.
     pub fn events(&self, rule: Rule) -> Vec<DetectorEvent> {
         let (mut tracker, mut events, mut now) = (Tracker::new(rule, Sensitivity::Medium), Vec::new(), Duration::ZERO);
+        tracker.set_adjustment(self.taught.as_ref().map(|(adjustment, _)| adjustment.clone()));
+        let mut embeddings = self.taught.iter().flat_map(|(_, heard)| heard.steps()).map(|step| &step.embedding[..]);
         for (step, count) in self.steps.iter().zip(1u32..) {
             now = STEP * count.next_multiple_of(heedful::detector::BLOCK_STEPS as u32);
-            tracker.push(*step, &[], STEP * count, now, &mut events);
+            tracker.push(*step, embeddings.next().unwrap_or_default(), STEP * count, now, &mut events);
         }
         tracker.close(now, &mut events);
         events
@@ -126,11 +146,23 @@ impl Trials {
         warp: Option<Warp>,
         progress: &dyn Progress,
     ) -> Result<Self, EvaluateError> {
+        Self::run_with(model, None, corpus, clips, warp, progress)
+    }
+
+    /// As [`Trials::run`], with what a profile of that model has learned.
+    pub fn run_with(
+        model: &Model,
+        profile: Option<&Profile>,
+        corpus: &Corpus,
+        clips: &[&Clip],
+        warp: Option<Warp>,
+        progress: &dyn Progress,
+    ) -> Result<Self, EvaluateError> {
         progress.begin("scoring clips", clips.len() as u64);
         let trial = |clip: &&Clip| {
             let audio = corpus.audio(clip)?;
             progress.advance(1);
-            Trial::run(model, clip, &warp.map(|warp| warp.apply(&audio)).unwrap_or(audio))
+            Trial::run_with(model, profile, clip, &warp.map(|warp| warp.apply(&audio)).unwrap_or(audio))
         };
         clips.par_iter().map(trial).collect::<Result<_, _>>().map(Self)
     }

@@ -9,6 +9,7 @@ mod regions;
 #[cfg(test)]
 mod tests;
 
+use std::num::NonZeroU16;
 use std::ops::{Range, RangeInclusive};
 use std::path::Path;
 use std::time::Duration;
@@ -16,7 +17,7 @@ use std::time::Duration;
 use heedful::detector::BLOCK_STEPS;
 use heedful::episode::{Evidence, LOGIT_LIMIT, Rule};
 use heedful::resample::SAMPLE_RATE;
-use heedful::{Detector, DetectorError, DetectorEvent, Model, Score, Sensitivity};
+use heedful::{Detector, DetectorError, DetectorEvent, Model, Profile, Score, Sensitivity};
 use heedful_dsp::slices::log_sum_exp;
 use rayon::prelude::*;
 use serde::{Deserialize, Serialize};
@@ -26,6 +27,7 @@ use crate::Progress;
 use crate::audio::{AudioError, AudioFile, excerpt};
 use crate::augment::STEP_SAMPLES;
 use crate::clock::clock;
+use crate::profile::adjusted;
 
 /// The lengths that a stretch may have.
 pub const SECONDS: RangeInclusive<f64> = 0.5..=30.0;
@@ -49,6 +51,9 @@ pub enum ExplainError {
     /// The detector failed.
     #[error(transparent)]
     Detector(#[from] DetectorError),
+    /// The profile belongs to another model.
+    #[error(transparent)]
+    Profile(#[from] heedful::profile::ProfileError),
     /// The options do not fit the recording, or are out of range.
     #[error("{0}")]
     Invalid(String),
@@ -72,6 +77,10 @@ pub enum Subject {
 pub struct Explainer {
     /// The model.
     pub model: Model,
+    /// What it has learned. That moves the decision, and neither model's own score.
+    pub profile: Option<Profile>,
+    /// The one channel to explain, from 1.
+    pub channel: Option<NonZeroU16>,
     /// Sets the threshold that is drawn. It changes no weight.
     pub sensitivity: Sensitivity,
     /// Whose score.
@@ -143,8 +152,8 @@ pub struct Explanation {
 impl Explainer {
     /// With the default choices.
     pub fn new(model: Model) -> Self {
-        let (sensitivity, subject) = Default::default();
-        Self { model, sensitivity, subject, at_seconds: None, seconds: 3.0, samples: 600, seed: 1 }
+        let (profile, channel, sensitivity, subject) = Default::default();
+        Self { model, profile, channel, sensitivity, subject, at_seconds: None, seconds: 3.0, samples: 600, seed: 1 }
     }
 
     /// Explains a stretch of a recording, of which no more than that stretch is held in memory.
@@ -157,12 +166,12 @@ impl Explainer {
         {
             return Err(ExplainError::Invalid(format!("{name} is {value}, but it must be from {min} to {max}")));
         }
-        let mut file = AudioFile::open(path)?;
+        let mut file = AudioFile::open(path)?.with_channel(self.channel);
         let scores = self.score_file(&mut file, progress)?;
         let stretch = self.stretch(&scores, file.seconds_read());
         let stretch = stretch.map_err(|cause| ExplainError::Invalid(format!("{}: {cause}", path.display())))?;
         let first = stretch.start.saturating_sub(LEAD_STEPS) / BLOCK_STEPS * BLOCK_STEPS;
-        let audio = excerpt(path, first * STEP_SAMPLES..stretch.end * STEP_SAMPLES)?;
+        let audio = excerpt(path, self.channel, first * STEP_SAMPLES..stretch.end * STEP_SAMPLES)?;
         let lead = stretch.start - first;
 
         let regions = Regions::new(&audio, lead * STEP_SAMPLES);
@@ -221,9 +230,10 @@ impl Explainer {
     }
 
     /// It scores every step, so that each moment has scores of its own.
-    fn detector(&self) -> Result<Detector, DetectorError> {
+    fn detector(&self) -> Result<Detector, ExplainError> {
         let mut detector = Detector::new(&self.model, self.sensitivity, SAMPLE_RATE)?;
         detector.keep_awake();
+        self.profile.iter().try_for_each(|profile| detector.set_profile(profile))?;
         Ok(detector)
     }
 
@@ -249,14 +259,23 @@ impl Explainer {
 
     /// What LIME explains: the logarithm of the mean odds of the windows that end in the stretch. Like the highest
     /// window, which decides an episode, it ignores the low ones; unlike it, it credits every part that scores high.
-    fn value(&self, audio: &[f32], lead_steps: usize) -> Result<f32, DetectorError> {
+    fn value(&self, audio: &[f32], lead_steps: usize) -> Result<f32, ExplainError> {
         let mut detector = self.detector()?;
         detector.remember(Duration::MAX);
         detector.push(audio, &mut Vec::new())?;
         detector.finish(&mut Vec::new());
-        let steps = detector.heard(Duration::MAX).steps().map(|step| step.evidence).collect();
-        let windows = &self.windows(self.subject, steps)[lead_steps..];
-        Ok(log_sum_exp(windows) - (windows.len() as f32).ln())
+        let heard = detector.heard(Duration::MAX);
+        let mut windows =
+            self.windows(self.subject, heard.steps().map(|step| step.evidence).collect()).split_off(lead_steps);
+        if let Some(lessons) =
+            self.profile.as_ref().and_then(Profile::adjustment).filter(|_| self.subject == Subject::Decision)
+        {
+            windows
+                .iter_mut()
+                .zip(lead_steps + 1..)
+                .for_each(|(value, end)| *value = adjusted(&*lessons, &heard, end, *value));
+        }
+        Ok(log_sum_exp(&windows) - (windows.len() as f32).ln())
     }
 
     /// For each step, a number that is higher the more the subject finds protest in the window that ends there.

@@ -79,7 +79,7 @@ impl Bench {
             let heard = super::hear_samples(model, &Trial::stream(clip, &audio))?;
             let (seconds, steps) = (audio.len() as f32 / RATE, heard.steps().map(|step| step.evidence).collect());
             let (clip, loud, sounds) = ((*clip).clone(), Vec::new(), Vec::new());
-            let trial = Trial { clip, seconds, onset_seconds: 0.0, steps, loud, class: None, sounds };
+            let trial = Trial { clip, seconds, onset_seconds: 0.0, steps, loud, class: None, sounds, taught: None };
             Ok(Case { peak: trial.peak(model.parts().rule), trial, heard, heard_earlier: None })
         };
         Ok(Self { model: model.clone(), earlier: None, cases: clips.par_iter().map(case).collect::<Result<_, _>>()? })

@@ -2,9 +2,11 @@
 
 pub mod bench;
 
+use std::num::NonZeroU16;
 use std::path::Path;
 use std::time::Duration;
 
+use heedful::episode::{ADJUSTMENT_STEPS, Adjustment};
 use heedful::profile::Heard;
 use heedful::resample::SAMPLE_RATE;
 use heedful::{Detector, DetectorError, Model, Sensitivity};
@@ -13,8 +15,8 @@ use crate::audio::AudioFile;
 use crate::detect::DetectError;
 
 /// What `model` makes of a whole recording, and what was missing or broken in it.
-pub fn hear(model: &Model, path: &Path) -> Result<(Heard, Option<String>), DetectError> {
-    let (mut file, mut detector) = (AudioFile::open(path)?, remembering(model).map_err(DetectError::Detector)?);
+pub fn hear(model: &Model, path: &Path, channel: Option<NonZeroU16>) -> Result<(Heard, Option<String>), DetectError> {
+    let (mut file, mut detector) = (AudioFile::open(path)?.with_channel(channel), remembering(model)?);
     let mut failure = None;
     file.stream_16k(|samples| failure = failure.take().or(detector.push(samples, &mut Vec::new()).err()))?;
     failure.map_or(Ok(()), |error| Err(DetectError::Detector(error)))?;
@@ -27,6 +29,11 @@ pub fn hear_samples(model: &Model, audio: &[f32]) -> Result<Heard, DetectorError
     let mut detector = remembering(model)?;
     detector.push(audio, &mut Vec::new())?;
     Ok(detector.heard(Duration::MAX))
+}
+
+/// What a profile makes of `value`, that of the window which ends before step `end`.
+pub(crate) fn adjusted(adjustment: &dyn Adjustment, heard: &Heard, end: usize, value: f32) -> f32 {
+    adjustment.apply(value, &heard.mean_embedding(end.saturating_sub(ADJUSTMENT_STEPS)..end))
 }
 
 /// It scores every step, so that a lesson can hold protest that sparse scoring would pass over.

@@ -13,6 +13,7 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use csv::StringRecord;
+use unicode_normalization::UnicodeNormalization;
 
 use self::number::Marks;
 pub use self::number::decimal;
@@ -21,10 +22,17 @@ pub use self::text::{TextError, TextFile};
 const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down the header may be.
 const HEADER_LINES: usize = 50;
+/// As many as a spreadsheet has.
+const MOST_COLUMNS: usize = 16_384;
 
-/// The form in which names are compared: lower case, with an underscore for each hyphen or run of spaces.
+/// A name in the form in which neither letter case nor the way of storing an accent tells two apart.
+pub fn fold(name: &str) -> String {
+    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
+}
+
+/// The form in which labels and columns are compared: [`fold`]ed, with an underscore for each hyphen or run of spaces.
 pub fn key(name: &str) -> String {
-    let joined = name.split_whitespace().collect::<Vec<_>>().join("_").to_lowercase();
+    let joined = fold(&name.split_whitespace().collect::<Vec<_>>().join("_"));
     // A lone hyphen is a mark of its own, as in `+` and `-`.
     if joined == "-" { joined } else { joined.replace('-', "_") }
 }
@@ -52,6 +60,7 @@ impl Sheet {
 
     /// As [`Sheet::open`], for text that has been read.
     pub fn parse<const N: usize>(mut file: TextFile, required: [&str; N]) -> Result<(Self, [Column; N]), TextError> {
+        refuse_wide_lines(&file)?;
         let header = Header::find(&file, &required)?;
         file.text = tighten(&file.text[header.offset..], header.delimiter.into())
             .map_err(|line| file.error_at(header.line + line, "a quotation mark opens here, and is never closed"))?;
@@ -132,16 +141,16 @@ impl Row<'_> {
 
     /// All its cells.
     pub fn cells(&self) -> impl Iterator<Item = &str> {
-        // An apostrophe is what keeps a spreadsheet from running such text as a formula.
-        self.cells.iter().map(|cell| {
-            let cell = cell.trim();
-            cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
-        })
+        self.cells_from(Column(0))
     }
 
     /// Its cells from `column` on.
     pub fn cells_from(&self, column: Column) -> impl Iterator<Item = &str> {
-        self.cells().skip(column.0)
+        // An apostrophe is what keeps a spreadsheet from running such text as a formula.
+        (column.0..self.cells.len()).map(|index| {
+            let cell = self.cells[index].trim();
+            cell.strip_prefix('\'').filter(|rest| rest.starts_with(['=', '+', '-', '@'])).unwrap_or(cell)
+        })
     }
 
     /// A cell, unless it is empty or the column is absent.
@@ -208,6 +217,17 @@ pub fn choose<T: Copy>(name: &str, choices: &[(&str, T)]) -> Result<T, String> {
         let names: Vec<&str> = choices.iter().map(|(choice, _)| *choice).collect();
         format!("{name:?} is not one of {}", names.join(", "))
     })
+}
+
+/// Before any cell is made of them.
+pub(crate) fn refuse_wide_lines(file: &TextFile) -> Result<(), TextError> {
+    let is_wide = |line: &str| DELIMITERS.iter().any(|d| line.bytes().filter(|byte| byte == d).count() >= MOST_COLUMNS);
+    match file.text.lines().position(|line| line.len() >= MOST_COLUMNS && is_wide(line)) {
+        Some(index) => {
+            Err(file.error_at(index + 1, format!("the line has more than {MOST_COLUMNS} cells, which is the limit")))
+        }
+        None => Ok(()),
+    }
 }
 
 struct Header {

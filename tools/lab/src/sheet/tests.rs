@@ -127,3 +127,10 @@ proptest! {
         prop_assert_eq!(read(writer.into_inner().unwrap()), Ok(expected));
     }
 }
+
+#[test]
+fn a_line_of_too_many_cells_is_refused() {
+    let row = |cells: usize| read(format!("child_name,seconds\na,1{}\n", ",".repeat(cells - 2)));
+    assert_eq!(row(16_384), Ok(vec![("a".into(), 1.0)]));
+    assert_eq!(row(16_385).unwrap_err(), "t.csv, line 2: the line has more than 16384 cells, which is the limit");
+}

@@ -14,6 +14,13 @@ pub struct TextError {
     pub cause: String,
 }
 
+impl TextError {
+    /// Its line and cause, for a message that names the file already.
+    pub(crate) fn without_path(&self) -> String {
+        self.line.map_or_else(|| self.cause.clone(), |line| format!("line {line}: {}", self.cause))
+    }
+}
+
 /// A file's text.
 #[derive(Debug, Clone)]
 pub struct TextFile {
@@ -26,19 +33,25 @@ pub struct TextFile {
 impl TextFile {
     /// Reads UTF-8, or UTF-16 with a byte-order mark.
     pub fn read(path: &Path) -> Result<Self, TextError> {
-        let failed = |error: std::io::Error| TextError { path: path.into(), line: None, cause: error.to_string() };
-        Self::decode(path, &std::fs::read(path).map_err(failed)?)
+        Self::decode(path, &Self::bytes(path)?)
+    }
+
+    pub(crate) fn bytes(path: &Path) -> Result<Vec<u8>, TextError> {
+        std::fs::read(path).map_err(|error| TextError { path: path.into(), line: None, cause: error.to_string() })
     }
 
     /// As [`TextFile::read`], for the contents of the file at `path`.
     pub fn decode(path: &Path, bytes: &[u8]) -> Result<Self, TextError> {
+        Self::decode_or_advise(path, bytes, |_| "save it as that (in Excel, CSV UTF-8)")
+    }
+
+    /// As [`TextFile::decode`]. `advice` is given what could be read, and says what to do in the file's own program.
+    pub(crate) fn decode_or_advise(path: &Path, bytes: &[u8], advice: fn(&str) -> &str) -> Result<Self, TextError> {
         let (text, _, malformed) = encoding_rs::UTF_8.decode(bytes);
         let file = Self { path: path.into(), text: text.replace("\r\n", "\n").replace('\r', "\n") };
         let unreadable = |character| character == '\0' || (malformed && character == char::REPLACEMENT_CHARACTER);
         match file.text.lines().position(|line| line.contains(unreadable)) {
-            Some(index) => {
-                Err(file.error_at(index + 1, "this is not UTF-8 text; save it as that (in Excel, CSV UTF-8)"))
-            }
+            Some(index) => Err(file.error_at(index + 1, format!("this is not UTF-8 text; {}", advice(&file.text)))),
             None => Ok(file),
         }
     }

@@ -1,24 +1,23 @@
 //! Who takes part: one row of features for each participant and label.
 
+use std::cmp::Ordering;
 use std::collections::{BTreeMap, BTreeSet};
 
 use heedful::journal::inert;
 use heedful::voice::{Measure, Statistic};
 use serde::{Deserialize, Serialize};
-use unicode_normalization::UnicodeNormalization;
 
+use super::covariates::{Background, Covariate};
 use super::validation::FOLDS;
-use crate::sheet::{Column, Row, TextError, key};
+use crate::sheet::{Column, Row, TextError, fold, key};
 use crate::voice::significant;
 
 const LEAST_PER_LABEL: usize = 5;
 /// The work grows with the square of the rows.
 const MOST_ROWS: usize = 2_000;
-#[rustfmt::skip]
-const CONTROLS: [&str; 15] = [
-    "control", "controls", "td", "typical", "typically_developing", "nt", "neurotypical", "healthy", "normal", "negative",
-    "neg", "no", "false", "0", "-",
-];
+const CONTROLS: &str = "control controls ctrl ctl comparison td tdc typical typically_developing nt neurotypical healthy \
+                        normal baseline low_risk negative neg no false 0 -";
+const CASES: &str = "asd asc autism autistic case cases patient patients high_risk positive pos yes true +";
 
 /// The paper's feature combinations.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
@@ -74,11 +73,7 @@ pub(super) struct Who {
 
 impl Who {
     pub fn of(row: &Row, participant: Column, label: Column) -> Result<Self, TextError> {
-        let name = |column| {
-            Ok::<String, TextError>(
-                row.text(column)?.split_whitespace().collect::<Vec<_>>().join(" ").to_lowercase().nfc().collect(),
-            )
-        };
+        let name = |column| row.text(column).map(|name| fold(&name.split_whitespace().collect::<Vec<_>>().join(" ")));
         Ok(Self { participant: name(participant)?, label: name(label)? })
     }
 }
@@ -112,13 +107,55 @@ pub(super) fn labels<'a>(people: impl Iterator<Item = &'a Who>, positive: Option
     if people.len() > MOST_ROWS {
         return Err(format!("there are {} participants, and a study takes {MOST_ROWS} at most", people.len()));
     }
-    match positive.map(|name| (name, labels.iter().position(|label| key(label) == key(name)))) {
-        Some((name, None)) => return Err(format!("no row is labelled {name:?}; the labels are {labels:?}")),
-        Some((_, Some(0))) => labels.reverse(),
-        None if CONTROLS.contains(&&*key(labels[1])) && !CONTROLS.contains(&&*key(labels[0])) => labels.reverse(),
-        _ => {}
-    }
+    let positive = match positive {
+        Some(name) => labels
+            .iter()
+            .position(|label| key(label) == key(name))
+            .ok_or(format!("no row is labelled {name:?}; the labels are {labels:?}"))?,
+        None => match leaning(labels[0], labels[1]).cmp(&leaning(labels[1], labels[0])) {
+            Ordering::Equal => {
+                return Err(format!("which of {labels:?} is sensitivity about? Name it with --positive"));
+            }
+            order => usize::from(order.is_lt()),
+        },
+    };
+    labels.swap(positive, 1);
     Ok(labels.map(Into::into))
+}
+
+/// 1 for a label that names a condition, -1 for a control or for the `other` label negated, and otherwise 0.
+fn leaning(label: &str, other: &str) -> i8 {
+    let (label, other) = (key(label), key(other));
+    let is_in = |names: &str, name: &str| names.split(' ').any(|known| known == name);
+    let negated = ["non", "not", "no", "without"].iter().filter_map(|word| label.strip_prefix(word));
+    let is_negated = negated.map(|rest| rest.trim_start_matches('_')).any(|rest| rest == other || is_in(CASES, rest));
+    i8::from(is_in(CASES, &label)) - i8::from(is_negated || is_in(CONTROLS, &label))
+}
+
+/// The fold of each of `people`, if each site is one. Enough of both labels must be left without any one site.
+pub(super) fn site_folds(sites: &Covariate, people: &[Who]) -> Result<Vec<usize>, String> {
+    let (name, mut homes) = (&sites.name, BTreeMap::new());
+    let site = |who| sites.category(who).expect("a site must be filled in");
+    if let Some(who) = people.iter().find(|who| *homes.entry(&who.participant).or_insert(site(who)) != site(who)) {
+        return Err(format!("{} has two values of {name}, and so would be in two folds", who.participant));
+    }
+    let all = Vec::from_iter(people.iter().map(site).collect::<BTreeSet<_>>());
+    for (left_out, label) in people
+        .iter()
+        .map(|who| &who.label)
+        .collect::<BTreeSet<_>>()
+        .iter()
+        .flat_map(|label| all.iter().map(move |site| (site, label)))
+    {
+        let rest: BTreeSet<&Who> = people.iter().filter(|who| who.label == **label && site(who) != *left_out).collect();
+        if rest.len() < LEAST_PER_LABEL {
+            let count = rest.len();
+            return Err(format!(
+                "without the {name} {left_out:?}, {count} are labelled {label:?}; a fold needs {LEAST_PER_LABEL} to fit on"
+            ));
+        }
+    }
+    Ok(people.iter().map(|who| all.partition_point(|other| *other < site(who))).collect())
 }
 
 /// The data of a study.
@@ -132,6 +169,9 @@ pub struct Cohort {
     pub(super) people: Vec<Who>,
     /// For each of `people`, with NaN for what is missing.
     pub(super) values: Vec<Vec<f64>>,
+    pub(super) background: Background,
+    /// For each of `people`, if the folds go by site.
+    folds: Option<Vec<usize>>,
 }
 
 impl Cohort {
@@ -139,6 +179,7 @@ impl Cohort {
         features: Vec<String>,
         rows: BTreeMap<Who, Vec<f64>>,
         mut groups: BTreeMap<String, Group>,
+        background: Background,
         positive: Option<&str>,
         notes: Vec<String>,
     ) -> Result<Self, String> {
@@ -146,8 +187,14 @@ impl Cohort {
             let participants = rows.keys().filter(|who| who.label == label).count();
             Group { participants, label: label.clone(), ..groups.remove(&label).unwrap_or_default() }
         });
-        let (people, values) = rows.into_iter().unzip();
-        Ok(Self { groups, notes, features, people, values })
+        let (people, values): (Vec<Who>, _) = rows.into_iter().unzip();
+        let folds = background.sites.as_ref().map(|sites| site_folds(sites, &people)).transpose()?;
+        Ok(Self { groups, notes, features, people, values, background, folds })
+    }
+
+    /// For each row the number of its site, if the folds go by site.
+    pub(super) fn sites(&self) -> Option<&[usize]> {
+        self.folds.as_deref()
     }
 
     /// For each row, the number of its participant.
@@ -175,10 +222,18 @@ impl Cohort {
     /// As a feature table that a study can read again.
     pub fn to_csv(&self) -> Vec<u8> {
         let mut writer = csv::Writer::from_writer(Vec::new());
-        let header = ["participant".into(), "label".into()].into_iter().chain(self.features.iter().cloned().map(inert));
+        let names = self.background.columns().map(|column| &column.name).chain(&self.features);
+        let header = ["participant".into(), "label".into()].into_iter().chain(names.cloned().map(inert));
         let row = |(who, values): (&Who, &Vec<f64>)| {
             let values = values.iter().map(|value| significant(Some(*value).filter(|value| value.is_finite())));
-            [&who.participant, &who.label].into_iter().cloned().map(inert).chain(values).collect::<Vec<_>>()
+            let known = self.background.columns().map(|column| column.cell(who));
+            [&who.participant, &who.label]
+                .into_iter()
+                .cloned()
+                .map(inert)
+                .chain(known)
+                .chain(values)
+                .collect::<Vec<_>>()
         };
         let mut rows = std::iter::once(header.collect()).chain(self.people.iter().zip(&self.values).map(row));
         rows.try_for_each(|row| writer.write_record(row))

@@ -42,7 +42,7 @@ pub(super) struct Scale {
 }
 
 impl Scale {
-    fn of(values: impl ExactSizeIterator<Item = f64>) -> Self {
+    pub fn of(values: impl ExactSizeIterator<Item = f64>) -> Self {
         let (rows, present): (usize, Vec<f64>) = (values.len(), values.filter(|value| value.is_finite()).collect());
         match Statistics::of(&present).filter(|of| 2 * of.count >= rows && of.mean.is_finite()) {
             Some(Statistics { mean, sd, .. }) => {
@@ -56,11 +56,14 @@ impl Scale {
         self.sd.is_some()
     }
 
+    /// Absent if the value is missing, or the feature counts for nothing.
+    pub fn z_score(self, value: f64) -> Option<f64> {
+        self.sd.filter(|_| value.is_finite()).map(|sd| (value - self.mean) / sd)
+    }
+
     /// A missing value takes the mean's place.
     pub fn apply(self, value: f64) -> f32 {
-        self.sd
-            .filter(|_| value.is_finite())
-            .map_or(0.0, |sd| ((value - self.mean) / sd).clamp(-FARTHEST, FARTHEST) as f32)
+        self.z_score(value).map_or(0.0, |z| z.clamp(-FARTHEST, FARTHEST) as f32)
     }
 }
 

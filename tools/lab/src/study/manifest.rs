@@ -6,6 +6,7 @@ use std::path::Path;
 use heedful::voice::Participant;
 
 use super::cohort::{self, Cohort, Group, Who};
+use super::covariates::Background;
 use super::{Source, StudyError};
 use crate::Progress;
 use crate::sheet::{Column, Row, Sheet, TextError, key};
@@ -22,6 +23,8 @@ pub(super) fn read(
     let people = rows.iter().map(|row| Who::of(row, participant, label)).collect::<Result<Vec<_>, _>>()?;
     let recordings = recordings(source, sheet, &rows, path)?;
     cohort::labels(people.iter(), source.positive.as_deref()).map_err(failed)?;
+    let background = Background::read(source, sheet, &rows, &people)?;
+    background.sites.iter().try_for_each(|sites| cohort::site_folds(sites, &people).map(drop)).map_err(failed)?;
 
     let (mut measured, mut groups) = (BTreeMap::<&Who, Participant>::new(), BTreeMap::<String, Group>::new());
     let mut notes = Vec::new();
@@ -53,7 +56,7 @@ pub(super) fn read(
         |participant: &Participant| participant.features().iter().map(|f| f.value.unwrap_or(f64::NAN)).collect();
     let rows = measured.iter().map(|(who, participant)| ((*who).clone(), values(participant))).collect();
     let first_note = notes.first().cloned().unwrap_or_default();
-    Cohort::new(features, rows, groups, source.positive.as_deref(), notes).map_err(|cause| {
+    Cohort::new(features, rows, groups, background, source.positive.as_deref(), notes).map_err(|cause| {
         failed(format!("without the {} who have no vocalization, {cause}. {first_note}", silent.len())).into()
     })
 }
@@ -78,15 +81,15 @@ fn recordings(source: &Source, sheet: &Sheet, rows: &[Row], path: Column) -> Res
             }
             None | Some(_) => None,
         };
-        match &annotations {
-            Some(annotations) => source.analysis.check(annotations)?,
-            None if source.analysis.selection.types.is_empty() => {}
-            None => return Err(row.error("the recording has no annotations, so --type cannot choose in it")),
+        if annotations.is_none() && !source.analysis.selection.types.is_empty() {
+            return Err(row.error("the recording has no annotations, so --type cannot choose in it"));
         }
         if let Some(line) = lines.insert((found, annotations.clone()), row.line()) {
             return Err(row.error(format!("{} is on line {line} already", path.display())));
         }
-        recordings.push(Recording { path, annotations });
+        let recording = Recording { path, annotations };
+        source.analysis.check(&recording)?;
+        recordings.push(recording);
     }
     Ok(recordings)
 }

@@ -3,7 +3,10 @@
 //! A participant is never in the training and the test part of a fold, and nothing is scaled, filled in or tuned on the
 //! test part. What comes out is research output, and diagnoses nobody.
 
+mod added;
 mod cohort;
+mod columns;
+mod covariates;
 mod feature_table;
 mod figures;
 mod importance;
@@ -20,11 +23,12 @@ mod validation;
 
 use std::path::Path;
 
+pub use self::added::{Added, WithVoice};
 pub use self::cohort::{Cohort, FeatureSet, Group, Share};
 pub use self::figures::Figures;
 pub use self::machine::Classifier;
 pub use self::report::{Outcome, Report, Study};
-pub use self::saved::Saved;
+pub use self::saved::{Placement, Saved};
 use crate::Progress;
 use crate::sheet::{Sheet, TextError, TextFile, key};
 use crate::voice::{Analysis, VoiceError};
@@ -50,12 +54,18 @@ pub struct Source {
     pub label_column: String,
     /// The column that names the participant.
     pub participant_column: String,
-    /// The label that sensitivity is about. If absent, it is the one that is not a control.
+    /// The label that sensitivity is about. If absent, the labels must show which it is.
     pub positive: Option<String>,
     /// Whether the table holds features although it has a `path` column.
     pub is_feature_table: bool,
     /// Columns of a feature table that are no features.
     pub ignored_columns: Vec<String>,
+    /// Columns that are features, although they look like codes or describe the participant.
+    pub feature_columns: Vec<String>,
+    /// Columns such as age, sex and site, which the voice is compared with.
+    pub covariates: Vec<String>,
+    /// A column, such as the site, each of whose values is one fold.
+    pub folds_by: Option<String>,
     /// Whether recordings without annotations hold no other voice than the child's.
     pub child_only: bool,
     /// How recordings are analysed.
@@ -70,6 +80,9 @@ impl Default for Source {
             positive: None,
             is_feature_table: false,
             ignored_columns: Vec::new(),
+            feature_columns: Vec::new(),
+            covariates: Vec::new(),
+            folds_by: None,
             child_only: false,
             analysis: Analysis::default(),
         }

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use super::{Classifier, Group, Outcome, Report};
+use super::{Added, Classifier, Figures, Group, Outcome, Report};
 use crate::table::{COLOURS, Table, page};
 
 const LISTED_FEATURES: usize = 10;
@@ -34,8 +34,9 @@ impl Report {
 
     fn subject(&self) -> String {
         let Self { participants, folds, positive, seed, .. } = self;
+        let by = self.folds_by.as_ref().map(|column| format!(", one for each {column}")).unwrap_or_default();
         format!(
-            "{participants} participants in {folds} folds, seed {seed}. Sensitivity is for {positive:?}. Intervals are 95%."
+            "{participants} participants in {folds} folds{by}, seed {seed}. Sensitivity is for {positive:?}. Intervals are 95%."
         )
     }
 
@@ -76,6 +77,7 @@ impl Report {
             Some(outcomes("Table 3. Held-out participants", &self.results)),
             differs
                 .then(|| outcomes("Without the features that depend on recording level", &self.results_without_level)),
+            self.covariates.as_ref().map(added),
         ]
         .into_iter()
         .flatten()
@@ -120,15 +122,34 @@ impl Report {
     }
 }
 
+fn cells(f: &Figures) -> [String; 4] {
+    let figures = [
+        (f.accuracy, f.accuracy_interval),
+        (f.sensitivity, f.sensitivity_interval),
+        (f.specificity, f.specificity_interval),
+        (f.auc, f.auc_interval),
+    ];
+    figures.map(|(value, [low, high])| format!("{value:.2} ({low:.2}-{high:.2})"))
+}
+
+fn added(Added { names, alone, with_voice }: &Added) -> Table {
+    let row = |name: String, figures, gain: String| std::iter::once(name).chain(cells(figures)).chain([gain]).collect();
+    let others = with_voice.iter().map(|it| {
+        let [low, high] = it.auc_gain_interval;
+        row(
+            format!("With the {}", it.classifier),
+            &it.figures,
+            format!("{:+.2} ({low:+.2} to {high:+.2})", it.auc_gain),
+        )
+    });
+    let columns = ["Predictors", "Accuracy", "Sensitivity", "Specificity", "AUC", "Gain in AUC"];
+    let rows = std::iter::once(row("Covariates alone".into(), alone, "-".into())).chain(others);
+    Table::new(format!("What the voice adds to {}", names.join(", ")), columns, rows)
+}
+
 fn outcomes(title: &str, outcomes: &[Outcome]) -> Table {
-    let row = |Outcome { classifier, feature_set, figures: f, p_value, p_value_of_best, .. }: &Outcome| {
-        let figures = [
-            (f.accuracy, f.accuracy_interval),
-            (f.sensitivity, f.sensitivity_interval),
-            (f.specificity, f.specificity_interval),
-            (f.auc, f.auc_interval),
-        ];
-        let figures = figures.map(|(value, [low, high])| format!("{value:.2} ({low:.2}-{high:.2})"));
+    let row = |Outcome { classifier, feature_set, figures, p_value, p_value_of_best, .. }: &Outcome| {
+        let figures = cells(figures);
         let chances = p_value.iter().chain(p_value_of_best).map(|p| format!("{p:.3}"));
         std::iter::once(format!("{classifier} {feature_set}")).chain(figures).chain(chances).collect()
     };

@@ -4,11 +4,12 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::NOTICE;
+use super::added::Added;
 use super::cohort::{Cohort, FeatureSet, Group};
 use super::figures::{Figures, auc, roc};
 use super::importance::{self, Importance};
 use super::machine::Classifier;
-use super::validation::{FOLDS, Validation, examples, permute};
+use super::validation::{Validation, examples, fold_count, permute};
 use crate::{Progress, seeded};
 
 /// How a study is run.
@@ -59,6 +60,8 @@ pub struct Report {
     pub participants: usize,
     /// The number of folds.
     pub folds: usize,
+    /// The column whose values are the folds, if they were not dealt.
+    pub folds_by: Option<String>,
     /// The seed.
     pub seed: u64,
     /// The number of permutations.
@@ -69,6 +72,8 @@ pub struct Report {
     pub results: Vec<Outcome>,
     /// The same without the features that depend on the recording's level, and without a permutation test.
     pub results_without_level: Vec<Outcome>,
+    /// What the covariates predict, and what the voice adds, if there are any.
+    pub covariates: Option<Added>,
     /// What was left out, and why.
     pub notes: Vec<String>,
 }
@@ -91,10 +96,11 @@ impl Study {
         });
 
         let permuted = |index: usize| {
-            let labels = permute(&participants, &positives, &mut seeded(self.seed, "permutation", index as u64));
+            let labels =
+                permute(&participants, &positives, cohort.sites(), &mut seeded(self.seed, "permutation", index as u64));
             let auc = |outcome: &Outcome| {
                 let examples = examples(cohort, &cohort.columns(outcome.feature_set, true), &labels);
-                auc(&Validation::run(outcome.classifier, &examples, self.seed).scores(), &labels)
+                auc(&Validation::run(outcome.classifier, &examples, cohort.sites(), self.seed).scores(), &labels)
             };
             let aucs = results.iter().map(auc).collect();
             progress.advance(1);
@@ -111,12 +117,14 @@ impl Study {
             notice: NOTICE,
             positive: cohort.groups[1].label.clone(),
             participants: participants.last().map_or(0, |last| last + 1),
-            folds: FOLDS,
+            folds: fold_count(cohort.sites()),
+            folds_by: cohort.background.sites.as_ref().map(|sites| sites.name.clone()),
             seed: self.seed,
             permutations: self.permutations,
             groups: cohort.groups.clone(),
             results,
             results_without_level,
+            covariates: Added::of(cohort, self.seed),
             notes: cohort.notes.clone(),
         }
     }
@@ -132,7 +140,7 @@ impl Study {
         let (columns, positives) =
             (Some(cohort.columns(set, with_level)).filter(|c| !c.is_empty())?, cohort.positives());
         let examples = examples(cohort, &columns, &positives);
-        let validation = Validation::run(classifier, &examples, self.seed);
+        let validation = Validation::run(classifier, &examples, cohort.sites(), self.seed);
         let (scores, names) = (validation.scores(), columns.iter().map(|column| cohort.features[*column].clone()));
         Some(Outcome {
             classifier,

@@ -15,6 +15,20 @@ use crate::voice::Analysis;
 const FORMAT: &str = "heedful-study-classifier";
 const VERSION: u64 = 1;
 
+/// A voice this many standard deviations from the participants' mean pitch is unlike theirs.
+const FARTHEST_PITCH: f64 = 3.5;
+/// So is one that lies further out, over all features, than this many times the distance of nine in ten participants.
+const FARTHEST: f64 = 1.25;
+
+/// Where a new voice lies among a study's.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub struct Placement {
+    /// Above zero if it is more like the positive group. Absent if it is unlike the study's participants.
+    pub score: Option<f64>,
+    /// Its distance from their mean, where 1 is as far as a voice like theirs may lie.
+    pub distance: f64,
+}
+
 /// It holds participants' scaled features, but no names and no audio.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 pub struct Saved {
@@ -91,14 +105,32 @@ impl Saved {
         }
     }
 
-    /// Above zero if the participant is more like the positive group. Absent if most of the features that it weighs
-    /// could not be measured.
-    pub fn score(&self, participant: &Participant) -> Option<f64> {
+    /// Absent if most of the features that it weighs could not be measured.
+    pub fn place(&self, participant: &Participant) -> Option<Placement> {
         let features = participant.features();
         let value = |name: &String| features.iter().find(|feature| feature.name == *name)?.value;
         let values: Vec<f64> = self.features.iter().map(|name| value(name).unwrap_or(f64::NAN)).collect();
         let weighed = || self.machine.scales.iter().zip(&values).filter(|(scale, _)| scale.counts());
         let present = weighed().filter(|(_, value)| value.is_finite()).count();
-        Some(self.machine.score(&values)).filter(|score| 2 * present > weighed().count() && score.is_finite())
+        let score =
+            Some(self.machine.score(&values)).filter(|score| 2 * present > weighed().count() && score.is_finite())?;
+        let distance = self.distance(&values, present);
+        Some(Placement { score: (distance <= 1.0).then_some(score), distance })
+    }
+
+    /// By the root mean square of its `present` z-scores, or by its pitch if that is further out.
+    fn distance(&self, values: &[f64], present: usize) -> f64 {
+        let Machine { scales, kernel } = &self.machine;
+        let rms = |row: &[f32], count: usize| (f64::from(heedful::features::dot(row, row)) / count as f64).sqrt();
+        let weighed = scales.iter().filter(|scale| scale.counts()).count();
+        let mut own: Vec<f64> = kernel.rows.iter().map(|row| rms(row, weighed)).collect();
+        own.sort_by(f64::total_cmp);
+        // A newcomer had no part in the mean and the spread, and so lies further out than those who had.
+        let usual =
+            own.get(own.len() * 9 / 10).map_or(1.0, |usual| usual.max(1.0)) * (1.0 + 4.0 / own.len().max(10) as f64);
+        let pitch =
+            self.features.iter().position(|name| name == "f0_mean").and_then(|at| scales[at].z_score(values[at]));
+        (rms(&self.machine.scaled(values), present) / (FARTHEST * usual))
+            .max(pitch.unwrap_or(0.0).abs() / FARTHEST_PITCH)
     }
 }

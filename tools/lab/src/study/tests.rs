@@ -13,8 +13,12 @@ use crate::seeded;
 use crate::sheet::tests::{damaged, seeded_cases, utf16};
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Cohort, String> {
+    read_with(&Source::default(), bytes)
+}
+
+fn read_with(source: &Source, bytes: impl AsRef<[u8]>) -> Result<Cohort, String> {
     let file = TextFile::decode(Path::new("t.csv"), bytes.as_ref()).map_err(|error| error.to_string())?;
-    Source::default().parse(file, &()).map_err(|error| error.to_string())
+    source.parse(file, &()).map_err(|error| error.to_string())
 }
 
 /// 43 participants with random labels and 100 noise features, of which `x37` is `effect` higher for the positive ones.
@@ -124,13 +128,13 @@ fn a_folds_machine_knows_nothing_of_its_test_rows() {
     let cohort = noise(1, 1, 1.0);
     let rows = examples(&cohort, &[0, 1, 37], &cohort.positives());
     for classifier in [Classifier::Pnn, Classifier::Svm] {
-        let (before, mut changed) = (Validation::run(classifier, &rows, 1), rows.clone());
+        let (before, mut changed) = (Validation::run(classifier, &rows, None, 1), rows.clone());
         changed
             .iter_mut()
             .zip(&before.folds)
             .filter(|(_, fold)| **fold == 3)
             .for_each(|(row, _)| row.values = vec![1e6, f64::NAN, -9.0]);
-        let after = Validation::run(classifier, &changed, 1);
+        let after = Validation::run(classifier, &changed, None, 1);
         assert!((0..FOLDS).all(|fold| (after.machines[fold] == before.machines[fold]) == (fold == 3)));
     }
 }
@@ -149,7 +153,7 @@ fn folds_and_permutations_go_by_participant() {
             .all(|fold| machine::counts((0..50).filter(|row| folds[*row] == fold).map(|row| positives[row])) == [3, 2])
     );
 
-    let permuted = permute(&participants, &positives, &mut seeded(1, "test", 0));
+    let permuted = permute(&participants, &positives, None, &mut seeded(1, "test", 0));
     assert!(permuted[..20].chunks(2).all(|pair| pair[0] != pair[1]) && permuted[..20] != positives[..20]);
     assert!(machine::counts(permuted[20..].iter().copied()) == [20, 10] && permuted[20..] != positives[20..]);
 }
@@ -209,6 +213,86 @@ fn a_table_that_cannot_make_a_study_says_why() {
 }
 
 #[test]
+fn the_positive_label_is_clear_or_asked_for() {
+    let positive =
+        |a: &str, b: &str| read(CLEAN.replace("ASD", a).replace("TD", b)).map(|cohort| cohort.groups[1].label.clone());
+    for (case, other) in
+        [("autistic", "non-autistic"), ("asd", "sibling"), ("pain", "no pain"), ("1", "0"), ("adhd", "typical")]
+    {
+        assert_eq!([positive(case, other), positive(other, case)], [Ok(case.into()), Ok(case.into())]);
+    }
+    for (a, b) in [("a", "b"), ("1", "2"), ("td", "control"), ("north", "south")] {
+        assert!(positive(a, b).unwrap_err().contains("Name it with --positive"), "{a}, {b}");
+    }
+}
+
+/// 60 participants at three sites, numbered group by group. Cases are older. `pitch` follows age, and `own` the label.
+fn with_background(own: f64) -> String {
+    let (mut text, mut rng) =
+        ("participant,label,subject_id,Kennung,SiteCode,age,sex,pitch,own".to_owned(), seeded(1, "test", 0));
+    for number in 0..60 {
+        let (case, [a, b, c]) = (f64::from(number < 30), [0; 3].map(|_| rng.sample::<f64, _>(StandardNormal)));
+        let (label, age, sex) =
+            (["control", "case"][case as usize], 30.0 + 6.0 * case + 3.0 * a, ["F", "m"][number % 2]);
+        let (site, pitch, own) = (1 + number % 3, 400.0 - 3.0 * age + 3.0 * b, c + own * case);
+        write!(text, "\np{number},{label},{number}.5,{},{site},{age:.4},{sex},{pitch:.4},{own:.4}", 1000 + 7 * number)
+            .unwrap();
+    }
+    text
+}
+
+#[test]
+fn identifiers_and_background_are_no_features_unless_named() {
+    let cohort = read(with_background(0.0)).unwrap();
+    assert_eq!(cohort.features, ["pitch", "own"]);
+    assert!(cohort.notes[0].contains("subject_id, kennung, sitecode, age, sex"), "{:?}", cohort.notes);
+    let named = Source { feature_columns: vec!["kennung".into()], ..Source::default() };
+    assert_eq!(read_with(&named, with_background(0.0)).unwrap().features, ["kennung", "pitch", "own"]);
+}
+
+#[test]
+fn the_voice_adds_only_what_the_covariates_lack() {
+    let source = Source { covariates: ["age", "sex", "sitecode"].map(Into::into).into(), ..Source::default() };
+    let added = |own| {
+        let report = Study { seed: 1, permutations: 0 }.run(&read_with(&source, with_background(own)).unwrap(), &());
+        assert!(report.results.iter().all(|it| it.figures.auc > 0.75) && report.to_text().contains("adds to age, sex"));
+        report.covariates.unwrap()
+    };
+    let (nothing, much) = (added(0.0), added(4.0));
+    assert!(
+        nothing.alone.auc > 0.8 && nothing.with_voice.iter().all(|it| it.auc_gain_interval[0] <= 0.0),
+        "{nothing:?}"
+    );
+    assert!(much.with_voice.iter().all(|it| it.auc_gain_interval[0] > 0.0), "{much:?}");
+
+    let text = with_background(0.0);
+    let european =
+        format!("\u{feff}{}", text.replace(',', ";").replace('.', ",").replace('\n', "\r\n").replace(";F;", "; f ;"));
+    let cohort = read_with(&source, &text).unwrap();
+    assert_eq!(read_with(&source, european).unwrap(), cohort);
+    assert_eq!(read_with(&source, cohort.to_csv()).unwrap().to_csv(), cohort.to_csv());
+}
+
+#[test]
+fn each_site_can_be_a_fold() {
+    let by =
+        |column: &str| read_with(&Source { folds_by: Some(column.into()), ..Source::default() }, with_background(4.0));
+    let cohort = by("SiteCode").unwrap();
+    let (sites, positives) = (cohort.sites().unwrap(), cohort.positives());
+    assert!(
+        cohort.people.iter().zip(sites).all(|(who, site)| who.participant[1..].parse::<usize>().unwrap() % 3 == *site)
+    );
+    let report = Study { seed: 1, permutations: 2 }.run(&cohort, &());
+    assert!(report.to_text().contains("3 folds, one for each sitecode") && report.results[0].figures.auc > 0.9);
+    let permuted = permute(&cohort.participants(), &positives, Some(sites), &mut seeded(1, "test", 0));
+    assert!(
+        permuted != positives
+            && (0..3).all(|site| (0..60).filter(|row| sites[*row] == site && permuted[*row]).count() == 10)
+    );
+    assert!(by("label").unwrap_err().contains("without the label \"case\", 0 are labelled \"case\""));
+}
+
+#[test]
 fn labels_stay_text_in_the_page_and_the_table() {
     let cohort = read(CLEAN.replace("ASD", "=<script>")).unwrap();
     let page = Study { seed: 1, permutations: 2 }.run(&cohort, &()).to_html();
@@ -234,7 +318,7 @@ fn open(text: impl AsRef<[u8]>) -> Result<Saved, String> {
 
 #[test]
 fn a_saved_classifier_is_refused_if_it_is_newer_damaged_or_foreign() {
-    assert_eq!(open(saved()).unwrap().score(&Default::default()), None);
+    assert_eq!(open(saved()).unwrap().place(&Default::default()), None);
     assert!(open(saved().replace("\"version\":1", "\"version\":2")).unwrap_err().contains("needs a newer Heedful"));
     assert!(open(saved().replace("\"weights\":[", "\"weights\":[1,")).unwrap_err().contains("damaged"));
     assert!(open(saved().replace("f0_sd", "mfcc_1")).unwrap_err().contains("needs \"mfcc_1\""));
@@ -255,6 +339,6 @@ proptest! {
 
     #[test]
     fn damaged_classifiers_never_panic(bytes in damaged(saved().leak())) {
-        prop_assert!(open(bytes).map_or(true, |saved| saved.score(&Default::default()).is_none()));
+        prop_assert!(open(bytes).map_or(true, |saved| saved.place(&Default::default()).is_none()));
     }
 }

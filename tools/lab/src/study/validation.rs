@@ -32,8 +32,9 @@ pub(super) fn deal<T>(examples: &[Example<T>], folds: usize, rng: &mut Rng) -> V
     people.iter().zip(fold_of).flat_map(|(rows, fold)| std::iter::repeat_n(fold, rows.len())).collect()
 }
 
-/// A participant with both labels swaps them or not. Those with one label exchange theirs.
-pub(super) fn permute(participants: &[usize], positives: &[bool], rng: &mut Rng) -> Vec<bool> {
+/// A participant with both labels swaps them or not. Those with one label exchange theirs, within their site if the
+/// folds go by site.
+pub(super) fn permute(participants: &[usize], positives: &[bool], sites: Option<&[usize]>, rng: &mut Rng) -> Vec<bool> {
     let (mut permuted, mut singles, mut row) = (positives.to_vec(), Vec::new(), 0);
     for rows in participants.chunk_by(|a, b| a == b) {
         match rows.len() {
@@ -45,8 +46,13 @@ pub(super) fn permute(participants: &[usize], positives: &[bool], rng: &mut Rng)
     }
     let mut sources = singles.clone();
     sources.shuffle(rng);
+    [&mut singles, &mut sources].into_iter().for_each(|rows| rows.sort_by_key(|row| sites.map(|sites| sites[*row])));
     singles.into_iter().zip(sources).for_each(|(row, source)| permuted[row] = positives[source]);
     permuted
+}
+
+pub(super) fn fold_count(sites: Option<&[usize]>) -> usize {
+    sites.and_then(|sites| sites.iter().max()).map_or(FOLDS, |last| last + 1)
 }
 
 /// One machine for each fold, fitted without it.
@@ -58,13 +64,13 @@ pub(super) struct Validation<'a> {
 
 impl<'a> Validation<'a> {
     /// The same seed and labels give the same folds, whatever the classifier and the features.
-    pub fn run(classifier: Classifier, examples: &'a [Example<f64>], seed: u64) -> Self {
-        let folds = deal(examples, FOLDS, &mut seeded(seed, "folds", 0));
+    pub fn run(classifier: Classifier, examples: &'a [Example<f64>], sites: Option<&[usize]>, seed: u64) -> Self {
+        let folds = sites.map_or_else(|| deal(examples, FOLDS, &mut seeded(seed, "folds", 0)), <[usize]>::to_vec);
         let fit = |fold: usize| {
             let train: Vec<_> = examples.iter().zip(&folds).filter(|(_, of)| **of != fold).map(|(e, _)| e).collect();
             Machine::fit(classifier, &train, &mut seeded(seed, "tuning", fold as u64))
         };
-        Self { examples, machines: (0..FOLDS).map(fit).collect(), folds }
+        Self { examples, machines: (0..fold_count(sites)).map(fit).collect(), folds }
     }
 
     /// Each row's score, from the machine that has not met its participant.

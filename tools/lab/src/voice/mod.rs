@@ -1,5 +1,6 @@
 //! Finds and measures the child's vocalizations in recordings, on all cores and in little memory.
 
+mod codes;
 mod picture;
 mod rows;
 mod speakers;
@@ -7,7 +8,7 @@ mod speakers;
 mod tests;
 
 use std::collections::VecDeque;
-use std::ops::Range;
+use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
@@ -16,10 +17,10 @@ use heedful::voice::{Analyzer, Conditions, Excerpt, Segmenter, Settings, Setting
 use serde::{Deserialize, Serialize};
 
 pub use self::picture::{PICTURE_SECONDS, picture};
-pub use self::rows::{Rows, significant};
+pub use self::rows::{Cell, Rows, Sink, significant};
 pub use self::speakers::Selection;
 use self::speakers::Speakers;
-use crate::annotations::Annotations;
+use crate::annotations::{Annotations, Locator, check_length};
 use crate::audio::{AudioError, AudioFile};
 use crate::ordered::{self, Outlet};
 use crate::sheet::TextError;
@@ -27,8 +28,8 @@ use crate::{Meter, Progress};
 
 /// How many vocalizations a recording may be ahead of its turn.
 const AHEAD: usize = 64;
-/// Annotations that reach further beyond the recording's end belong to another one.
-const SLACK_SECONDS: f64 = 1.0;
+/// Borders are known to half a frame, so less than that is no overlap.
+const LEAST_OVERLAP_SECONDS: f64 = heedful::voice::FRAME_SECONDS / 2.0 + 1e-9;
 
 /// Why a recording could not be analysed.
 #[derive(Debug, thiserror::Error)]
@@ -53,6 +54,22 @@ pub struct Recording {
     pub annotations: Option<PathBuf>,
 }
 
+impl Recording {
+    /// Each of `paths`, with its annotations if there is a place for them; see [`Locator::new`].
+    pub fn all(paths: Vec<PathBuf>, annotations: Option<&Path>) -> Result<Vec<Result<Self, TextError>>, TextError> {
+        let locator = annotations.map(|place| Locator::new(place, &paths)).transpose()?;
+        let one =
+            |path: PathBuf| Ok(Self { annotations: locator.as_ref().map(|it| it.find(&path)).transpose()?, path });
+        Ok(paths.into_iter().map(one).collect())
+    }
+
+    /// As [`Recording::all`], where each must have annotations. Without a place for them, they lie beside it.
+    pub fn all_annotated(paths: Vec<PathBuf>, annotations: Option<&Path>) -> Result<Vec<Self>, TextError> {
+        let locator = annotations.map_or_else(|| Ok(Locator::beside(&paths)), |place| Locator::new(place, &paths))?;
+        paths.into_iter().map(|path| Ok(Self { annotations: Some(locator.find(&path)?), path })).collect()
+    }
+}
+
 /// For each recording: its vocalizations in order, then `Done` or `Failed`.
 #[derive(Debug)]
 pub enum Finding {
@@ -74,10 +91,20 @@ pub enum Finding {
 pub struct Summary {
     /// Its number of frames.
     pub frames: usize,
-    /// How many vocalizations were dropped because an adult spoke.
+    /// How many vocalizations were dropped because someone else spoke.
     pub overlapped: usize,
     /// What its user should know: that it is damaged, or why nothing was found.
     pub notes: Vec<String>,
+}
+
+impl Summary {
+    /// Its notes, and how many vocalizations were dropped.
+    pub fn remarks(&self) -> impl Iterator<Item = String> {
+        let (count, plural) = (self.overlapped, if self.overlapped == 1 { "" } else { "s" });
+        let dropped =
+            (count > 0).then(|| format!("dropped {count} vocalization{plural} that another speaker overlaps"));
+        self.notes.iter().cloned().chain(dropped)
+    }
 }
 
 /// How recordings are analysed.
@@ -87,6 +114,9 @@ pub struct Analysis {
     pub settings: Settings,
     /// For the annotations.
     pub selection: Selection,
+    /// The one channel to read, from 1. It belongs to the recordings at hand, so a classifier does not keep it.
+    #[serde(skip)]
+    pub channel: Option<NonZeroU16>,
 }
 
 impl Analysis {
@@ -100,19 +130,33 @@ impl Analysis {
         progress.begin("measuring", Meter::UNITS * recordings.len() as u64);
         let work = |(index, recording), outlet: &Outlet<(usize, Finding)>| {
             let send = |finding| outlet.send((index, finding));
-            let outcome = self.recording(recording, &mut Meter::new(progress), &|| outlet.is_closed(), &send);
+            let outcome = self.recording(
+                recording,
+                &mut Meter::new(progress),
+                &|| outlet.is_closed() || progress.is_cancelled(),
+                &send,
+            );
             send(outcome.map_or_else(Finding::Failed, Finding::Done));
         };
-        ordered::run(recordings.iter().enumerate().collect(), AHEAD, work, |(index, finding)| report(index, finding))
+        ordered::run(recordings.iter().enumerate().collect(), Some(AHEAD), work, |(index, finding)| {
+            report(index, finding)
+        })
     }
 
-    /// Whether a file of annotations can be used, without the work of analysing its recording.
-    pub fn check(&self, annotations: &Path) -> Result<(), TextError> {
-        self.speakers(annotations).map(drop)
+    /// Refuses a choice of tiers or types where there are no annotations to choose in.
+    pub fn check_needs(&self, annotations: Option<&Path>) -> Result<(), &'static str> {
+        (annotations.is_some() || self.selection == Selection::default())
+            .then_some(())
+            .ok_or("tiers and types need --annotations")
     }
 
-    fn speakers(&self, annotations: &Path) -> Result<Speakers, TextError> {
-        self.selection.apply(&Annotations::read(annotations)?)
+    /// Whether a recording's annotations can be used, without the work of analysing it.
+    pub fn check(&self, recording: &Recording) -> Result<(), TextError> {
+        self.speakers(recording).map(drop)
+    }
+
+    fn speakers(&self, Recording { path, annotations }: &Recording) -> Result<Option<Speakers>, TextError> {
+        annotations.as_ref().map(|annotations| self.selection.apply(&Annotations::read(annotations, path)?)).transpose()
     }
 
     fn recording(
@@ -122,16 +166,13 @@ impl Analysis {
         is_stopped: &dyn Fn() -> bool,
         send: &dyn Fn(Finding),
     ) -> Result<Summary, VoiceError> {
-        let speakers = recording.annotations.as_deref().map(|path| self.speakers(path)).transpose()?;
-        let (mut file, mut survey) = (AudioFile::open(&recording.path)?, Survey::default());
+        let speakers = self.speakers(recording)?;
+        let open = || AudioFile::open(&recording.path).map(|file| file.with_channel(self.channel));
+        let (mut file, mut survey) = (open()?, Survey::default());
         file.stream_16k_until(is_stopped, |samples| survey.push(samples))?;
         let (conditions, length, damage) = (survey.finish(), file.seconds_read(), file.damage());
-        let last =
-            speakers.iter().flat_map(|speakers| &speakers.child).find(|i| i.seconds.end > length + SLACK_SECONDS);
-        if let (Some(last), Some(path), None) = (last, &recording.annotations, &damage) {
-            let cause =
-                format!("it marks {:.1} s, but {} lasts {length:.1} s", last.seconds.end, recording.path.display());
-            return Err(TextError { path: path.clone(), line: Some(last.line), cause }.into());
+        if let (Some(speakers), Some(path), None) = (&speakers, &recording.annotations, &damage) {
+            check_length(path, &speakers.child, &recording.path, length)?;
         }
 
         let spans = speakers.as_ref().map(|speakers| speakers.child.iter().map(|i| i.seconds.clone()).collect());
@@ -142,7 +183,9 @@ impl Analysis {
             let mut take = |excerpts: &mut Vec<Excerpt>| {
                 for excerpt in excerpts.drain(..) {
                     match &speakers {
-                        Some(speakers) if speakers.adults.iter().any(|adult| overlaps(adult, &excerpt.seconds())) => {
+                        Some(speakers)
+                            if speakers.others.overlap_seconds(&excerpt.seconds()) > LEAST_OVERLAP_SECONDS =>
+                        {
                             overlapped += 1;
                         }
                         _ => {
@@ -153,7 +196,7 @@ impl Analysis {
                     }
                 }
             };
-            AudioFile::open(&recording.path)?.stream_16k_until(is_stopped, |samples| {
+            open()?.stream_16k_until(is_stopped, |samples| {
                 segmenter.push(samples, &mut excerpts);
                 take(&mut excerpts);
                 samples_read += samples.len();
@@ -172,7 +215,8 @@ impl Analysis {
             Some(speakers) if speakers.child.is_empty() => Some("the child's tier is empty".into()),
             _ => Some(format!("no vocalization rises above the threshold of {threshold_dbfs:.0} dBFS")),
         };
-        Ok(Summary { frames, overlapped, notes: damage.into_iter().chain(nothing).collect() })
+        let unused = speakers.and_then(|speakers| speakers.note);
+        Ok(Summary { frames, overlapped, notes: [damage, unused, nothing].into_iter().flatten().collect() })
     }
 
     /// Gives `cut` a function that has each excerpt measured on any core, and sent in its order.
@@ -202,28 +246,5 @@ impl Analysis {
             pending.into_iter().flatten().for_each(send);
             outcome
         })
-    }
-}
-
-/// Borders are known to half a frame, so less than that is no overlap.
-fn overlaps(a: &Range<f64>, b: &Range<f64>) -> bool {
-    a.end.min(b.end) - a.start.max(b.start) > heedful::voice::FRAME_SECONDS / 2.0 + 1e-9
-}
-
-/// The annotations in `folder` that have the recording's name.
-pub fn annotations_in(folder: &Path, recording: &Path) -> Result<PathBuf, TextError> {
-    let failed = |cause: String| TextError { path: folder.into(), line: None, cause };
-    let is_match = |path: &PathBuf| {
-        let known =
-            |extension: &std::ffi::OsStr| ["textgrid", "eaf", "txt"].iter().any(|e| extension.eq_ignore_ascii_case(e));
-        path.extension().is_some_and(known)
-            && path.file_stem().zip(recording.file_stem()).is_some_and(|(a, b)| a.eq_ignore_ascii_case(b))
-    };
-    let entries = folder.read_dir().map_err(|error| failed(error.to_string()))?;
-    let mut found: Vec<PathBuf> = entries.flatten().map(|entry| entry.path()).filter(is_match).collect();
-    match found.len() {
-        1 => Ok(found.remove(0)),
-        0 => Err(failed(format!("it holds no .TextGrid, .eaf or .txt named like {}", recording.display()))),
-        _ => Err(failed(format!("it holds several annotations named like {}", recording.display()))),
     }
 }

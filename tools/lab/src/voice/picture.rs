@@ -1,5 +1,6 @@
 //! Draws pitch and formants on the spectrogram.
 
+use std::num::NonZeroU16;
 use std::ops::Range;
 use std::path::Path;
 
@@ -24,9 +25,14 @@ const TRACKS: [(Measure, Colour); 5] = [
 const VOCALIZATION: Colour = [86, 180, 233];
 
 /// A PNG of a stretch of the recording, with those of `vocalizations` that lie in it.
-pub fn picture(path: &Path, seconds: Range<f64>, vocalizations: &[Vocalization]) -> Result<Vec<u8>, AudioError> {
+pub fn picture(
+    path: &Path,
+    channel: Option<NonZeroU16>,
+    seconds: Range<f64>,
+    vocalizations: &[Vocalization],
+) -> Result<Vec<u8>, AudioError> {
     let sample = |seconds: f64| (seconds * f64::from(SAMPLE_RATE)) as usize;
-    let sound = audio::excerpt(path, sample(seconds.start)..sample(seconds.end))?;
+    let sound = audio::excerpt(path, channel, sample(seconds.start)..sample(seconds.end))?;
     let x_of = |at: f64| PLOT.start + ((at - seconds.start) / (seconds.end - seconds.start) * PLOT.len() as f64) as i32;
     let y_of = |hz: f32| SPECTROGRAM.end - (hz / TOP_HZ * SPECTROGRAM.len() as f32) as i32;
 

@@ -1,10 +1,11 @@
-//! Measures as CSV: a row for each vocalization, or for each frame.
+//! Measures as a table: a row for each vocalization, or for each frame.
 
 use std::io::{self, Write};
 use std::path::Path;
 
 use heedful::journal::inert;
 use heedful::voice::{FRAME_SECONDS, Frame, Measure, Statistic, Vocalization};
+use serde::{Serialize, Serializer};
 
 /// A number to six significant digits, without an exponent; empty if it is missing.
 pub fn significant(value: Option<f64>) -> String {
@@ -17,19 +18,76 @@ pub fn significant(value: Option<f64>) -> String {
     value.map(|value| format!("{value:.*}", decimals(value))).unwrap_or_default()
 }
 
-/// Writes one table for any number of recordings.
-pub struct Rows<W: Write> {
-    writer: csv::Writer<W>,
+/// One value of a row.
+#[derive(Debug, Clone, PartialEq)]
+#[allow(missing_docs)]
+pub enum Cell {
+    Text(String),
+    Count(Option<usize>),
+    /// With so many decimals.
+    Seconds(f64, usize),
+    Measured(Option<f64>),
+}
+
+impl Serialize for Cell {
+    fn serialize<S: Serializer>(&self, serializer: S) -> Result<S::Ok, S::Error> {
+        match self {
+            Self::Text(text) => text.serialize(serializer),
+            Self::Count(count) => count.serialize(serializer),
+            Self::Seconds(seconds, _) => ((seconds * 1e4).round() / 1e4).serialize(serializer),
+            Self::Measured(value) => value.serialize(serializer),
+        }
+    }
+}
+
+/// Where rows go, the header first.
+pub trait Sink {
+    /// Takes one row.
+    fn row(&mut self, cells: impl Iterator<Item = Cell>) -> io::Result<()>;
+    /// A recording is at its end.
+    fn end(&mut self) -> io::Result<()> {
+        Ok(())
+    }
+}
+
+impl Sink for Vec<Vec<Cell>> {
+    fn row(&mut self, cells: impl Iterator<Item = Cell>) -> io::Result<()> {
+        self.push(cells.collect());
+        Ok(())
+    }
+}
+
+impl<W: Write> Sink for csv::Writer<W> {
+    fn row(&mut self, cells: impl Iterator<Item = Cell>) -> io::Result<()> {
+        let text = |cell| match cell {
+            Cell::Text(text) => inert(text),
+            Cell::Count(count) => count.map(|count| count.to_string()).unwrap_or_default(),
+            Cell::Seconds(seconds, decimals) => format!("{seconds:.decimals$}"),
+            Cell::Measured(value) => significant(value),
+        };
+        self.write_record(cells.map(text)).map_err(|error| match error.into_kind() {
+            csv::ErrorKind::Io(error) => error,
+            other => io::Error::other(format!("{other:?}")),
+        })
+    }
+
+    fn end(&mut self) -> io::Result<()> {
+        self.flush()
+    }
+}
+
+/// Makes one table for any number of recordings.
+pub struct Rows<S> {
+    sink: S,
     by_frame: bool,
     /// The present recording's frames and vocalizations so far.
     frames: usize,
     vocalizations: usize,
 }
 
-impl<W: Write> Rows<W> {
-    /// Writes the header.
-    pub fn new(output: W, by_frame: bool) -> io::Result<Self> {
-        let mut rows = Self { writer: csv::Writer::from_writer(output), by_frame, frames: 0, vocalizations: 0 };
+impl<S: Sink> Rows<S> {
+    /// Gives the header.
+    pub fn new(mut sink: S, by_frame: bool) -> io::Result<Self> {
         let (first, suffixes): (&[&str], &[&str]) = match by_frame {
             true => (&["file", "time", "vocalization", "type"], &[""]),
             false => (
@@ -38,30 +96,28 @@ impl<W: Write> Rows<W> {
             ),
         };
         let measures = Measure::ALL.iter().flat_map(|measure| suffixes.iter().map(|suffix| measure.name() + suffix));
-        rows.write(first.iter().map(ToString::to_string).chain(measures))?;
-        Ok(rows)
+        sink.row(first.iter().map(ToString::to_string).chain(measures).map(Cell::Text))?;
+        Ok(Self { sink, by_frame, frames: 0, vocalizations: 0 })
     }
 
     /// The next vocalization of the recording at `path`.
     pub fn add(&mut self, path: &Path, kind: &str, vocalization: &Vocalization) -> io::Result<()> {
         self.vocalizations += 1;
-        let (number, kind) = (self.vocalizations.to_string(), inert(kind.into()));
+        let number = Some(self.vocalizations);
         if self.by_frame {
             self.pause_until(path, vocalization.first_frame)?;
-            return vocalization
-                .frames
-                .iter()
-                .try_for_each(|frame| self.frame(path, [number.clone(), kind.clone()], frame));
+            return vocalization.frames.iter().try_for_each(|frame| self.frame(path, number, kind, frame));
         }
         let seconds = vocalization.seconds();
         let [start, end, duration] =
-            [seconds.start, seconds.end, seconds.end - seconds.start].map(|s| format!("{s:.2}"));
-        let first = [name(path), number, start, end, duration, kind, significant(Some(vocalization.voiced_ratio()))];
+            [seconds.start, seconds.end, seconds.end - seconds.start].map(|s| Cell::Seconds(s, 2));
+        let voiced = Cell::Measured(Some(vocalization.voiced_ratio()));
+        let first = [name(path), Cell::Count(number), start, end, duration, Cell::Text(kind.into()), voiced];
         let statistics = Measure::ALL.map(|measure| vocalization.statistics(measure));
         let values = statistics
             .iter()
-            .flat_map(|of| Statistic::ALL.map(|statistic| significant(of.and_then(|of| of.get(statistic)))));
-        self.write(first.into_iter().chain(values))
+            .flat_map(|of| Statistic::ALL.map(|statistic| Cell::Measured(of.and_then(|of| of.get(statistic)))));
+        self.sink.row(first.into_iter().chain(values))
     }
 
     /// Ends a recording of so many frames.
@@ -70,28 +126,26 @@ impl<W: Write> Rows<W> {
             self.pause_until(path, frames)?;
         }
         (self.frames, self.vocalizations) = (0, 0);
-        self.writer.flush()
+        self.sink.end()
+    }
+
+    /// What has taken the rows.
+    pub fn into_sink(self) -> S {
+        self.sink
     }
 
     fn pause_until(&mut self, path: &Path, frame: usize) -> io::Result<()> {
-        (self.frames..frame).try_for_each(|_| self.frame(path, Default::default(), &Frame::default()))
+        (self.frames..frame).try_for_each(|_| self.frame(path, None, "", &Frame::default()))
     }
 
-    fn frame(&mut self, path: &Path, place: [String; 2], frame: &Frame) -> io::Result<()> {
-        let time = format!("{:.4}", (self.frames as f64 + 0.5) * FRAME_SECONDS);
+    fn frame(&mut self, path: &Path, number: Option<usize>, kind: &str, frame: &Frame) -> io::Result<()> {
+        let time = Cell::Seconds((self.frames as f64 + 0.5) * FRAME_SECONDS, 4);
         self.frames += 1;
-        let values = Measure::ALL.map(|measure| significant(frame.get(measure).map(f64::from)));
-        self.write([name(path), time].into_iter().chain(place).chain(values))
-    }
-
-    fn write(&mut self, cells: impl Iterator<Item = String>) -> io::Result<()> {
-        self.writer.write_record(cells).map_err(|error| match error.into_kind() {
-            csv::ErrorKind::Io(error) => error,
-            other => io::Error::other(format!("{other:?}")),
-        })
+        let values = Measure::ALL.map(|measure| Cell::Measured(frame.get(measure).map(f64::from)));
+        self.sink.row([name(path), time, Cell::Count(number), Cell::Text(kind.into())].into_iter().chain(values))
     }
 }
 
-fn name(path: &Path) -> String {
-    inert(path.display().to_string())
+fn name(path: &Path) -> Cell {
+    Cell::Text(path.display().to_string())
 }

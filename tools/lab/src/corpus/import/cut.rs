@@ -3,6 +3,7 @@
 use std::collections::HashMap;
 use std::fs::{self, File};
 use std::io::BufWriter;
+use std::num::NonZeroU16;
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
 
@@ -12,7 +13,7 @@ use hound::{SampleFormat, WavSpec, WavWriter};
 use rayon::prelude::*;
 use sha2::{Digest, Sha256};
 
-use super::{ImportError, Label, Piece, Plan, Recording};
+use super::{Import, ImportError, Label, Piece, Plan, Recording};
 use crate::Progress;
 use crate::audio::{AudioError, AudioFile};
 
@@ -59,13 +60,13 @@ impl From<AudioError> for Failure {
 pub(super) fn all(
     plan: &mut Plan,
     folder: &Path,
-    skip_unreadable: bool,
+    &Import { skip_unreadable, channel, .. }: &Import,
     progress: &dyn Progress,
 ) -> Result<Vec<Cut>, ImportError> {
     fs::create_dir(folder.join("clips")).map_err(ImportError::writing(folder))?;
     progress.begin("cutting clips", plan.recordings.len() as u64);
     let one = |(index, recording)| {
-        let result = cut(recording, index, folder);
+        let result = cut(recording, channel, index, folder);
         progress.advance(1);
         result
     };
@@ -138,7 +139,12 @@ fn remove_others(kept: &[Cut], folder: &Path) -> std::io::Result<()> {
 }
 
 /// One recording's clips, and what was wrong with its audio.
-fn cut(recording: &Recording, index: usize, folder: &Path) -> Result<(Vec<Cut>, Option<String>), Failure> {
+fn cut(
+    recording: &Recording,
+    channel: Option<NonZeroU16>,
+    index: usize,
+    folder: &Path,
+) -> Result<(Vec<Cut>, Option<String>), Failure> {
     let mut pieces = recording.pieces.clone();
     if let ([Piece { seconds, .. }], true) = (&mut pieces[..], recording.maybe_cut) {
         let mut file = AudioFile::open(&recording.path)?;
@@ -152,7 +158,7 @@ fn cut(recording: &Recording, index: usize, folder: &Path) -> Result<(Vec<Cut>, 
     }
     pieces.sort_by(|a, b| a.seconds.start.total_cmp(&b.seconds.start));
 
-    let mut file = AudioFile::open(&recording.path)?;
+    let mut file = AudioFile::open(&recording.path)?.with_channel(channel);
     let mut cutter = Cutter { folder, recording: index, waiting: &pieces, open: Vec::new(), done: Vec::new(), at: 0 };
     let mut written = Ok(());
     file.stream_16k(|samples| {

@@ -96,10 +96,15 @@ impl LabelMap {
     pub fn insert(&mut self, label: &str, meaning: Meaning) {
         self.0.insert(key(label), meaning);
     }
+
+    /// Looks labels up here, and then among the common ones.
+    pub(crate) fn protest_or_not(&self) -> Labeller<'_> {
+        Labeller::new(self, COMMON)
+    }
 }
 
 /// Looks labels up, and remembers those that it does not know, so that the user hears of them all at once.
-pub(super) struct Labeller<'a> {
+pub(crate) struct Labeller<'a> {
     user: &'a LabelMap,
     built_in: BuiltIn,
     used: BTreeSet<String>,
@@ -107,19 +112,19 @@ pub(super) struct Labeller<'a> {
 }
 
 impl<'a> Labeller<'a> {
-    pub fn new(user: &'a LabelMap, built_in: BuiltIn) -> Self {
+    pub(super) fn new(user: &'a LabelMap, built_in: BuiltIn) -> Self {
         Self { user, built_in, used: BTreeSet::new(), unknown: BTreeMap::new() }
     }
 
     /// The label with its class, unless it is skipped or unknown.
-    pub fn label(&mut self, typed: &str) -> Option<Label> {
+    pub(super) fn label(&mut self, typed: &str) -> Option<Label> {
         let name = key(typed);
         let built_in = self.built_in.iter().find(|(_, names)| names.contains(&&*name)).map(|(meaning, _)| *meaning);
         self.label_by(&[&name], built_in)
     }
 
     /// As [`Labeller::label`], for a label that users may call by any of `names`. The first goes into the manifest.
-    pub fn label_by(&mut self, names: &[&str], built_in: Option<Meaning>) -> Option<Label> {
+    pub(super) fn label_by(&mut self, names: &[&str], built_in: Option<Meaning>) -> Option<Label> {
         let name = key(names[0]);
         let given = names.iter().find_map(|name| self.user.0.get_key_value(&key(name)));
         self.used.extend(given.map(|(name, _)| name.clone()));
@@ -131,6 +136,11 @@ impl<'a> Labeller<'a> {
                 None
             }
         }
+    }
+
+    /// Absent if the label is skipped or unknown.
+    pub fn is_protest(&mut self, typed: &str) -> Option<bool> {
+        self.label(typed).map(|label| label.class == Class::Protest)
     }
 
     /// Fails if any label was unknown. The note names the user's labels that never came up: they may be mistyped.

@@ -30,7 +30,7 @@ pub use self::summary::Summary;
 use super::{Clip, Condition, Corpus, CorpusError, Open, Split, Strength};
 use crate::Progress;
 use crate::audio::AudioError;
-use crate::sheet::{self, TextError};
+use crate::sheet::{self, TextError, fold};
 
 /// Why no corpus was made.
 #[derive(Debug, thiserror::Error)]
@@ -127,6 +127,8 @@ pub struct Import {
     pub open: Open,
     /// Leave out the recordings that cannot be used, instead of stopping.
     pub skip_unreadable: bool,
+    /// The one channel to take from each recording, from 1.
+    pub channel: Option<std::num::NonZeroU16>,
 }
 
 /// What a layout's reader finds.
@@ -223,6 +225,7 @@ impl Import {
             seed: 1,
             open: Open::No,
             skip_unreadable: false,
+            channel: None,
         }
     }
 
@@ -237,14 +240,14 @@ impl Import {
         splitter.assign(planned)?;
 
         let staging = write::staging(&self.output)?;
-        let cuts = cut::all(&mut plan, staging.path(), self.skip_unreadable, progress)?;
+        let cuts = cut::all(&mut plan, staging.path(), self, progress)?;
         let group = |cut: &cut::Cut| plan.recordings[cut.recording].group();
         let splits = splitter.assign(cuts.iter().map(|cut| (group(cut), &cut.label, cut.samples)))?;
         let clip = |cut: &cut::Cut| Clip {
             path: cut.path.clone(),
             class: cut.label.class,
             label: cut.label.name.clone(),
-            split: splits[&group(cut).to_lowercase()],
+            split: splits[&fold(group(cut))],
             group: group(cut).into(),
             condition: Condition::Clean,
             strength: cut.label.strength,

@@ -6,7 +6,7 @@ use std::path::Path;
 use super::labels::{BuiltIn, EMOTIONAL, PROTEST, SPEECH};
 use super::source::{Source, name};
 use super::{ImportError, Labeller, Meaning, Plan};
-use crate::sheet::Sheet;
+use crate::sheet::{Sheet, fold};
 
 pub(super) const TABLE: &str = "dataset_file_directory.csv";
 
@@ -25,7 +25,7 @@ pub(super) fn plan(source: &Source, labeller: &mut Labeller) -> Result<Plan, Imp
         return Err(ImportError::Invalid(format!("{folder} must hold one {TABLE}, but holds {count}")));
     };
     let (sheet, [file, participant, label]) = Sheet::open(table, ["Filename", "Participant", "Label"])?;
-    let mut by_name: Vec<_> = source.recordings.iter().map(|path| (name(path).to_lowercase(), path)).collect();
+    let mut by_name: Vec<_> = source.recordings.iter().map(|path| (fold(&name(path)), path)).collect();
     by_name.sort();
     let (mut plan, mut listed) = (Plan::default(), HashSet::new());
     for row in sheet.rows() {
@@ -33,7 +33,7 @@ pub(super) fn plan(source: &Source, labeller: &mut Labeller) -> Result<Plan, Imp
         let mut path = table.parent().unwrap_or(Path::new("")).join(row.path(file)?);
         // People move the clips into folders. A clip that is nowhere is reported when it is read.
         if !path.is_file() {
-            let wanted = name(&path).to_lowercase();
+            let wanted = fold(&name(&path));
             let from = &by_name[by_name.partition_point(|(name, _)| *name < wanted)..];
             match &from[..from.partition_point(|(name, _)| *name == wanted)] {
                 [] => {}

@@ -2,10 +2,8 @@
 
 use std::path::{Path, PathBuf};
 
-use walkdir::{DirEntry, WalkDir};
-
 use super::ImportError;
-use crate::audio::{self, AudioError};
+use crate::audio::{AudioError, Found};
 
 pub(super) struct Source {
     pub folder: PathBuf,
@@ -21,13 +19,10 @@ impl Source {
         if !metadata.is_dir() {
             return Err(ImportError::Invalid(format!("{} is a file; give the folder that holds it", folder.display())));
         }
-        let mut recordings = audio::recordings(&[folder.into()]).into_iter().collect::<Result<Vec<_>, _>>()?;
+        let Found { recordings, passed_over: mut others } = Found::of(&[folder.into()]);
+        let mut recordings = recordings.into_iter().collect::<Result<Vec<_>, _>>()?;
         recordings.sort();
-        let shown = |entry: &DirEntry| entry.depth() == 0 || !name(entry.path()).starts_with('.');
-        // The search for recordings has already reported any folder that cannot be read.
-        let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name().into_iter().filter_entry(shown);
-        let files = entries.flatten().filter(|entry| entry.file_type().is_file()).map(DirEntry::into_path);
-        let others = files.filter(|path| recordings.binary_search(path).is_err()).collect();
+        others.retain(|path| !name(path).starts_with('.'));
         Ok(Self { folder: folder.into(), recordings, others })
     }
 

@@ -131,7 +131,7 @@ fn labelled_stretches_are_cut_to_the_sample_and_protest_is_cut_out_of_the_rest()
     let original = crate::audio::read_mono_16k(lab.path("visit.wav")).unwrap();
     assert_eq!(corpus.audio(&corpus.clips[2]).unwrap(), original[32_000..48_000]);
     for reason in
-        ["unmarked.wav,it has no TextGrid", "throughout it,line 3: music", "a stretch\",line 4", "skipped,line 5"]
+        ["unmarked.wav,it has no annotations", "throughout it,line 3: music", "a stretch\",line 4", "skipped,line 5"]
     {
         assert!(left_out(&corpus).contains(reason), "{reason}");
     }

@@ -1,4 +1,4 @@
-//! Every other container and codec, through Symphonia.
+//! FLAC, and Ogg with Vorbis, Opus or FLAC, through Symphonia.
 
 use std::fs::File;
 use std::io::ErrorKind;
@@ -13,6 +13,9 @@ use symphonia::core::io::MediaSourceStream;
 
 use super::{Cause, Reading};
 
+/// Encoders round their timestamps, so a smaller jump is no gap.
+const LEAST_GAP_SECONDS: f64 = 0.05;
+
 static CODECS: LazyLock<CodecRegistry> = LazyLock::new(|| {
     let mut codecs = CodecRegistry::new();
     symphonia::default::register_enabled_codecs(&mut codecs);
@@ -20,30 +23,33 @@ static CODECS: LazyLock<CodecRegistry> = LazyLock::new(|| {
     codecs
 });
 
-pub(super) struct Packets {
+pub(super) struct Xiph {
     format: Box<dyn FormatReader>,
     track: Track,
 }
 
-impl Packets {
+impl Xiph {
+    /// Whether a file that begins so is read here. An Ogg file's first page names its first codec.
+    pub fn reads(beginning: &[u8]) -> bool {
+        let codec = beginning.get(28..).filter(|_| beginning.starts_with(b"OggS")).unwrap_or_default();
+        // The adapter decodes one or two channels of Opus.
+        let is_opus = codec.starts_with(b"OpusHead") && codec.get(9).is_some_and(|channels| *channels <= 2);
+        beginning.starts_with(b"fLaC") || is_opus || codec.starts_with(b"\x01vorbis") || codec.starts_with(b"\x7fFLAC")
+    }
+
     /// With the length that its header declares.
     pub fn open(file: File) -> Result<(Self, Option<f64>), Cause> {
         let source = MediaSourceStream::new(Box::new(file), Default::default());
         let format = symphonia::default::get_probe()
             .probe(&Hint::new(), source, Default::default(), Default::default())
-            .map_err(|error| match error.to_string() {
-                text if text.contains("channel count") => Cause::Channels,
-                text if text.contains("missing moov") => Cause::Unfinished,
-                text => Cause::NotAudio(text),
-            })?;
+            .map_err(|error| Cause::Damaged(error.to_string()))?;
         let track = Track::of(&*format)?;
         let seconds = track.seconds;
         Ok((Self { format, track }, seconds))
     }
 
     pub fn read(&mut self, reading: &mut Reading) -> Result<(), Cause> {
-        // The rate and length of the last packet that could be decoded, and why an earlier one could not.
-        let (mut last, mut first_failure, mut interleaved) = (None, None, Vec::<f32>::new());
+        let (mut planes, mut has_decoded) = (Vec::<Vec<f32>>::new(), false);
         loop {
             let packet = match self.format.next_packet() {
                 Ok(Some(packet)) if packet.track_id == self.track.id => packet,
@@ -54,7 +60,7 @@ impl Packets {
                     (self.track, reading.state.declared_seconds) = (Track::of(&*self.format)?, None);
                     continue;
                 }
-                // Ogg marks its end. For the others, the declared length tells whether this is too early.
+                // Ogg marks its end. For FLAC, the declared length tells whether this is too early.
                 Err(Symphonia::IoError(error)) if error.kind() == ErrorKind::UnexpectedEof => {
                     reading.state.failure = (self.format.format_info().short_name == "ogg").then(|| error.to_string());
                     break;
@@ -65,56 +71,52 @@ impl Packets {
                     break;
                 }
             };
-            let flow = match (self.track.decoder.decode(&packet), last) {
-                (Ok(audio), _) if audio.is_empty() => continue,
-                (Ok(audio), _) => {
-                    let (channels, rate) = (audio.num_planes(), audio.spec().rate());
-                    audio.copy_to_vec_interleaved(&mut interleaved);
-                    last = Some((rate, audio.frames()));
-                    reading
-                        .give(interleaved.chunks_exact(channels).map(|f| f.iter().sum::<f32>() / channels as f32), rate)
-                }
-                // Silence takes the packet's place, so that later times stay right.
-                (Err(_), Some((rate, length))) => {
-                    reading.state.damaged_packets += 1;
-                    reading.give(std::iter::repeat_n(0.0, length), rate)
-                }
-                (Err(error), None) => {
-                    first_failure = Some(error.to_string());
-                    continue;
-                }
+            let Track { decoder, rate, next, .. } = &mut self.track;
+            let Ok(audio) = decoder.decode(&packet) else {
+                reading.state.fault.get_or_insert_with(|| "some of it cannot be decoded".into());
+                continue;
             };
-            if flow.is_break() {
-                break;
+            // Silence takes the place of what is lost, so that later times stay right.
+            let (start, end) = (packet.pts.get() as f64, packet.pts.saturating_add(packet.dur).get() as f64);
+            let gap = (start - std::mem::replace(next, end).max(0.0)) / f64::from(*rate);
+            if gap > LEAST_GAP_SECONDS {
+                let at = reading.state.seconds_read;
+                reading.state.fault.get_or_insert_with(|| format!("{gap:.1} s are missing at {at:.1} s"));
+                if reading.give_silence(gap, *rate)?.is_break() {
+                    return Ok(());
+                }
+            }
+            has_decoded = true;
+            audio.copy_to_vecs_planar(&mut planes);
+            if reading.give(&planes, audio.spec().rate())?.is_break() {
+                return Ok(());
             }
         }
-        first_failure.filter(|_| last.is_none()).map_or(Ok(()), |failure| Err(Cause::Damaged(failure)))
+        reading.state.fault.clone().filter(|_| !has_decoded).map_or(Ok(()), |fault| Err(Cause::Damaged(fault)))
     }
 }
 
-/// A file's audio track.
+/// A file's audio track. Its timestamps count samples.
 struct Track {
     id: u32,
     decoder: Box<dyn AudioDecoder>,
+    rate: u32,
+    /// The timestamp that the next packet should have.
+    next: f64,
     /// As the header declares.
     seconds: Option<f64>,
 }
 
 impl Track {
     fn of(format: &dyn FormatReader) -> Result<Self, Cause> {
-        // The reader gives no parameters at all for a track whose codec it does not know.
-        let missing = || match format.tracks().iter().any(|track| track.codec_params.is_none()) {
-            true => Cause::Codec("an unknown codec; in a 3GP recording that is usually AMR".into()),
-            false => Cause::NoAudioTrack,
-        };
-        let track = format.default_track(TrackType::Audio).ok_or_else(missing)?;
+        let track = format.default_track(TrackType::Audio).ok_or(Cause::NoAudioTrack)?;
         let parameters =
             track.codec_params.as_ref().and_then(|parameters| parameters.audio()).ok_or(Cause::NoAudioTrack)?;
         let decoder = CODECS
             .make_audio_decoder(parameters, &Default::default())
-            .map_err(|error| Cause::Codec(error.to_string()))?;
-        let seconds =
-            track.num_frames.zip(parameters.sample_rate).map(|(frames, rate)| frames as f64 / f64::from(rate));
-        Ok(Self { id: track.id, decoder, seconds })
+            .map_err(|error| Cause::Damaged(error.to_string()))?;
+        let rate = parameters.sample_rate.unwrap_or(0);
+        let seconds = track.num_frames.map(|frames| frames as f64 / f64::from(rate));
+        Ok(Self { id: track.id, decoder, rate, next: track.start_ts.get() as f64, seconds })
     }
 }
