@@ -4,7 +4,7 @@ export HEEDFUL_CORPUS ?= $(abspath ../shared/corpus)
 export PATH := $(PATH):$(HOME)/.cargo/bin:$(HEEDFUL_TOOLS)/ntfy/bin
 PYTHON := $(HEEDFUL_TOOLS)/python/bin
 
-.PHONY: build demo command test test-python lint bench soak simulation kills fuzz models fixtures
+.PHONY: build demo command test test-python lint bench bench-build soak simulation kills fuzz models fixtures
 
 build: command
 	scripts/setup.sh ffmpeg
@@ -30,7 +30,7 @@ test-python:
 lint:
 	scripts/setup.sh build lint
 	cargo fmt --all --check
-	cargo clippy --workspace --all-targets --locked -- -D warnings
+	cargo clippy --workspace --all-targets --features heedful-fuzz/run --locked -- -D warnings
 	$(PYTHON)/ruff format --check .
 	$(PYTHON)/ruff check .
 	$(PYTHON)/mypy
@@ -48,18 +48,23 @@ target/models/open.safetensors: | build
 	$(TRAIN) --carry-over core/models/format-1/open.safetensors --open-only
 
 # docs/performance.md says what each line means.
-bench:
-	scripts/setup.sh build bench
-	cargo build --release --locked -p heedful-ffi
+bench: bench-build
 	@echo "The bindings' library: $$(wc -c < target/release/libheedful_ffi.so) bytes"
-	cargo build --release --locked --bins --examples
 	for run in 1 2 3 4 5; do target/release/examples/start_bench; done | sort -n -k4 | sed -n 3p
 	$(PYTHON)/python scripts/bench/speed.py "$(HEEDFUL_CORPUS)"
 	$(PYTHON)/python scripts/bench/live.py "$(HEEDFUL_CORPUS)"
+	$(PYTHON)/python scripts/bench/archive.py "$(HEEDFUL_CORPUS)"
+	$(PYTHON)/python scripts/bench/wide.py "$(HEEDFUL_CORPUS)"
 	$(PYTHON)/python scripts/bench/voice.py "$(HEEDFUL_CORPUS)"
 	target/release/examples/report_bench
 	target/release/examples/profile_bench "$(HEEDFUL_CORPUS)"
 	target/release/examples/sparse_bench "$(HEEDFUL_CORPUS)"
+
+bench-build: mobile-bench
+	scripts/setup.sh build ffmpeg python bench
+	cargo build --release --locked -p heedful-ffi
+	cargo build --release --locked --bins --examples
+	$(PYTHON)/pip install -q --disable-pip-version-check ./bindings/python
 
 soak:
 	HEEDFUL_SOAK_HOURS=24 cargo test --workspace --locked --test e2e soak -- --nocapture
@@ -71,14 +76,11 @@ simulation:
 kills:
 	HEEDFUL_KILLS=1000 cargo test --workspace --locked --test e2e kills_ -- --nocapture
 
-# Fresh random damage to every kind of file that Heedful parses itself, for FUZZ_SECONDS.
-FUZZ_SECONDS ?= 300
+# Coverage-guided, for FUZZ_SECONDS on each parser. A finding is left in target/fuzz.
+FUZZ_SECONDS ?= 60
 fuzz:
-	cargo test --workspace --locked --lib --no-run
-	end=$$(($$(date +%s) + $(FUZZ_SECONDS))); while [ $$(date +%s) -lt $$end ]; do \
-	  seed=$$(date +%s); echo "seed $$seed"; \
-	  PROPTEST_RNG_SEED=$$seed PROPTEST_CASES=10000 cargo test -q --workspace --locked --lib damaged_ || exit; \
-	done
+	scripts/setup.sh build fuzz
+	PATH="$$PATH:$(HEEDFUL_TOOLS)/cargo-fuzz/bin" fuzz/run.sh $(FUZZ_SECONDS)
 
 fixtures:
 	scripts/setup.sh fixtures

@@ -8,7 +8,7 @@ MOBILE_GRADLE = env ANDROID_HOME="$(ANDROID_HOME)" $(GRADLE) --console=plain -Ph
   -Pandroid.builder.sdkDownload=false
 MOBILE_TESTS := test-kotlin test-swift test-aarch64 test-cross lint-mobile
 
-.PHONY: test-mobile $(MOBILE_TESTS) format-mobile mobile-reference mobile-bindings mobile-trixie
+.PHONY: test-mobile $(MOBILE_TESTS) format-mobile mobile-reference mobile-bindings mobile-trixie mobile-bench
 
 # Two at a time, since much of this waits or uses one core. apt takes one caller at a time, so it goes first.
 test-mobile:
@@ -27,6 +27,10 @@ mobile-reference:
 
 mobile-bindings: mobile-reference
 	$(MOBILE)/generate.sh target/debug/libheedful_ffi.so
+
+mobile-bench: mobile-trixie mobile-bindings
+	$(MOBILE)/setup.sh gradle android_sdk
+	$(MOBILE_GRADLE) :heedful:benchClasspath
 
 test-kotlin: mobile-bindings
 	scripts/setup.sh test

@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Installs what the named jobs lack, or says what that is. Usage: setup.sh build|ffmpeg|lint|test|python|fixtures|bench...
+# Installs what the named jobs lack, or says what that is. Usage: setup.sh build|ffmpeg|lint|test|python|fixtures|fuzz|bench...
 set -euo pipefail
 
 tools=${HEEDFUL_TOOLS:-$HOME/.cache/heedful}
@@ -69,6 +69,10 @@ setup_test() {
     { has micromamba && micromamba create -q -y -p "$tools/ntfy" -c conda-forge 'ntfy>=2.16'; } ||
       echo "setup: the second-phone tests need ntfy 2.16 or later on PATH, or micromamba to install it" >&2
   fi
+}
+
+setup_fuzz() {
+  has cargo-fuzz || [ -x "$tools/cargo-fuzz/bin/cargo-fuzz" ] || cargo install --debug --root "$tools/cargo-fuzz" cargo-fuzz
 }
 
 setup_fixtures() { python_packages librosa scikit-learn; }

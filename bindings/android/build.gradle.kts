@@ -31,7 +31,7 @@ androidComponents.onVariants { variant ->
     if (abis.isEmpty()) return@onVariants
     val ndk = providers.environmentVariable("ANDROID_NDK_HOME")
         .orElse(androidComponents.sdkComponents.ndkDirectory.map { it.asFile.path })
-    val features = providers.gradleProperty("heedful.features").getOrElse("embedded-model")
+    val features = providers.gradleProperty("heedful.features").getOrElse("embedded-model,voice")
     val cargo = tasks.register<CargoBuild>("cargo${variant.name.replaceFirstChar(Char::uppercase)}") {
         // Cargo knows best what is out of date.
         outputs.upToDateWhen { false }

@@ -9,6 +9,7 @@ plugins {
 val generate by tasks.registering(Exec::class) {
     onlyIf { !providers.gradleProperty("heedful.generated").isPresent }
     commandLine(rootDir.resolve("scripts/mobile/generate.sh"))
+    providers.gradleProperty("heedful.features").orNull?.let { args("--no-default-features", "--features=$it") }
 }
 
 kotlin.sourceSets.main { kotlin.srcDir(files(rootDir.resolve("target/mobile/kotlin")).builtBy(generate)) }
@@ -18,6 +19,13 @@ java.withSourcesJar()
 dependencies {
     api(libs.coroutines)
     implementation(libs.jna)
+}
+
+// `make bench` starts Java itself, so that Gradle is not timed.
+tasks.register("benchClasspath") {
+    val (classpath, file) = sourceSets.test.get().runtimeClasspath to rootDir.resolve("target/mobile/bench-classpath")
+    dependsOn(classpath)
+    doLast { file.writeText(classpath.asPath) }
 }
 
 publishing.publications.register<MavenPublication>("jvm") {

@@ -71,7 +71,6 @@ macro_rules! convert {
 convert! {
     ModelError => BadModel,
     SettingsError => BadSettings,
-    heedful::voice::SettingsError => BadSettings,
     heedful::resample::UnsupportedRate => BadAudio,
     RouteError => BadRoute,
     FormatError => BadAudio,
@@ -79,6 +78,9 @@ convert! {
     ParseUidError => BadArgument,
     jiff::Error => BadArgument,
 }
+
+#[cfg(feature = "voice")]
+convert! { heedful::voice::SettingsError => BadSettings }
 
 impl From<SetupError> for HeedfulError {
     fn from(error: SetupError) -> Self {

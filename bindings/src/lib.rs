@@ -25,6 +25,7 @@ mod setup;
 mod sink;
 mod text;
 mod time;
+#[cfg(feature = "voice")]
 mod voice;
 
 pub use error::HeedfulError;

@@ -87,7 +87,6 @@ fn taught_profile() -> &'static str {
 }
 
 proptest! {
-    // `make fuzz` overrides the number of cases and the seed.
     #![proptest_config(ProptestConfig { cases: 300, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() })]
 
     #[test]

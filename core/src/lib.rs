@@ -51,6 +51,7 @@ pub mod synth;
 pub mod text;
 mod uid;
 
+#[cfg(feature = "voice")]
 pub use heedful_dsp::voice;
 #[doc(hidden)]
 pub use heedful_dsp::{features, resample};

@@ -96,8 +96,9 @@ fn scoring_allocates_only_for_the_networks_tensors() {
     detector.push(warm_up, &mut events).unwrap();
     profile.learn(Sound::Protest, &[detector.heard(Duration::MAX)]).unwrap();
     detector.set_profile(&profile).unwrap();
+    let mut push = |block| detector.push(block, &mut events).unwrap();
     let mut calls = rest
         .chunks_exact(BLOCKS * BLOCK_STEPS * 640)
-        .map(|audio| allocator_calls(|| detector.push(audio, &mut events).unwrap()));
+        .map(|audio| allocator_calls(|| audio.chunks(BLOCK_STEPS * 640).for_each(&mut push)));
     assert_eq!(calls.nth(1), Some(forced));
 }

@@ -1,4 +1,4 @@
-"""What the benchmarks share: the corpus's dev clips, and running the command and reading its cost."""
+"""What the benchmarks share: the corpus's clips, and running the command and reading its cost."""
 
 import csv
 import os
@@ -17,13 +17,14 @@ RATE = 16_000
 RUNS = 5
 SECONDS = 600
 EVERYDAY = ["household", "ambience", "street", "adult_speech", "music"]
-HEEDFUL = Path(__file__).resolve().parents[2] / "target/release/heedful"
+ROOT = Path(__file__).resolve().parents[2]
+HEEDFUL = ROOT / "target/release/heedful"
 
 
-def dev_clips(corpus: Path, labels: Sequence[str]) -> list[Path]:
-    """The clean dev clips with one of these labels."""
+def clips_of(corpus: Path, split: str, labels: Sequence[str]) -> list[Path]:
+    """The split's clean clips with one of these labels."""
     with (corpus / "manifest.csv").open(encoding="utf-8") as file:
-        rows = [row for row in csv.DictReader(file) if row["split"] == "dev" and row["condition"] == "clean"]
+        rows = [row for row in csv.DictReader(file) if row["split"] == split and row["condition"] == "clean"]
     return [corpus / row["path"] for row in rows if row["label"] in labels]
 
 
@@ -34,7 +35,19 @@ def joined(clips: Sequence[Path], seconds: int) -> Audio:
 
 
 def crying_and_everyday(corpus: Path) -> tuple[Audio, Audio]:
-    return joined(dev_clips(corpus, ["infant_cry"]), SECONDS), joined(dev_clips(corpus, EVERYDAY), SECONDS)
+    return joined(clips_of(corpus, "dev", ["infant_cry"]), SECONDS), joined(clips_of(corpus, "dev", EVERYDAY), SECONDS)
+
+
+def quiet_room(everyday: Audio) -> Audio:
+    """Room tone at -60 dBFS, and 3 s of faint everyday sound in each minute."""
+    white = np.random.default_rng(1).standard_normal(len(everyday))
+    tone = np.convolve(white, 0.9 ** np.arange(100), "same")
+    is_heard = np.arange(len(everyday)) % (60 * RATE) < 3 * RATE
+    return np.asarray(tone / tone.std() * 1e-3 + everyday * is_heard / 10)
+
+
+def at_rate(audio: Audio, rate: int) -> Audio:
+    return np.fft.irfft(np.fft.rfft(audio), len(audio) * rate // RATE) * rate / RATE
 
 
 def write(path: Path, audio: Audio, rate: int = RATE) -> Path:
@@ -65,8 +78,8 @@ def heedful_seconds(*arguments: str | Path) -> float:
 
 
 def watched(*arguments: str | Path) -> tuple[float, float]:
-    """The command's wall time in seconds, and its peak memory in MB, by GNU time."""
-    timed: list[str | Path] = ["time", "--format=%e %M", HEEDFUL, *arguments]
+    """The command's wall time in seconds, and its peak memory in MB by GNU time."""
+    timed: list[str | Path] = ["time", "--format=%M", HEEDFUL, *arguments]
+    start = time.perf_counter()
     errors = subprocess.run(timed, stdout=subprocess.DEVNULL, stderr=subprocess.PIPE, check=True).stderr
-    seconds, kibibytes = errors.split()[-2:]
-    return float(seconds), int(kibibytes) * 1024 / 1e6
+    return time.perf_counter() - start, int(errors.split()[-1]) * 1024 / 1e6

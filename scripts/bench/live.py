@@ -12,7 +12,20 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
 import numpy as np
-from clips import HEEDFUL, RATE, RUNS, SECONDS, Audio, crying_and_everyday, heedful_seconds, listen, pcm, status, write
+from clips import (
+    HEEDFUL,
+    RATE,
+    RUNS,
+    SECONDS,
+    Audio,
+    at_rate,
+    crying_and_everyday,
+    heedful_seconds,
+    listen,
+    pcm,
+    status,
+    write,
+)
 
 LIVE_RATE, CHUNKS_A_SECOND = 48_000, 100
 LEAD_SECONDS, LIVE_SECONDS = 2, 20
@@ -58,7 +71,7 @@ def spread(values: Audio) -> str:
 def against_file(name: str, folder: Path, audio: Audio) -> None:
     seconds, files, runs = LEAD_SECONDS + LIVE_SECONDS, [], []
     for stretch in audio[: RUNS * seconds * RATE].reshape(RUNS, -1):
-        sound = np.fft.irfft(np.fft.rfft(stretch), seconds * LIVE_RATE) * LIVE_RATE / RATE
+        sound = at_rate(stretch, LIVE_RATE)
         path = write(folder / "live.wav", np.resize(sound, SECONDS * LIVE_RATE), LIVE_RATE)
         before = heedful_seconds("detect", path)
         runs.append(paced([["cat"], bare(LIVE_RATE), listen(folder, LIVE_RATE)], pcm(sound)))

@@ -9,7 +9,23 @@ from subprocess import DEVNULL
 
 import numpy as np
 import soundfile
-from clips import RATE, RUNS, SECONDS, Audio, crying_and_everyday, heedful_seconds, listen, pcm, status, watched, write
+from clips import (
+    RATE,
+    RUNS,
+    SECONDS,
+    Audio,
+    at_rate,
+    crying_and_everyday,
+    heedful_seconds,
+    listen,
+    pcm,
+    quiet_room,
+    status,
+    watched,
+    write,
+)
+
+DAYS = 30
 
 
 def against_yamnet(corpus: Path, path: Path) -> str:
@@ -19,19 +35,27 @@ def against_yamnet(corpus: Path, path: Path) -> str:
         theirs.append(float(subprocess.check_output(peer, stderr=DEVNULL)))
         ours.append(1000 * heedful_seconds("detect", path) / SECONDS)
     heedful, yamnet = statistics.median(ours), statistics.median(theirs)
-    return f"{heedful:.3f} ms a second, against YAMNet's {yamnet:.3f}: {heedful / yamnet:.2f} times"
+    return f"{heedful:.3f} ms a second, against YAMNet's {yamnet:.3f}: {heedful / yamnet:.3f} times"
 
 
-def day(folder: Path, ten_minutes: bytes) -> None:
+def resampling(folder: Path, audio: Audio) -> None:
+    """What a file costs beyond the same at 16 kHz, the reading of its further samples included."""
+    paths = {rate: write(folder / f"{rate}.wav", at_rate(audio, rate), rate) for rate in (RATE, 44_100, 48_000)}
+    runs = np.array([[heedful_seconds("detect", path) for path in paths.values()] for _ in range(RUNS)])
+    for rate, more in zip(list(paths)[1:], np.median(runs[:, 1:] - runs[:, :1], axis=0), strict=True):
+        print(f"Reading and resampling {rate} Hz: {1000 * more / SECONDS:.3f} ms a second more")
+
+
+def month(folder: Path, ten_minutes: bytes) -> None:
     resident = []
     with subprocess.Popen(listen(folder, RATE), stdin=subprocess.PIPE, stdout=DEVNULL, stderr=DEVNULL) as child:
         assert child.stdin
-        for _ in range(24):
-            child.stdin.writelines([ten_minutes] * 6)
+        for _ in range(DAYS):
+            child.stdin.writelines([ten_minutes] * 6 * 24)
             resident.append(status(Path(f"/proc/{child.pid}"), "VmRSS") * 1024 / 1e6)
         peak = status(Path(f"/proc/{child.pid}"), "VmHWM") * 1024 / 1e6
-    hours = ", ".join(f"{resident[hour - 1]:.2f} after {hour} h" for hour in (2, 6, 12, 24))
-    print(f"Memory of `heedful listen`: {peak:.1f} MB at most; {hours}")
+    days = ", ".join(f"{resident[day - 1]:.2f} after day {day}" for day in (1, 2, 10, 20, DAYS))
+    print(f"Memory of `heedful listen`: {peak:.1f} MB at most; {days}")
 
 
 def long_files(folder: Path, audio: Audio) -> None:
@@ -51,5 +75,7 @@ if __name__ == "__main__":
         folder = Path(name)
         print("Unbroken crying:", against_yamnet(corpus, write(folder / "crying.wav", crying)))
         print("Everyday sound:", against_yamnet(corpus, write(folder / "everyday.wav", everyday)))
-        day(folder, pcm(home))
+        print("A quiet room:", against_yamnet(corpus, write(folder / "quiet.wav", quiet_room(everyday))))
+        resampling(folder, quiet_room(everyday))
+        month(folder, pcm(home))
         long_files(folder, home)

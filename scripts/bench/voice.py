@@ -13,7 +13,7 @@ from pathlib import Path
 import numpy as np
 import parselmouth
 import soundfile
-from clips import HEEDFUL, RATE, RUNS, Audio, dev_clips, heedful_seconds, joined, watched, write
+from clips import HEEDFUL, RATE, RUNS, Audio, clips_of, heedful_seconds, write
 
 Table = dict[str, Audio]
 DIFFERENCES = ["H1H2", "H2H4", "H1A1", "H1A2", "H1A3"]
@@ -109,7 +109,4 @@ if __name__ == "__main__":
     corpus = Path(sys.argv[1]).resolve()
     against_voicesauce(corpus.parent / "reference/voicesauce")
     with tempfile.TemporaryDirectory() as name:
-        against_praat(dev_clips(corpus, ["infant_cry"]), Path(name))
-        session = write(Path(name) / "session.wav", joined(dev_clips(corpus, ["infant_cry"]), 50 * 60))
-        seconds, megabytes = watched("voice", session)
-        print(f"50 minutes of unbroken crying: {seconds:.1f} s, {megabytes:.0f} MB")
+        against_praat(clips_of(corpus, "dev", ["infant_cry"]), Path(name))

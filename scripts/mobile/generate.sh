@@ -1,13 +1,13 @@
 #!/usr/bin/env bash
-# Writes the Kotlin and Swift bindings. They are the same for every processor and set of features.
-# Usage: generate.sh [LIBRARY], where LIBRARY is a build of heedful-ffi for this computer. By default it makes one.
+# Writes the Kotlin and Swift bindings. They are the same for every processor, and differ only with the feature `voice`.
+# Usage: generate.sh LIBRARY, a build of heedful-ffi for this computer; or generate.sh [CARGO_OPTION...] to make one.
 # shellcheck source=scripts/mobile/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$root"
 
 library=${1:-}
-if [ -z "$library" ]; then
-  cargo build --locked --profile quick --target-dir target -p heedful-ffi
+if [ ! -f "$library" ]; then
+  cargo build --locked --profile quick --target-dir target -p heedful-ffi "$@"
   library=target/quick/libheedful_ffi.$([ "$(uname)" = Darwin ] && echo dylib || echo so)
 fi
 

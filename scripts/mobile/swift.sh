@@ -1,5 +1,6 @@
 #!/usr/bin/env bash
-# Lints, formats or tests the Swift package and the iOS app's model on Linux. Usage: swift.sh lint|format|test [OPTION...]
+# Lints, formats, tests or times the Swift package and the iOS app's model on Linux.
+# Usage: swift.sh lint|format|test [OPTION...], or swift.sh bench FOLDER for a folder in the checkout
 # shellcheck source=scripts/mobile/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$root"
@@ -24,5 +25,10 @@ case $job in
         -Xswiftc -warnings-as-errors -Xlinker -L"$root/target/mobile/lib" "$@"
     done
     ;;
-  *) fail "expected lint, format or test" ;;
+  bench)
+    in_trixie env LD_LIBRARY_PATH="$root/target/release" \
+      swift run --package-path bindings/swift/Bench -c release -debug-info-format none \
+      -Xlinker -L"$root/target/release" Wide "$1"
+    ;;
+  *) fail "expected lint, format, test or bench" ;;
 esac

@@ -1,12 +1,12 @@
 #!/usr/bin/env bash
 # Builds bindings/swift/HeedfulFFI.xcframework, for iOS devices and simulators, and the Swift that calls it. Needs Xcode.
-# Options go to cargo, such as --no-default-features to leave the embedded model out.
+# Options go to cargo, such as --no-default-features to leave out the embedded model and the voice measures.
 # shellcheck source=scripts/mobile/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$root"
 
 has xcodebuild || fail "this needs a Mac with Xcode"
-scripts/mobile/generate.sh
+scripts/mobile/generate.sh "$@"
 
 export IPHONEOS_DEPLOYMENT_TARGET=16.0
 for target in aarch64-apple-ios aarch64-apple-ios-sim x86_64-apple-ios; do

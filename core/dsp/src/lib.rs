@@ -7,4 +7,12 @@ pub mod features;
 pub mod product;
 pub mod resample;
 pub mod slices;
+#[cfg(feature = "voice")]
 pub mod voice;
+
+/// Runs `work`, which must be inlined, in the widest vector instructions that the processor has. The bound makes a closure
+/// `FnOnce` alone: any other is called through a shim, which is compiled without them.
+#[inline(always)]
+fn vectorized<T>(work: impl FnOnce() -> T) -> T {
+    pulp::Arch::new().dispatch(work)
+}

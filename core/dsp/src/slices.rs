@@ -1,17 +1,24 @@
 //! Loops over every sample or channel, written so that the compiler vectorizes them.
 
-use pulp::Arch;
 use wide::f32x8;
+
+use crate::vectorized;
 
 #[inline(always)]
 fn finite(sample: f32) -> f32 {
     if sample.abs() < f32::INFINITY { sample } else { 0.0 }
 }
 
+/// Whether none is NaN or infinite.
+#[inline(never)]
+pub fn all_finite(values: &[f32]) -> bool {
+    values.iter().fold(true, |all, value| all & value.is_finite())
+}
+
 /// Copies samples, held within `limit`. NaN and infinite ones become silence.
 #[inline(never)]
 pub fn copy_limited(target: &mut [f32], samples: &[f32], limit: f32) {
-    Arch::new().dispatch(
+    vectorized(
         #[inline(always)]
         || {
             for (slot, sample) in target.iter_mut().zip(samples) {
@@ -27,7 +34,7 @@ pub fn copy_limited(target: &mut [f32], samples: &[f32], limit: f32) {
 pub fn extremes(samples: &[f32], full_scale: f32) -> (f32, f32, usize) {
     // As integers in the floats' own order, because the compiler vectorizes the least and greatest of those alone.
     let ordered = |bits: i32| bits ^ ((bits >> 31) & i32::MAX);
-    let (low, high, clipped) = Arch::new().dispatch(
+    let (low, high, clipped) = vectorized(
         #[inline(always)]
         || {
             samples.iter().fold((i32::MAX, i32::MIN, 0), |(low, high, clipped), sample| {
@@ -41,6 +48,14 @@ pub fn extremes(samples: &[f32], full_scale: f32) -> (f32, f32, usize) {
     (low, high, clipped as usize)
 }
 
+/// The mean square of each sample less the one `lag` before it.
+#[inline(never)]
+pub fn difference_power(samples: &[f32], lag: usize) -> f32 {
+    let (later, earlier) = (samples[lag..].as_chunks::<8>().0, samples.as_chunks::<8>().0);
+    let differences = later.iter().zip(earlier).map(|(a, b)| f32x8::from_array(*a) - f32x8::from_array(*b));
+    differences.map(|difference| difference * difference).sum::<f32x8>().reduce_add() / (8 * later.len()) as f32
+}
+
 /// Turns 16-bit little-endian samples into floats, with full scale at 1.
 #[inline(never)]
 pub fn from_i16_le(target: &mut [f32], samples: &[[u8; 2]]) {
@@ -50,16 +65,21 @@ pub fn from_i16_le(target: &mut [f32], samples: &[[u8; 2]]) {
 /// The first `width` values of each row of `stride`, raised to `least` where they are below it.
 #[inline(never)]
 pub fn rows_at_least(values: &[f32], stride: usize, width: usize, least: f32) -> Vec<f32> {
-    let mut rows = Vec::with_capacity(values.len() / stride * width);
-    Arch::new().dispatch(
+    let mut rows = vec![0.0; values.len() / stride * width];
+    vectorized(
         #[inline(always)]
-        || {
-            for row in values.chunks_exact(stride) {
-                rows.extend(row[..width].iter().map(|value| if *value < least { least } else { *value }));
-            }
-        },
+        || raise_rows(&mut rows, values, stride, width, least),
     );
     rows
+}
+
+#[inline(always)]
+fn raise_rows(rows: &mut [f32], values: &[f32], stride: usize, width: usize, least: f32) {
+    // Rows without padding are one long row, which fills the vectors better.
+    let (stride, width) = if stride == width { (values.len().max(1), rows.len().max(1)) } else { (stride, width) };
+    for (row, values) in rows.chunks_exact_mut(width).zip(values.chunks_exact(stride)) {
+        row.iter_mut().zip(values).for_each(|(slot, value)| *slot = if *value < least { least } else { *value });
+    }
 }
 
 /// Multiplies each row of `width` by the `factor` of that row.
@@ -118,6 +138,17 @@ fn exponentials(values: &[f32]) -> (impl Iterator<Item = f32x8>, f32) {
 pub fn log_sum_exp(values: &[f32]) -> f32 {
     let (terms, largest) = exponentials(values);
     largest + terms.sum::<f32x8>().reduce_add().ln()
+}
+
+/// Makes each value `exp(value - largest)`, but no less than `exp(-30)`.
+#[inline(never)]
+pub fn exponentiate(values: &mut [f32]) {
+    let largest = exponentials(values).1;
+    let power = |eight: [f32; 8]| (f32x8::from_array(eight) - largest).fast_max((-30.0).into()).exp().to_array();
+    let (whole, rest) = values.as_chunks_mut::<8>();
+    whole.iter_mut().for_each(|eight| *eight = power(*eight));
+    let last = power(std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(largest)));
+    rest.copy_from_slice(&last[..rest.len()]);
 }
 
 /// Each value's share of `sum(exp(value))`.

@@ -7,6 +7,7 @@ mod models;
 mod recent;
 mod scorer;
 mod sounds;
+mod stillness;
 #[cfg(all(test, feature = "embedded-model"))]
 mod tests;
 
@@ -20,10 +21,11 @@ use crate::profile::{Heard, Profile, ProfileError};
 use crate::resample::{Resampler, SAMPLE_RATE, UnsupportedRate, duration_of};
 use crate::sound::SoundDetail;
 
-/// Steps that are scored together. Two halve the cost of calling the models, and delay a decision by 20 ms on average.
+/// Steps that are decided on together. Two halve the cost of calling the models, and delay a decision by 20 ms on average.
 pub const BLOCK_STEPS: usize = 2;
 /// The length of the sound that the network is shown, with nothing before it, to check whether more should be scored.
 pub const SPOT_CHECK_STEPS: usize = 4;
+const PIECE_SAMPLES: usize = 4096;
 /// Float audio may run past full scale, but not by more than this.
 const HEADROOM: f32 = 2.0;
 
@@ -45,6 +47,8 @@ pub enum DetectorError {
 pub struct Detector {
     resampler: Resampler,
     scorer: Scorer,
+    /// A piece of the input, held within the headroom.
+    limited: Vec<f32>,
     /// The stream time of the last gap or change of rate, and the samples pushed since.
     origin: Duration,
     samples: u64,
@@ -54,16 +58,23 @@ impl Detector {
     /// A detector for audio at `sample_rate`, from 8 to 192 kHz.
     pub fn new(model: &Model, sensitivity: Sensitivity, sample_rate: u32) -> Result<Self, DetectorError> {
         let resampler = Resampler::new(sample_rate)?;
-        Ok(Self { resampler, scorer: Scorer::new(model, sensitivity), origin: Duration::ZERO, samples: 0 })
+        Ok(Self {
+            resampler,
+            scorer: Scorer::new(model, sensitivity),
+            limited: vec![0.0; PIECE_SAMPLES],
+            origin: Duration::ZERO,
+            samples: 0,
+        })
     }
 
     /// Takes any number of samples, with full scale at 1. NaN and infinite samples count as silence.
     pub fn push(&mut self, samples: &[f32], events: &mut Vec<DetectorEvent>) -> Result<(), DetectorError> {
-        let (mut buffer, delay) = ([0.0; 512], self.resampler.delay());
+        let (buffer, delay) = (&mut self.limited, self.resampler.delay());
         for chunk in samples.chunks(buffer.len()) {
-            heedful_dsp::slices::copy_limited(&mut buffer, chunk, HEADROOM);
+            heedful_dsp::slices::copy_limited(buffer, chunk, HEADROOM);
             self.resampler.push(&buffer[..chunk.len()], |ready| self.scorer.push(ready, delay, events));
         }
+        self.scorer.decide_all(delay, events);
         self.samples += samples.len() as u64;
         self.scorer.failure.take().map_or(Ok(()), |error| Err(DetectorError::Compute(error.to_string())))
     }
@@ -97,7 +108,7 @@ impl Detector {
     }
 
     /// Turns sparse scoring off: from now on the network scores every step, also of low-scoring sound.
-    /// That takes two or three times the work on an ordinary day.
+    /// That takes about three times the work on everyday sound, and eight times in a still room.
     pub fn keep_awake(&mut self) {
         self.scorer.sparse = None;
     }
@@ -160,5 +171,6 @@ impl Detector {
         (self.origin, self.samples) = (self.position(), 0);
         let delay = self.resampler.delay();
         self.resampler.flush(|ready| self.scorer.push(ready, delay, events));
+        self.scorer.decide_all(delay, events);
     }
 }

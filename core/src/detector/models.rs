@@ -9,16 +9,20 @@ use crate::episode::{Evidence, STEP_FRAMES};
 use crate::features::{FrontEnd, GMM_FEATURES, NetworkInput, VIEWS, decibels};
 use crate::model::{History, Model, read_outputs, with_values};
 
-/// One run of the models over a stream, and its latest results. Its buffers grow to the longest stretch of steps, and are
-/// then reused.
+/// The most steps that the network takes at once. More would not be faster, and its buffers grow with them.
+pub(super) const PIECE_STEPS: usize = 12;
+
+/// One run of the models over a stream, and its latest results.
 pub(super) struct Models {
     model: Model,
     /// How many samples early it takes each step.
     early: usize,
-    /// What the network remembers, and the step that this reaches to.
+    /// Without it the mixtures only screen, and their log-odds in the results are zero.
+    scores_gmm: bool,
+    /// What the network remembers, and the latest steps of that, whose results are kept.
     levels: NetworkInput,
     history: History,
-    scored_until: Option<usize>,
+    scored: Option<Range<usize>>,
     front_end: FrontEnd,
     views: Vec<f32>,
     features: Vec<[f32; GMM_FEATURES]>,
@@ -32,9 +36,10 @@ impl Models {
         Self {
             model: model.clone(),
             early,
+            scores_gmm: true,
             levels: NetworkInput::new(model.parts().input, model.parts().network.resolution()),
             history: History::default(),
-            scored_until: None,
+            scored: None,
             front_end: FrontEnd::new(model.parts().network.resolution()),
             views: Vec::new(),
             features: Vec::new(),
@@ -44,7 +49,12 @@ impl Models {
         }
     }
 
-    /// The mixtures' log-odds for the last frame of each step. The network does not run.
+    /// For spot checks, which only the network decides.
+    pub fn without_gmm(self) -> Self {
+        Self { scores_gmm: false, ..self }
+    }
+
+    /// The mixtures' log-odds for the last frame of each step. The network does not run, and its results stay.
     pub fn screen(&mut self, recent: &Recent, steps: &Range<usize>) -> &[f32] {
         self.features.clear();
         self.front_end
@@ -58,38 +68,54 @@ impl Models {
     pub fn reset(&mut self) {
         self.levels.reset();
         self.history.reset();
-        self.scored_until = None;
+        self.scored = None;
     }
 
-    /// Scores `steps`, after going back over those that were skipped, as far as `recent` reaches. Returns how many it went
-    /// back over; [`Models::results`] begin with those.
-    pub fn catch_up(&mut self, recent: &Recent, steps: &Range<usize>) -> Result<usize> {
+    /// Has results for `steps`, after going back over those that were skipped, as far as `recent` reaches. Returns how many
+    /// it went back over. If it must run, it also scores `ahead` more steps, which costs less now than later.
+    pub fn catch_up(&mut self, recent: &Recent, steps: &Range<usize>, ahead: usize) -> Result<usize> {
         let earliest = steps.start - recent.context();
-        let start = self.scored_until.filter(|until| *until >= earliest).unwrap_or_else(|| {
+        let start = self.scored.as_ref().map(|scored| scored.end).filter(|until| *until >= earliest);
+        let start = start.unwrap_or_else(|| {
             self.reset();
             earliest
         });
-        self.score(recent, &(start..steps.end)).map(|()| steps.start - start)
+        if start < steps.end {
+            self.score(recent, &(start..steps.end + ahead))?;
+        }
+        Ok(steps.start.saturating_sub(start))
     }
 
     /// Scores steps as if they followed those that it remembers, for [`Models::results`].
     pub fn score(&mut self, recent: &Recent, steps: &Range<usize>) -> Result<()> {
-        self.scored_until = Some(steps.end);
+        self.scored = None;
+        self.evidence.clear();
+        self.embeddings.clear();
+        for start in steps.clone().step_by(PIECE_STEPS) {
+            self.score_piece(recent, &(start..steps.end.min(start + PIECE_STEPS))).inspect_err(|_| self.reset())?;
+        }
+        self.scored = Some(steps.clone());
+        Ok(())
+    }
+
+    fn score_piece(&mut self, recent: &Recent, steps: &Range<usize>) -> Result<()> {
         let parts = self.model.parts();
         self.views.clear();
         self.features.clear();
         self.front_end.analyse(recent.audio(steps, self.early), 1, |spectra| {
             spectra.frames(&mut |frame| self.levels.push(frame, &mut self.views));
-            spectra.gmm_features(&mut self.features);
+            if self.scores_gmm {
+                spectra.gmm_features(&mut self.features);
+            }
         });
         self.gmm.clear();
         parts.gmm.logits(&self.features, &mut self.gmm);
+        self.gmm.resize(steps.len() * STEP_FRAMES, 0.0);
 
         let shape = (1, steps.len() * STEP_FRAMES, parts.network.resolution().bands(), VIEWS);
         let views = Tensor::from_slice(&self.views, shape, &Device::Cpu)?;
         let output = parts.network.forward(&views, &mut self.history, |_, hidden| Ok(hidden))?;
-        with_values(&output.embeddings, |embeddings| embeddings.clone_into(&mut self.embeddings))?;
-        self.evidence.clear();
+        with_values(&output.embeddings, |embeddings| self.embeddings.extend_from_slice(embeddings))?;
         with_values(&output.outputs, |outputs| {
             let rows = outputs.chunks_exact(parts.network.outputs()).zip(self.gmm.chunks_exact(STEP_FRAMES));
             self.evidence.extend(rows.zip(recent.powers(steps)).map(|((outputs, gmm), power)| {
@@ -99,8 +125,14 @@ impl Models {
         })
     }
 
-    /// The evidence and the embedding of each step that was last scored.
-    pub fn results(&self) -> impl DoubleEndedIterator<Item = (Evidence, &[f32])> + ExactSizeIterator + Clone {
-        self.evidence.iter().copied().zip(self.embeddings.chunks_exact(self.model.parts().network.width()))
+    /// The evidence and the embedding of each of these steps, which must be among those that were last scored.
+    pub fn results(
+        &self,
+        steps: &Range<usize>,
+    ) -> impl DoubleEndedIterator<Item = (Evidence, &[f32])> + Clone + use<'_> {
+        let (first, width) =
+            (self.scored.as_ref().map_or(0, |scored| scored.start), self.model.parts().network.width());
+        let result = move |index: usize| (self.evidence[index], &self.embeddings[index * width..][..width]);
+        (steps.start - first..steps.end - first).map(result)
     }
 }

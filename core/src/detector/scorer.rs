@@ -2,7 +2,8 @@
 //!
 //! Most of a day scores low, and is scored sparsely. The mixtures screen one frame of each step. Where they
 //! suspect protest, and once a second in any case, the network makes a spot check of 0.16 s. If that suspects protest
-//! too, the network goes back over the last 1.6 s and scores every step from there on.
+//! too, the network goes back over the last 1.6 s and scores every step from there on. A still room is not even screened,
+//! and one spot check stands for ten seconds of it.
 //!
 //! Going back is also the only way in which the network's memory is ever built: at the start of a stream and after a
 //! gap, it goes back over silence. So what it makes of a sound does not depend on when it began to listen.
@@ -16,15 +17,16 @@ use std::time::Duration;
 use candle_core::Result;
 use heedful_dsp::slices::highest_window;
 
-use super::models::Models;
+use super::models::{Models, PIECE_STEPS};
 use super::recent::{EARLY, Recent, STEP_SAMPLES};
 use super::sounds::{REPORT_STEPS, SoundMeter};
+use super::stillness::is_still;
 use super::{BLOCK_STEPS, SPOT_CHECK_STEPS};
 use crate::episode::{DetectorEvent, Evidence, LOGIT_LIMIT, STEP, Sensitivity, Sparse, Tracker};
 use crate::features::decibels;
 use crate::model::Model;
 use crate::profile::Heard;
-use crate::sound::ClassWeights;
+use crate::sound::{ClassWeights, SoundClass};
 
 /// Sparse scoring decides on this many steps at once. It begins after so many low-scoring steps in a row.
 const SPARSE_STEPS: usize = 8;
@@ -35,6 +37,8 @@ const LOW_MARGIN: f32 = 0.75;
 const CONTEXT_STEPS: Range<usize> = 40..250;
 /// The skipped steps whose scores are then corrected. Earlier ones have too little before them to be trusted.
 const REVISED_STEPS: usize = 16;
+/// How long a spot check stands for a room that stays still.
+const STILL_CHECK_STEPS: usize = 250;
 
 pub(super) struct Scorer {
     pub model: Model,
@@ -47,8 +51,12 @@ pub(super) struct Scorer {
     full: Models,
     second: Models,
     spot: Models,
+    /// The steps of the last spot check.
+    spot_steps: Range<usize>,
     /// That of the last spot check, which stands for the steps that are skipped.
     spot_embedding: Vec<f32>,
+    /// The step since which the room has been still.
+    still_since: Option<usize>,
     low_steps: usize,
     /// The stream time of the first sample since the last gap.
     origin: Duration,
@@ -70,8 +78,10 @@ impl Scorer {
             sounds: SoundMeter::default(),
             full: Models::new(model, 0),
             second: Models::new(model, EARLY),
-            spot: Models::new(model, 0),
+            spot: Models::new(model, 0).without_gmm(),
+            spot_steps: 0..0,
             spot_embedding: vec![0.0; parts.network.width()],
+            still_since: None,
             low_steps: 0,
             origin: Duration::ZERO,
             decided: Duration::ZERO,
@@ -79,22 +89,30 @@ impl Scorer {
         }
     }
 
-    /// Takes samples that spent up to `delay` in the resampler.
-    pub fn push(&mut self, mut samples: &[f32], delay: Duration, events: &mut Vec<DetectorEvent>) {
-        while !samples.is_empty() {
-            let (head, rest) = samples.split_at(samples.len().min(self.wanted()));
-            self.recent.push(head);
-            samples = rest;
-            if self.wanted() == 0 {
-                let steps = self.recent.take_steps();
-                self.decide(&steps, self.time(steps.end) + delay, events);
-            }
+    /// Takes samples that spent up to `delay` in the resampler. The latest wait for [`Scorer::decide_all`], so that the
+    /// network can take several blocks at once.
+    pub fn push(&mut self, samples: &[f32], delay: Duration, events: &mut Vec<DetectorEvent>) {
+        self.recent.push(samples);
+        while self.recent.waiting() >= PIECE_STEPS.max(SPARSE_STEPS) * STEP_SAMPLES {
+            self.decide_next(delay, events);
         }
+    }
+
+    /// Decides on every whole batch that waits.
+    pub fn decide_all(&mut self, delay: Duration, events: &mut Vec<DetectorEvent>) {
+        while self.wanted() == 0 {
+            self.decide_next(delay, events);
+        }
+    }
+
+    fn decide_next(&mut self, delay: Duration, events: &mut Vec<DetectorEvent>) {
+        let steps = self.recent.take(self.batch_steps());
+        self.decide(&steps, self.time(steps.end) + delay, events);
     }
 
     /// The samples that the next decision still lacks.
     pub fn wanted(&self) -> usize {
-        self.batch_steps() * STEP_SAMPLES - self.recent.waiting()
+        (self.batch_steps() * STEP_SAMPLES).saturating_sub(self.recent.waiting())
     }
 
     /// How much sound is decided on at once.
@@ -108,7 +126,7 @@ impl Scorer {
 
     /// The audio ends `now`: scores the whole steps that are waiting, and ends the open episode.
     pub fn stop(&mut self, now: Duration, events: &mut Vec<DetectorEvent>) {
-        let steps = self.recent.take_steps();
+        let steps = self.recent.take(self.recent.waiting() / STEP_SAMPLES);
         self.decide(&steps, now, events);
         self.report_sounds(steps.end, events);
         self.tracker.close(self.decided, events);
@@ -120,7 +138,7 @@ impl Scorer {
         self.tracker.forget();
         self.full.reset();
         self.second.reset();
-        (self.origin, self.low_steps) = (origin, 0);
+        (self.origin, self.low_steps, self.spot_steps, self.still_since) = (origin, 0, 0..0, None);
     }
 
     /// The stream time at which a step starts.
@@ -149,22 +167,19 @@ impl Scorer {
 
     /// Whether the steps are low-scoring. If so, they have been handed on.
     fn skip(&mut self, steps: &Range<usize>, sparse: Sparse, events: &mut Vec<DetectorEvent>) -> Result<bool> {
-        let gmm: [f32; SPARSE_STEPS] = self.spot.screen(&self.recent, steps).try_into().expect("one for each step");
-        let (suspect, suspicion) = highest_window(&gmm, Sparse::SCREEN_STEPS);
-        let check_until = if suspicion >= sparse.gmm_gate {
-            Some(steps.end.min(steps.start + suspect + Sparse::SCREEN_STEPS + 1))
-        } else if self.sounds.steps() >= REPORT_STEPS && !self.sounds.has_classes() {
-            let second = steps.end - REPORT_STEPS..steps.end;
-            Some(second.start + highest_window(self.recent.powers(&second), SPOT_CHECK_STEPS).0 + SPOT_CHECK_STEPS)
-        } else {
-            None
+        self.still_since = is_still(&self.recent, steps).then(|| self.still_since.unwrap_or(steps.start));
+        let gmm: [f32; SPARSE_STEPS] = match self.still_since {
+            Some(_) => [-LOGIT_LIMIT; _],
+            None => self.spot.screen(&self.recent, steps).try_into().expect("one for each step"),
         };
-
         let (mut cnn, mut classes) = (-LOGIT_LIMIT, ClassWeights::default());
-        if let Some(end) = check_until {
-            self.spot.reset();
-            self.spot.score(&self.recent, &(end - SPOT_CHECK_STEPS..end))?;
-            let (checked, embedding) = self.spot.results().next_back().expect("steps were scored");
+        if let Some(checked) = self.steps_to_check(steps, &gmm, sparse) {
+            if checked != self.spot_steps {
+                self.spot.reset();
+                self.spot.score(&self.recent, &checked)?;
+                self.spot_steps = checked;
+            }
+            let (checked, embedding) = self.spot.results(&self.spot_steps).next_back().expect("steps were scored");
             if checked.cnn + self.tracker.lift(embedding) >= sparse.wake {
                 return Ok(false);
             }
@@ -184,23 +199,55 @@ impl Scorer {
         Ok(true)
     }
 
+    /// Where the mixtures suspect protest, or else the loudest of each second, so that it has a class.
+    fn steps_to_check(&self, steps: &Range<usize>, gmm: &[f32], sparse: Sparse) -> Option<Range<usize>> {
+        let (suspect, suspicion) = highest_window(gmm, Sparse::SCREEN_STEPS);
+        let was_still = self.still_since.is_some_and(|since| since <= self.spot_steps.start);
+        let end = if suspicion >= sparse.gmm_gate {
+            steps.end.min(steps.start + suspect + Sparse::SCREEN_STEPS + 1)
+        } else if self.sounds.steps() < REPORT_STEPS || self.sounds.has_classes() {
+            return None;
+        } else if was_still && steps.end < self.spot_steps.end + STILL_CHECK_STEPS && !self.spot_named_a_sound() {
+            self.spot_steps.end
+        } else {
+            let second = steps.end - REPORT_STEPS..steps.end;
+            second.start + highest_window(self.recent.powers(&second), SPOT_CHECK_STEPS).0 + SPOT_CHECK_STEPS
+        };
+        Some(end - SPOT_CHECK_STEPS..end)
+    }
+
+    /// Such a check is not repeated, or one mistake would be reported as ten seconds of music or speech.
+    fn spot_named_a_sound(&self) -> bool {
+        let class = self.spot.results(&self.spot_steps).next_back().and_then(|(step, _)| step.classes.likeliest());
+        let is_reported = |class| self.model.parts().reported.iter().any(|(reported, _)| *reported == class);
+        class.is_some_and(|(class, _)| class != SoundClass::Quiet && is_reported(class))
+    }
+
+    /// How many of the steps that wait will be scored in full, whatever `steps` turn out to hold. To score only those
+    /// ahead leaves every result as it would be if the audio came a block at a time.
+    fn sure_to_be_scored(&self, steps: &Range<usize>) -> usize {
+        let sure = LOW_STEPS.saturating_sub(self.low_steps + steps.len()).next_multiple_of(BLOCK_STEPS);
+        sure.min(self.recent.waiting() / (BLOCK_STEPS * STEP_SAMPLES) * BLOCK_STEPS)
+    }
+
     /// Scores and hands on every step, after going back over any that were skipped.
     fn score(&mut self, steps: &Range<usize>, events: &mut Vec<DetectorEvent>) -> Result<()> {
-        let skipped = self.full.catch_up(&self.recent, steps)?;
+        self.still_since = None;
+        let skipped = self.full.catch_up(&self.recent, steps, self.sure_to_be_scored(steps))?;
         // Before the first step there is only the silence that the stream is taken to follow.
         if skipped > 0 && steps.start > self.recent.context() {
-            let revised = self.full.results().rev().skip(steps.len()).take(REVISED_STEPS);
+            let revised = self.full.results(&(steps.start - skipped.min(REVISED_STEPS)..steps.start)).rev();
             self.tracker.revise(revised.clone());
             self.heard.revise(revised);
             self.low_steps = 0;
         }
-        let is_near = |above: &f32| self.full.results().skip(skipped).any(|(step, _)| step.cnn >= *above);
+        let is_near = |above: &f32| self.full.results(steps).any(|(step, _)| step.cnn >= *above);
         let mut second_look = None;
         if !self.tracker.is_open() && self.model.parts().rule.second_look.as_ref().is_some_and(is_near) {
-            let skipped = self.second.catch_up(&self.recent, steps)?;
-            second_look = Some(self.second.results().skip(skipped));
+            self.second.catch_up(&self.recent, steps, 0)?;
+            second_look = Some(self.second.results(steps));
         }
-        for (step, (mut evidence, embedding)) in steps.clone().zip(self.full.results().skip(skipped)) {
+        for (step, (mut evidence, embedding)) in steps.clone().zip(self.full.results(steps)) {
             if let Some((other, _)) = second_look.as_mut().and_then(Iterator::next) {
                 evidence.average(&other);
             }

@@ -204,3 +204,26 @@ fn silence_ends_an_episode_without_a_stop() {
     detector.push(&[background(1.0, 1), cry(3.0, 1), vec![0.0; 3 * SECOND]].concat(), &mut events).unwrap();
     assert_eq!(ended(&events).len(), 1);
 }
+
+/// The scores' `gmm`, which is at its least where the mixtures did not run.
+fn screened(audio: &[f32]) -> Vec<bool> {
+    let least = crate::episode::sigmoid(-crate::episode::LOGIT_LIMIT);
+    let screened = |event| if let DetectorEvent::Score(score) = event { Some(score.gmm > least) } else { None };
+    events(audio, 16_000, &[1_000]).into_iter().filter_map(screened).collect()
+}
+
+#[test]
+fn a_still_room_is_not_screened_but_keeps_its_class_and_a_faint_cry_in_it_is_found() {
+    let mut audio = background(30.0, 1);
+    assert!(!screened(&audio)[100..740].contains(&true));
+    let report = |event| if let DetectorEvent::Sound(report) = event { Some(report.class) } else { None };
+    let classes: Vec<_> = events(&audio, 16_000, &[777]).into_iter().filter_map(report).collect();
+    let named: Vec<_> = classes.into_iter().flatten().collect();
+    assert!(named.len() > 15 && named.iter().all(|class| *class == crate::SoundClass::Quiet), "{named:?}");
+
+    audio[20 * SECOND..].iter_mut().zip(cry(5.0, 1)).for_each(|(sample, cry)| *sample += 0.05 * cry);
+    let (mut detector, mut all) = (detector(16_000), Vec::new());
+    detector.keep_awake();
+    detector.push(&audio, &mut all).unwrap();
+    assert_near(episodes(&audio)[0].announced, ended(&all)[0].announced, 0.4);
+}

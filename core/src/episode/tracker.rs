@@ -6,7 +6,10 @@ use std::time::Duration;
 
 use super::context::Context;
 use super::rule::MEMORY_STEPS;
-use super::{ADJUSTMENT_STEPS, Adjustment, DetectorEvent, Episode, Evidence, Rule, STEP, Score, Sensitivity, sigmoid};
+use super::{
+    ADJUSTMENT_STEPS, Adjustment, DetectorEvent, Episode, Evidence, LOGIT_LIMIT, Rule, STEP, Score, Sensitivity,
+    sigmoid,
+};
 use crate::sound::ClassWeights;
 
 /// The context counts protest by the mean of this many steps.
@@ -118,7 +121,8 @@ impl Tracker {
         let value = self.adjusted(pooled, embedding.len(), sustain);
         let score = self.rule.score(value);
         // A veto keeps an episode from starting, but does not hide where it began.
-        let unvetoed = || Rule { gmm_floor: f32::MIN, ..self.rule }.pool(&self.recent);
+        let can_veto = self.rule.gmm_floor > -LOGIT_LIMIT;
+        let unvetoed = || if can_veto { Rule { gmm_floor: f32::MIN, ..self.rule }.pool(&self.recent) } else { pooled };
         let is_high = value >= sustain || self.open.is_none() && unvetoed() >= sustain;
         self.dip_steps = if is_high { 0 } else { self.dip_steps + 1 };
         // A start is traced back through rising scores, across any dip that would not have ended an episode.

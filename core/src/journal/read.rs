@@ -21,6 +21,10 @@ impl Journal {
         self.entries(IN_PERIOD, period.local_ms()?)
     }
 
+    pub(super) fn for_each_episode(&self, period: Period, mut take: impl FnMut(Entry)) -> Result<(), JournalError> {
+        self.for_each_entry(IN_PERIOD, period.local_ms()?, &mut take)
+    }
+
     /// The last `count` episodes that started in `period`.
     pub fn latest_episodes(&self, period: Period, count: u32) -> Result<Vec<Entry>, JournalError> {
         let (from, to) = period.local_ms()?;
@@ -59,11 +63,18 @@ impl Journal {
 
     /// The alerts of `period`, held back or not.
     pub fn alerts(&self, period: Period) -> Result<Vec<AlertEntry>, JournalError> {
+        let mut alerts = Vec::new();
+        self.for_each_alert(period, |alert| alerts.push(alert)).map(|()| alerts)
+    }
+
+    pub(super) fn for_each_alert(&self, period: Period, mut take: impl FnMut(AlertEntry)) -> Result<(), JournalError> {
         let sql = format!("SELECT body, acknowledged_ms FROM alerts WHERE {IN_PERIOD} ORDER BY start_ms, id");
         self.rows(&sql, period.local_ms()?, |row| {
             let acknowledged = row.get::<_, Option<Stored<Timestamp>>>(1)?.map(|time| time.0);
-            Ok(AlertEntry { alert: row.get::<_, Stored<Alert>>(0)?.0, acknowledged })
+            take(AlertEntry { alert: row.get::<_, Stored<Alert>>(0)?.0, acknowledged });
+            Ok(())
         })
+        .map(drop)
     }
 
     /// How many of those are about protest and were raised, were also acknowledged, or were held back; and are of deafness.
@@ -110,6 +121,16 @@ impl Journal {
     }
 
     pub(super) fn entries(&self, filter: &str, values: impl Params + Copy) -> Result<Vec<Entry>, JournalError> {
+        let mut entries = Vec::new();
+        self.for_each_entry(filter, values, &mut |entry| entries.push(entry)).map(|()| entries)
+    }
+
+    fn for_each_entry(
+        &self,
+        filter: &str,
+        values: impl Params + Copy,
+        take: &mut dyn FnMut(Entry),
+    ) -> Result<(), JournalError> {
         self.snapshot(|| {
             let mut tags = HashMap::<Uid, Notes>::new();
             let sql = format!(
@@ -128,7 +149,7 @@ impl Journal {
             );
             self.rows(&sql, values, |row| {
                 let (id, (start, duration), rise_db) = (row.get(0)?, start_and_duration(row, 1)?, row.get(8)?);
-                Ok(Entry {
+                take(Entry {
                     id,
                     start,
                     duration,
@@ -140,8 +161,10 @@ impl Journal {
                     verdict: row.get(9)?,
                     incident: row.get(12)?,
                     notes: Notes { text: row.get(10)?, ..tags.remove(&id).unwrap_or_default() },
-                })
+                });
+                Ok(())
             })
+            .map(drop)
         })
     }
 

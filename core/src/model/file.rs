@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use candle_core::{Device, Tensor};
 use half::f16;
+use half::slice::HalfFloatSliceExt;
 use safetensors::tensor::TensorView;
 use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
@@ -83,8 +84,8 @@ pub(super) fn write(parts: &Parts) -> Result<Vec<u8>, ModelError> {
     let description = serde_json::to_string(&description).map_err(damaged)?;
 
     let mut stored = vec![gaussian_rows(CLASSES, &parts.gmm.classes.gaussians), gaussian_rows(STACK, &parts.gmm.stack)];
-    for (index, matrix) in parts.network.weights().iter().enumerate() {
-        stored.push(half_rows(&weights_name(index), &matrix.flatten_all()?.to_vec1()?, matrix.dim(1)?));
+    for (index, (values, columns)) in parts.network.weights().enumerate() {
+        stored.push(half_rows(&weights_name(index), &values, columns));
     }
     stored.push(embedding_rows(PROTEST_ANCHORS, &parts.anchors.protest, parts.network.width()));
     stored.push(embedding_rows(OTHER_ANCHORS, &parts.anchors.other, parts.network.width()));
@@ -128,7 +129,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Parts, String), ModelError> {
 
     let file = SafeTensors::deserialize(bytes).map_err(damaged)?;
     let checksum = checksum(text, &file.iter().filter(|(name, _)| *name != CHECKSUM).collect());
-    if file.tensor(CHECKSUM).map_err(damaged)?.data() != checksum {
+    // A fuzzer would never get past it.
+    if file.tensor(CHECKSUM).map_err(damaged)?.data() != checksum && !cfg!(fuzzing) {
         return Err(damaged("its contents do not match its checksum"));
     }
     let Description { front_end, input, layers, reported, translations, rule, recipe, .. } =
@@ -161,11 +163,13 @@ fn numbers(file: &SafeTensors, name: &str) -> Result<(Vec<f32>, Vec<usize>), Mod
     let tensor = file.tensor(name).map_err(damaged)?;
     let values: Vec<f32> = match tensor.dtype() {
         Dtype::U8 => tensor.data().iter().map(|byte| f32::from(*byte) / BYTE_UNIT).collect(),
-        Dtype::F16 => tensor.data().as_chunks().0.iter().map(|bytes| f16::from_le_bytes(*bytes).to_f32()).collect(),
+        Dtype::F16 => {
+            tensor.data().as_chunks().0.iter().map(|bytes| f16::from_le_bytes(*bytes)).collect::<Vec<_>>().to_f32_vec()
+        }
         Dtype::F32 => tensor.data().as_chunks().0.iter().map(|bytes| f32::from_le_bytes(*bytes)).collect(),
         other => return Err(damaged(format!("{name} holds {other:?} values"))),
     };
-    if !values.iter().all(|value| value.is_finite()) {
+    if !heedful_dsp::slices::all_finite(&values) {
         return Err(ModelError::Invalid(format!("{name} holds a value that is not finite")));
     }
     Ok((values, tensor.shape().to_vec()))

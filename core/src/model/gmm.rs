@@ -87,7 +87,7 @@ impl<const N: usize> Densities<N> {
         thread_local! {
             static DENSITIES: RefCell<Vec<f32>> = RefCell::default();
         }
-        let (starts, patch) = ([0, 1, 2, 3].map(|frame| 2 * N * frame), Patch { run: 2 * N, runs: 1, step: 0 });
+        let (starts, patch) = ([0, 1, 2, 3].map(|frame| 2 * N * frame), Patch::dense(2 * N));
         let mut densities = DENSITIES.take();
         for frames in frames.chunks(starts.len()) {
             let mut powers = [[[0.0; N]; 2]; 4];

@@ -107,7 +107,7 @@ impl Network {
 
     /// The number of outputs for each step.
     pub fn outputs(&self) -> usize {
-        self.kernels[self.stages.len()].matrix.dims()[1]
+        self.kernels[self.stages.len()].columns()
     }
 
     /// Whether it names classes of sound.
@@ -121,9 +121,9 @@ impl Network {
         self.stages.iter().rev().fold(0, reach).div_ceil(STEP_FRAMES)
     }
 
-    /// The matrices, in the order of [`Network::weight_shapes`].
-    pub fn weights(&self) -> Vec<&Tensor> {
-        self.kernels.iter().map(|kernel| &kernel.matrix).collect()
+    /// Each matrix's values and its number of columns, in the order of [`Network::weight_shapes`].
+    pub fn weights(&self) -> impl Iterator<Item = (Vec<f32>, usize)> {
+        self.kernels.iter().map(|kernel| (kernel.values(), kernel.columns()))
     }
 
     /// The log-odds of protest for each of some embeddings, end to end.

@@ -4,6 +4,9 @@ use std::collections::VecDeque;
 use std::ops::Range;
 use std::time::Duration;
 
+use half::f16;
+use half::slice::HalfFloatSliceExt;
+
 use crate::Model;
 use crate::episode::{Evidence, STEP};
 
@@ -26,8 +29,15 @@ pub struct Step {
     pub at: Duration,
     /// Both models' scores.
     pub evidence: Evidence,
+    /// In half the memory, since a listener keeps minutes of them.
+    embedding: Vec<f16>,
+}
+
+impl Step {
     /// The network's last hidden layer.
-    pub embedding: Vec<f32>,
+    pub fn embedding(&self) -> Vec<f32> {
+        self.embedding.to_f32_vec()
+    }
 }
 
 impl Heard {
@@ -54,7 +64,7 @@ impl Heard {
     pub fn mean_embedding(&self, steps: Range<usize>) -> Vec<f32> {
         let (mut mean, count) = (vec![0.0; self.model.parts().network.width()], steps.len() as f32);
         for step in self.steps.range(steps) {
-            mean.iter_mut().zip(&step.embedding).for_each(|(mean, value)| *mean += value / count);
+            mean.iter_mut().zip(step.embedding()).for_each(|(mean, value)| *mean += value / count);
         }
         mean
     }
@@ -67,7 +77,8 @@ impl Heard {
         while let Some(old) = self.steps.pop_front_if(|old| at.saturating_sub(old.at) >= self.longest) {
             buffer = old.embedding;
         }
-        embedding.clone_into(&mut buffer);
+        buffer.resize(embedding.len(), f16::ZERO);
+        buffer.convert_from_f32_slice(embedding);
         self.steps.push_back(Step { at, evidence, embedding: buffer });
     }
 
@@ -75,7 +86,7 @@ impl Heard {
     pub(crate) fn revise<'a>(&mut self, revised: impl Iterator<Item = (Evidence, &'a [f32])>) {
         for (step, (evidence, embedding)) in self.steps.iter_mut().rev().zip(revised) {
             step.evidence = evidence;
-            step.embedding.copy_from_slice(embedding);
+            step.embedding.convert_from_f32_slice(embedding);
         }
     }
 

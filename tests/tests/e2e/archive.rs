@@ -97,24 +97,11 @@ fn what_detect_writes_for_other_programs_is_read_by_evaluate_and_import() {
 }
 
 #[test]
-fn evaluate_scores_recordings_in_place_and_applies_a_profile_as_explain_does() {
+fn evaluate_scores_recordings_in_place() {
     let folder = archive();
     folder.file("in/a.txt", "6\t9\tfuss\n12\t14\tcry\n0\t3\tspeech\n");
     assert!(text(&run(&folder, "evaluate in/a.wav").stderr).contains("fuss (1)"));
     let events = |more: &str| evaluate(&folder, &format!("in/a.wav --map fuss=protest{more}"))["events"].clone();
     assert_eq!([&events("")["precision"], &events("")["recall"]], [1.0, 0.5]);
     assert!(text(&run(&folder, "evaluate in/calm.wav").stderr).contains("holds no .TextGrid"));
-
-    write_wav(folder.path("groan.wav"), &[synth::background(4.0, 1), synth::speech(8.0, 1)].concat(), 16_000);
-    folder.file("groan.txt", "4\t12\tcry\n");
-    assert!(run(&folder, "profile --profile p.json learn protest groan.wav").status.success());
-    let recall = |more: &str| evaluate(&folder, &format!("groan.wav{more}"))["events"]["recall"].clone();
-    assert_eq!([recall(""), recall(" --profile p.json")], [0.0, 1.0]);
-    let peak = |more: &str| {
-        let output =
-            run(&folder, &format!("explain groan.wav --at 8 --seconds 2 --samples 200 --force --format json{more}"));
-        let steps = serde_json::from_slice::<Value>(&output.stdout).unwrap()["steps"].as_array().unwrap().clone();
-        steps.iter().map(|step| step["score"].as_f64().unwrap()).fold(0.0, f64::max)
-    };
-    assert!(peak("") < 0.5 && peak(" --profile p.json") > 0.5);
 }

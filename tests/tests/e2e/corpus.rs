@@ -49,7 +49,7 @@ fn recanvo_is_two_commands_from_a_model() {
     let (tuned, parent) = (Model::load(folder.join("tuned.safetensors")).unwrap(), Model::embedded());
     assert_eq!(tuned.parts().recipe["from"], parent.hash());
     assert_eq!(tuned.parts().recipe["train_clips"], 8);
-    let first_layer = |model: &Model| model.parts().network.weights()[0].to_vec2::<f32>().unwrap();
+    let first_layer = |model: &Model| model.parts().network.weights().next().unwrap().0;
     assert_ne!(first_layer(&tuned), first_layer(&parent));
     let figures = run(folder, "evaluate --corpus corpus --split test --model tuned.safetensors").unwrap();
     assert!(figures.contains("dysregulation_sick"), "{figures}");

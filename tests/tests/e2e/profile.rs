@@ -98,6 +98,18 @@ fn the_command_learns_a_home_and_undoes_it() {
     assert!(profile(&learn).unwrap().starts_with("Learned this home's sound"));
     let taught = detect(&["--profile", "p.json"]).unwrap();
     assert!(2 * (taught.lines().count() - 1) < plain.lines().count() - 1, "{plain}{taught}");
+    let mended = files.iter().find(|file| plain.contains(**file) && !taught.contains(**file)).unwrap();
+    folder.file("labels.txt", "0\t1\tnoise\n");
+    let figures = |args: &[&str]| {
+        let json = |command: &[&str]| {
+            let output = with(&[command, args, &["--format", "json"]].concat(), &[mended]).unwrap();
+            serde_json::Deserializer::from_str(&output).into_iter::<serde_json::Value>().next().unwrap().unwrap()
+        };
+        let steps = json(&["explain", "--samples", "200", "--force"])["steps"].as_array().unwrap().clone();
+        let peak = steps.iter().map(|step| step["score"].as_f64().unwrap()).fold(0.0, f64::max);
+        (json(&["evaluate", "--annotations", "labels.txt"])["events"]["detected"] == 0, peak < 0.5)
+    };
+    assert_eq!([figures(&[]), figures(&["--profile", "p.json"])], [(false, false), (true, true)]);
     let other_model = run(&folder, &["detect", "--profile", "p.json", files[0]]).unwrap();
     assert!(other_model.contains("taught with another model"), "{other_model}");
 

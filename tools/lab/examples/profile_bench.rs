@@ -1,4 +1,4 @@
-//! Prints the tables of docs/profile.md, over a corpus's `dev` and `test` splits together.
+//! Prints the tables of docs/profile-method.md, over a corpus's `dev` and `test` splits together.
 //!
 //!     cargo run --release --workspace --example profile_bench -- CORPUS [MODEL]
 

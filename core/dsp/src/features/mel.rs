@@ -2,7 +2,10 @@
 
 use std::f32::consts::PI;
 
-use super::{BIN_HZ, BINS, Lanes, MAX_BANDS, MFCCS, lane_decibels};
+use pulp::Simd;
+
+use super::lanes::{Columns, Kernel, Row};
+use super::{BIN_HZ, MAX_BANDS, MFCCS, Magnitudes};
 
 /// Below this, phone microphones differ most and children's voices hold nothing.
 pub(super) const LOW_HZ: u32 = 100;
@@ -54,32 +57,48 @@ impl MelBank {
         Self { triangles: (0..bands).map(triangle).collect(), cosines }
     }
 
-    /// Each band's level in decibels, its tonality and its balance.
-    pub(super) fn bands(&self, magnitude: &[Lanes; BINS]) -> [[Lanes; MAX_BANDS]; 3] {
-        let [mut levels, mut tonality, mut balance] = [[Lanes::ZERO; MAX_BANDS]; 3];
-        for (band, Triangle { first_bin, weights, levers, area }) in self.triangles.iter().enumerate() {
-            let [mut sum, mut power, mut moment] = [Lanes::ZERO; 3];
-            for ((value, weight), lever) in magnitude[*first_bin..].iter().zip(weights).zip(levers) {
-                let square = *value * *value;
-                (sum, power, moment) = (sum + *value * *weight, power + square * *weight, moment + square * *lever);
-            }
-            let inverse = 1.0 / power.fast_max(1e-10.into());
-            levels[band] = lane_decibels(power);
-            tonality[band] = 1.0 - sum * sum * inverse * area.recip();
-            balance[band] = moment * inverse;
-        }
-        [levels, tonality, balance]
-    }
-
-    pub(super) fn mfccs(&self, log_mel: &[Lanes; MAX_BANDS]) -> [Lanes; MFCCS] {
+    #[inline(always)]
+    pub(super) fn mfccs<S: Simd>(&self, columns: Columns<S>, log_mel: &[Row; MAX_BANDS], mfccs: &mut [Row]) {
+        const TOGETHER: usize = 8;
         let bands = self.triangles.len();
-        let fold = |sign: f32| std::array::from_fn(|band| log_mel[band] + log_mel[bands - 1 - band] * sign);
-        let halves: [[Lanes; MAX_BANDS / 2]; 2] = [fold(1.0), fold(-1.0)];
-        std::array::from_fn(|k| {
-            halves[k % 2][..bands / 2]
-                .iter()
-                .zip(&self.cosines[k])
-                .fold(Lanes::ZERO, |sum, (level, cosine)| sum + *level * *cosine)
-        })
+        for (rows, cosines) in mfccs.chunks_exact_mut(TOGETHER).zip(self.cosines.as_chunks::<TOGETHER>().0) {
+            let mut sums = [columns.splat(0.0); TOGETHER];
+            for band in 0..bands.min(MAX_BANDS) / 2 {
+                let (low, high) = (columns.load(&log_mel[band]), columns.load(&log_mel[bands - 1 - band]));
+                let folded = [low + high, low - high];
+                for (k, sum) in sums.iter_mut().enumerate() {
+                    *sum = *sum + folded[k % 2] * cosines[k][band];
+                }
+            }
+            for (row, sum) in rows.iter_mut().zip(sums) {
+                columns.store(row, sum);
+            }
+        }
+    }
+}
+
+/// Finds each band's level in decibels, its tonality and its balance.
+pub(super) struct Bands<'a> {
+    pub bank: &'a MelBank,
+    pub magnitudes: &'a Magnitudes,
+    pub bands: &'a mut [[Row; MAX_BANDS]; 3],
+}
+
+impl Kernel for Bands<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, columns: Columns<S>) {
+        let [levels, tonality, balance] = &mut *self.bands;
+        for (band, Triangle { first_bin, weights, levers, area }) in self.bank.triangles.iter().enumerate() {
+            let [mut sum, mut power, mut moment] = [columns.splat(0.0); 3];
+            for ((row, weight), lever) in self.magnitudes[*first_bin..].iter().zip(weights).zip(levers) {
+                let value = columns.load(row);
+                let square = value * value;
+                (sum, power, moment) = (sum + value * *weight, power + square * *weight, moment + square * *lever);
+            }
+            let inverse = columns.splat(1.0) / power.at_least(1e-10);
+            columns.store(&mut levels[band], power.decibels());
+            columns.store(&mut tonality[band], columns.splat(1.0) - sum * sum * inverse * area.recip());
+            columns.store(&mut balance[band], moment * inverse);
+        }
     }
 }

@@ -3,25 +3,26 @@
 //! Training and detection both use [`FrontEnd`]. It allocates when built, never when processing. The definitions are
 //! librosa's, with a 512-point FFT under a Hann window and mel triangles of height 1.
 
+mod lanes;
 mod mel;
 mod network_input;
 mod offset;
 mod shape;
+mod spectrum;
 #[cfg(test)]
 mod tests;
 
-use std::f32::consts::TAU;
-use std::sync::Arc;
-
-use realfft::num_complex::Complex32;
-use realfft::{RealFftPlanner, RealToComplex};
+use pulp::Simd;
 use serde::{Deserialize, Serialize};
 use wide::f32x8;
 
+use self::lanes::{Columns, FRAMES, Kernel, Row, from_rows, to_rows};
 use self::mel::MelBank;
 pub use self::network_input::{Input, NetworkInput, VIEWS};
 pub use self::offset::OffsetFilter;
+use self::spectrum::Spectrum;
 use crate::resample::SAMPLE_RATE;
+use crate::vectorized;
 
 /// Samples in the papers' frame: 25 ms.
 pub const FRAME_SAMPLES: usize = 400;
@@ -39,9 +40,11 @@ const FFT_SIZE: usize = 512;
 const BINS: usize = FFT_SIZE / 2 + 1;
 const BIN_HZ: f32 = SAMPLE_RATE as f32 / FFT_SIZE as f32;
 
-/// One value from each of eight frames, which are analysed side by side in vector instructions.
-type Lanes = f32x8;
-const LANES: usize = 8;
+/// Values are moved between frames and rows four at a time.
+const PADDED_BINS: usize = BINS.next_multiple_of(4);
+const PADDED_FEATURES: usize = GMM_FEATURES.next_multiple_of(4);
+
+type Magnitudes = [Row; PADDED_BINS];
 
 /// How finely the spectrum is resolved.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
@@ -114,69 +117,66 @@ pub struct Frame {
 /// Analyses frames of 16 kHz audio that has passed an [`OffsetFilter`]. It keeps nothing from one call to the next, so a
 /// frame has the same features whichever other frames are asked for.
 pub struct FrontEnd {
-    window: Vec<f32>,
-    fft: Arc<dyn RealToComplex<f32>>,
-    spectrum: [Complex32; BINS],
-    /// Each frame's magnitudes, with room to be read in whole vectors.
-    magnitudes: Box<[[f32; BINS.next_multiple_of(LANES)]; LANES]>,
-    scratch: Vec<Complex32>,
     mel: MelBank,
+    buffers: Box<Buffers>,
 }
 
-/// Up to eight frames, transformed together.
+struct Buffers {
+    magnitudes: Magnitudes,
+    /// Each band's level in decibels, its tonality and its balance.
+    bands: [[Row; MAX_BANDS]; 3],
+    spectrum: Spectrum,
+    by_frame: [[f32; PADDED_BINS]; FRAMES],
+}
+
+/// Up to sixteen frames, transformed together.
 pub struct Spectra<'a> {
     mel: &'a MelBank,
     samples: &'a [&'a [f32]],
-    magnitude: &'a [Lanes; BINS],
-    bands: &'a [[Lanes; MAX_BANDS]; 3],
+    magnitudes: &'a Magnitudes,
+    bands: &'a [[Row; MAX_BANDS]; 3],
 }
 
 impl FrontEnd {
     /// A front end of this resolution.
     pub fn new(resolution: Resolution) -> Self {
-        let (fft, length) = (RealFftPlanner::new().plan_fft_forward(FFT_SIZE), resolution.settings().frame_samples);
         Self {
-            window: (0..length).map(|n| 0.5 - 0.5 * (TAU * n as f32 / length as f32).cos()).collect(),
-            spectrum: [Complex32::ZERO; BINS],
-            magnitudes: Box::new([[0.0; _]; _]),
-            scratch: fft.make_scratch_vec(),
-            fft,
             mel: MelBank::new(resolution.bands()),
+            buffers: Box::new(Buffers {
+                magnitudes: [Row::default(); _],
+                bands: [[Row::default(); _]; _],
+                spectrum: Spectrum::new(resolution.settings().frame_samples),
+                by_frame: [[0.0; _]; _],
+            }),
         }
     }
 
-    /// Hands `sink` the frames that end with every `stride`th hop of `audio`, eight at a time. The first [`OVERLAP`]
+    /// Hands `sink` the frames that end with every `stride`th hop of `audio`, sixteen at a time. The first [`OVERLAP`]
     /// samples come before the first hop. All must be finite.
     pub fn analyse(&mut self, audio: &[f32], stride: usize, mut sink: impl FnMut(&Spectra)) {
-        let (spacing, length) = (stride * HOP_SAMPLES, self.window.len());
+        let (spacing, length) = (stride * HOP_SAMPLES, self.buffers.spectrum.window_length());
         let frames = (audio.len() - OVERLAP) / spacing;
-        for first in (0..frames).step_by(LANES) {
-            let frame = |lane: usize| &audio[OVERLAP + frames.min(first + lane + 1) * spacing - length..][..length];
-            let samples: [&[f32]; LANES] = std::array::from_fn(frame);
-            self.analyse_lanes(&samples[..LANES.min(frames - first)], &mut sink);
+        for first in (0..frames).step_by(FRAMES) {
+            let frame = |index: usize| &audio[OVERLAP + frames.min(first + index + 1) * spacing - length..][..length];
+            let samples: [&[f32]; FRAMES] = std::array::from_fn(frame);
+            self.analyse_together(&samples[..FRAMES.min(frames - first)], &mut sink);
         }
-    }
-
-    fn transform(&mut self, lane: usize, samples: &[f32]) {
-        let mut windowed = [0.0; FFT_SIZE];
-        for ((slot, sample), weight) in windowed.iter_mut().zip(samples).zip(&self.window) {
-            *slot = sample * weight;
-        }
-        self.fft
-            .process_with_scratch(&mut windowed, &mut self.spectrum, &mut self.scratch)
-            .expect("the buffers have the FFT's size");
-        self.magnitudes[lane].iter_mut().zip(&self.spectrum).for_each(|(slot, bin)| *slot = bin.norm_sqr().sqrt());
     }
 
     #[inline(never)]
-    fn analyse_lanes(&mut self, samples: &[&[f32]], sink: &mut dyn FnMut(&Spectra)) {
-        samples.iter().enumerate().for_each(|(lane, samples)| self.transform(lane, samples));
-        let mut magnitude = [Lanes::ZERO; BINS.next_multiple_of(LANES)];
-        for (index, bins) in magnitude.as_chunks_mut().0.iter_mut().enumerate() {
-            *bins = Lanes::transpose(std::array::from_fn(|lane| self.magnitudes[lane].as_chunks().0[index].into()));
-        }
-        let magnitude = magnitude.first_chunk().expect("it is longer");
-        sink(&Spectra { mel: &self.mel, samples, magnitude, bands: &self.mel.bands(magnitude) });
+    fn analyse_together(&mut self, samples: &[&[f32]], sink: &mut dyn FnMut(&Spectra)) {
+        let Buffers { magnitudes, bands, spectrum, by_frame } = &mut *self.buffers;
+        vectorized(
+            #[inline(always)]
+            || {
+                for (samples, magnitudes) in samples.iter().zip(by_frame.iter_mut()) {
+                    spectrum.magnitudes(samples, magnitudes);
+                }
+                to_rows(&by_frame[..samples.len().next_multiple_of(4)], magnitudes);
+            },
+        );
+        mel::Bands { bank: &self.mel, magnitudes, bands }.run_on(samples.len());
+        sink(&Spectra { mel: &self.mel, samples, magnitudes, bands });
     }
 }
 
@@ -184,40 +184,44 @@ impl Spectra<'_> {
     /// Hands `sink` each frame's mel bands, for the CNN.
     #[inline(never)]
     pub fn frames(&self, sink: &mut dyn FnMut(&Frame)) {
-        let [log_mel, tonality, balance] = self.bands.each_ref().map(by_frame);
-        for lane in 0..self.samples.len() {
-            sink(&Frame { log_mel: log_mel[lane], tonality: tonality[lane], balance: balance[lane] });
+        let mut frames = [const { Frame { log_mel: [0.0; _], tonality: [0.0; _], balance: [0.0; _] } }; 4];
+        for (group, samples) in self.samples.chunks(4).enumerate() {
+            from_rows(&self.bands[0], group, frames.each_mut().map(|frame| &mut frame.log_mel));
+            from_rows(&self.bands[1], group, frames.each_mut().map(|frame| &mut frame.tonality));
+            from_rows(&self.bands[2], group, frames.each_mut().map(|frame| &mut frame.balance));
+            frames[..samples.len()].iter().for_each(&mut *sink);
         }
     }
 
     /// Appends each frame's features for the GMM; see [`GMM_FEATURES`].
     #[inline(never)]
     pub fn gmm_features(&self, features: &mut Vec<[f32; GMM_FEATURES]>) {
-        let mut gmm = [Lanes::ZERO; GMM_FEATURES.next_multiple_of(LANES)];
-        gmm[..MFCCS].copy_from_slice(&self.mel.mfccs(&self.bands[0]));
-        gmm[MFCCS + 1..MFCCS + 3].copy_from_slice(&shape::roll_off_and_centroid_hz(self.magnitude));
-        gmm[MFCCS + 3..GMM_FEATURES].copy_from_slice(&shape::contrasts(self.magnitude));
-        for (mut frame, samples) in by_frame(&gmm).into_iter().zip(self.samples) {
-            frame[MFCCS] = shape::zero_crossing_rate(samples);
-            features.push(*frame.first_chunk().expect("it is longer"));
+        let (mut rows, mut frames) = ([Row::default(); PADDED_FEATURES], [[0.0; PADDED_FEATURES]; 4]);
+        GmmFeatures { spectra: self, rows: &mut rows }.run_on(self.samples.len());
+        for (group, samples) in self.samples.chunks(4).enumerate() {
+            from_rows(&rows, group, frames.each_mut());
+            for (frame, samples) in frames.iter_mut().zip(samples) {
+                frame[MFCCS] = shape::zero_crossing_rate(samples);
+                features.push(*frame.first_chunk().expect("it is longer"));
+            }
         }
     }
 }
 
-/// `N` must be a multiple of eight.
-fn by_frame<const N: usize>(values: &[Lanes; N]) -> [[f32; N]; LANES] {
-    let mut frames = [[0.0; N]; LANES];
-    for (index, eight) in values.as_chunks().0.iter().enumerate() {
-        for (frame, values) in frames.iter_mut().zip(Lanes::transpose(*eight)) {
-            frame.as_chunks_mut().0[index] = values.to_array();
-        }
-    }
-    frames
+/// All but the zero-crossing rate.
+struct GmmFeatures<'a> {
+    spectra: &'a Spectra<'a>,
+    rows: &'a mut [Row; PADDED_FEATURES],
 }
 
-/// [`decibels`], of eight powers.
-fn lane_decibels(power: Lanes) -> Lanes {
-    power.fast_max(1e-10.into()).ln() * (10.0 * std::f32::consts::LOG10_E)
+impl Kernel for GmmFeatures<'_> {
+    #[inline(always)]
+    fn run<S: Simd>(&mut self, columns: Columns<S>) {
+        let Spectra { mel, magnitudes, bands, .. } = self.spectra;
+        mel.mfccs(columns, &bands[0], &mut self.rows[..MFCCS]);
+        shape::roll_off_and_centroid_hz(columns, magnitudes, &mut self.rows[MFCCS + 1..]);
+        shape::contrasts(columns, magnitudes, &mut self.rows[MFCCS + 3..]);
+    }
 }
 
 /// A power ratio in decibels, floored at -100.
@@ -236,6 +240,6 @@ pub fn dot(left: &[f32], right: &[f32]) -> f32 {
     debug_assert_eq!(left.len(), right.len());
     let ((left, left_rest), (right, right_rest)) = (left.as_chunks::<8>(), right.as_chunks::<8>());
     let sums =
-        left.iter().zip(right).fold(Lanes::ZERO, |sums, (a, b)| sums + Lanes::from_array(*a) * Lanes::from_array(*b));
+        left.iter().zip(right).fold(f32x8::ZERO, |sums, (a, b)| sums + f32x8::from_array(*a) * f32x8::from_array(*b));
     sums.reduce_add() + left_rest.iter().zip(right_rest).map(|(a, b)| a * b).sum::<f32>()
 }

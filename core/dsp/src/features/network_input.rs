@@ -3,8 +3,10 @@
 use std::collections::VecDeque;
 
 use serde::{Deserialize, Serialize};
+use wide::f32x8;
 
 use super::{Frame, MAX_BANDS, Resolution, larger};
+use crate::vectorized;
 
 /// Values for each band.
 pub const VIEWS: usize = 4;
@@ -44,7 +46,7 @@ pub struct NetworkInput {
 }
 
 impl NetworkInput {
-    /// NetworkInput that have seen nothing.
+    /// One that has seen nothing.
     pub fn new(input: Input, resolution: Resolution) -> Self {
         let peaks = VecDeque::with_capacity(PEAK_FRAMES + 1);
         Self { input, bands: resolution.bands(), frames: 0, peaks, means: [0.0; _] }
@@ -65,17 +67,14 @@ impl NetworkInput {
         if self.peaks.is_empty() {
             self.means = frame.log_mel;
         }
-        let peak = self.peak(levels.iter().fold(LOWEST_PEAK_DB, |loudest, level| larger(loudest, *level)));
-        let floor = peak - RANGE_DB;
+        let eights = levels.as_chunks().0.iter().map(|eight| f32x8::from_array(*eight));
+        let loudest = eights.fold(f32x8::splat(LOWEST_PEAK_DB), f32x8::fast_max).to_array();
+        let peak = self.peak(loudest.into_iter().fold(LOWEST_PEAK_DB, larger));
         let mut views = [[0.0; VIEWS]; MAX_BANDS];
-        for (band, view) in views.iter_mut().enumerate().take(self.bands) {
-            let (level, mean) = (larger(frame.log_mel[band], floor), -larger(-larger(self.means[band], floor), -peak));
-            self.means[band] = mean + MEAN_RATE * (level - mean);
-            // A faint band's shape is that of noise, so it fades with the level.
-            let height = (level - floor) * RANGE_DB.recip();
-            let (tonality, balance) = (3.0 * height * frame.tonality[band], 4.0 * height * frame.balance[band]);
-            *view = [3.0 * height - 1.2, (level - mean) * 12f32.recip(), tonality - 0.4, balance];
-        }
+        vectorized(
+            #[inline(always)]
+            || relative_views(frame, peak, &mut self.means, &mut views),
+        );
         output.extend_from_slice(views[..self.bands].as_flattened());
     }
 
@@ -87,5 +86,19 @@ impl NetworkInput {
         self.peaks.pop_front_if(|(frame, _)| now.wrapping_sub(*frame) >= PEAK_FRAMES);
         self.peaks.push_back((now, loudest));
         decayed(&self.peaks[0])
+    }
+}
+
+/// Also moves each band's mean on.
+#[inline(always)]
+fn relative_views(frame: &Frame, peak: f32, means: &mut [f32; MAX_BANDS], views: &mut [[f32; VIEWS]; MAX_BANDS]) {
+    let floor = peak - RANGE_DB;
+    for (band, view) in views.iter_mut().enumerate() {
+        let (level, mean) = (larger(frame.log_mel[band], floor), -larger(-larger(means[band], floor), -peak));
+        means[band] = mean + MEAN_RATE * (level - mean);
+        // A faint band's shape is that of noise, so it fades with the level.
+        let height = (level - floor) * RANGE_DB.recip();
+        let (tonality, balance) = (3.0 * height * frame.tonality[band], 4.0 * height * frame.balance[band]);
+        *view = [3.0 * height - 1.2, (level - mean) * 12f32.recip(), tonality - 0.4, balance];
     }
 }

@@ -1,9 +1,12 @@
 //! The high-pass filter that takes a constant offset out of the audio.
 
-use wide::f32x4;
+use crate::vectorized;
 
 /// A corner at 13 Hz.
 const POLE: f32 = 0.995;
+const PIECE: usize = 640;
+/// Each output is made of the one this far before it, so that so many can be worked out side by side.
+const LAG: usize = 16;
 
 /// `y[n] = x[n] - x[n-1] + POLE * y[n-1]`.
 #[derive(Debug, Clone, Default)]
@@ -14,27 +17,45 @@ pub struct OffsetFilter {
 }
 
 impl OffsetFilter {
-    /// Filters the next samples in place, four at a time. Their number must be a multiple of four.
+    /// Filters the next samples in place. Their number must be a multiple of sixteen.
     #[inline(never)]
     pub fn apply(&mut self, samples: &mut [f32]) {
-        let Some(first) = samples.first() else { return };
-        let response =
-            |first: i32| f32x4::from_array([0, 1, 2, 3].map(|n| if n < first { 0.0 } else { POLE.powi(n - first) }));
-        let (of_last, of_new) = (response(-1), [0, 1, 2, 3].map(response));
-        let (mut previous, mut filtered) = (self.last_input.unwrap_or(*first), self.last_output);
-        for piece in samples.chunks_mut(640) {
-            // In digital silence the filter would decay into subnormal numbers, which are slow.
-            if filtered.abs() < 1e-12 {
-                filtered = 0.0;
-            }
-            for four in piece.as_chunks_mut().0 {
-                let [a, b, c, d] = *four;
-                let new =
-                    (of_new[0] * (a - previous) + of_new[1] * (b - a)) + (of_new[2] * (c - b) + of_new[3] * (d - c));
-                *four = (new + of_last * filtered).to_array();
-                (previous, filtered) = (d, four[3]);
-            }
+        vectorized(
+            #[inline(always)]
+            || {
+                for piece in samples.chunks_mut(PIECE) {
+                    self.apply_to_piece(piece);
+                }
+            },
+        );
+    }
+
+    #[inline(always)]
+    fn apply_to_piece(&mut self, piece: &mut [f32]) {
+        let [mut differences, mut sums] = [[0.0; LAG + PIECE]; 2];
+        // In digital silence the filter would decay into subnormal numbers, which are slow.
+        let carried = if self.last_output.abs() < 1e-12 { 0.0 } else { POLE * self.last_output };
+        differences[LAG] = piece[0] - self.last_input.unwrap_or(piece[0]) + carried;
+        for ((slot, sample), before) in differences[LAG + 1..].iter_mut().zip(&piece[1..]).zip(&*piece) {
+            *slot = sample - before;
         }
-        (self.last_input, self.last_output) = (Some(previous), filtered);
+        self.last_input = piece.last().copied();
+        sum_of_four(&differences, 1, &mut sums[LAG..]);
+        sum_of_four(&sums, 4, piece);
+        let decay = POLE.powi(LAG as i32);
+        for index in LAG..piece.len() {
+            piece[index] += decay * piece[index - LAG];
+        }
+        self.last_output = piece[piece.len() - 1];
+    }
+}
+
+/// Adds to each value after the first [`LAG`] the three that lie multiples of `step` before it, each decayed by its age.
+#[inline(always)]
+fn sum_of_four(values: &[f32; LAG + PIECE], step: usize, sums: &mut [f32]) {
+    let decay = POLE.powi(step as i32);
+    for (sum, at) in sums.iter_mut().zip(LAG..LAG + PIECE) {
+        *sum =
+            values[at] + decay * (values[at - step] + decay * (values[at - 2 * step] + decay * values[at - 3 * step]));
     }
 }

@@ -1,3 +1,5 @@
+use std::f32::consts::TAU;
+
 use super::*;
 
 #[derive(Deserialize)]
@@ -103,4 +105,15 @@ fn the_loudest_sound_stops_hiding_a_faint_one_after_a_second() {
             .zip(heights(0.0))
             .all(|(after_noise, after_silence)| (after_noise - after_silence).abs() < 0.01)
     );
+}
+
+#[test]
+fn the_offset_filter_follows_its_equation_across_calls() {
+    let (mut filter, mut filtered) = (OffsetFilter::default(), buzz(0.5, 0.3));
+    filtered.chunks_mut(1_600).for_each(|piece| filter.apply(piece));
+    let (input, mut expected) = (buzz(0.5, 0.3), 0.0);
+    for (pair, output) in input.windows(2).zip(&filtered[1..]) {
+        expected = pair[1] - pair[0] + 0.995 * expected;
+        assert!((output - expected).abs() < 1e-5, "{output} against {expected}");
+    }
 }

@@ -36,7 +36,7 @@ impl WithSimd for Outer<'_> {
 
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
-        let (Patch { run, runs, step }, vectors) = (self.patch, self.stride / S::F32_LANES);
+        let (Patch { run, runs, step, .. }, vectors) = (self.patch, self.stride / S::F32_LANES);
         let wide = S::REGISTER_COUNT >= 32;
         for tap in 0..runs {
             let mut first = 0;
@@ -101,7 +101,7 @@ mod tests {
 
     #[test]
     fn every_shape_of_tile_gives_the_plain_sum() {
-        let patch = Patch { run: 13, runs: 2, step: 17 };
+        let patch = Patch { run: 13, runs: 2, step: 17, empty_runs: 0 };
         let input: Vec<f32> = (0..400).map(|n| (n as f32 * 0.7).sin()).collect();
         let starts: Vec<usize> = (0..70).map(|row| 5 * row).collect();
         for columns in [1, 32, 48, 96] {

@@ -1,6 +1,6 @@
 //! The matrix product of both models, in the widest vector instructions that the processor has.
 //!
-//! A block has from two to eighty rows. A general product would spend longer on gathering and packing them than on the
+//! A call has from two to a few hundred rows. A general product would spend longer on gathering and packing them than on the
 //! arithmetic, so this one reads its input where it lies, and its weights are laid out once.
 
 #[cfg(feature = "gradients")]
@@ -29,6 +29,15 @@ pub struct Patch {
     pub runs: usize,
     /// From the start of one run to that of the next.
     pub step: usize,
+    /// The first so many runs hold only zeros in every row, and are passed over.
+    pub empty_runs: usize,
+}
+
+impl Patch {
+    /// So many values in a row.
+    pub fn dense(run: usize) -> Self {
+        Self { run, runs: 1, step: 0, empty_runs: 0 }
+    }
 }
 
 impl Weights {
@@ -44,6 +53,11 @@ impl Weights {
         let stride = columns.next_multiple_of(LINE);
         let values = vec![0.0; rows * stride + LINE];
         Self { start: values.as_ptr().align_offset(LINE * size_of::<f32>()).min(LINE), values, stride }
+    }
+
+    /// Each row, with its padding.
+    pub fn rows(&self) -> impl Iterator<Item = &[f32]> {
+        self.values[self.start..][..self.values.len() - LINE].chunks_exact(self.stride)
     }
 
     /// Makes `output` one row for the patch at each of `starts` in `input`.
@@ -64,42 +78,49 @@ struct Product<'a> {
 impl WithSimd for Product<'_> {
     type Output = ();
 
-    /// Takes tiles with as many sums as keep the multipliers busy and still fit in registers.
     #[inline(always)]
     fn with_simd<S: Simd>(mut self, simd: S) {
-        let (vectors, mut row) = (self.weights.stride / S::F32_LANES, 0);
+        let mut row = 0;
         while row < self.starts.len() {
-            let (left, mut column) = (self.starts.len() - row, 0);
-            let rows = [5, 2, 1].into_iter().find(|rows| *rows <= left).unwrap_or(1);
-            while column < vectors {
-                column += match (rows, vectors - column) {
-                    (5, 3) if S::REGISTER_COUNT >= 32 => self.tile::<S, 5, 3>(simd, row, column),
-                    (5, 4..) if S::REGISTER_COUNT >= 32 => self.tile::<S, 5, 4>(simd, row, column),
-                    (5, 2..) => self.tile::<S, 5, 2>(simd, row, column),
-                    (5, _) => self.tile::<S, 5, 1>(simd, row, column),
-                    (2, 8..) if S::REGISTER_COUNT >= 32 => self.tile::<S, 2, 8>(simd, row, column),
-                    (2, 6..) => self.tile::<S, 2, 6>(simd, row, column),
-                    (2, 4..) => self.tile::<S, 2, 4>(simd, row, column),
-                    (2, _) => self.tile::<S, 2, 1>(simd, row, column),
-                    (_, 4..) => self.tile::<S, 1, 4>(simd, row, column),
-                    _ => self.tile::<S, 1, 1>(simd, row, column),
-                };
-            }
-            row += rows;
+            row += match self.starts.len() - row {
+                left if left % 5 == 0 => self.rows::<S, 5>(simd, row),
+                left if left % 6 == 0 => self.rows::<S, 6>(simd, row),
+                4.. => self.rows::<S, 4>(simd, row),
+                2.. => self.rows::<S, 2>(simd, row),
+                _ => self.rows::<S, 1>(simd, row),
+            };
         }
     }
 }
 
 impl Product<'_> {
+    /// Fills `ROWS` rows of the output, and returns `ROWS`. A tile is as wide as the registers allow: each vector of it
+    /// needs one for each row's sum and one for the weights, and one more holds the input.
+    #[inline(always)]
+    fn rows<S: Simd, const ROWS: usize>(&mut self, simd: S, row: usize) -> usize {
+        let (vectors, widest, mut column) =
+            (self.weights.stride / S::F32_LANES, (S::REGISTER_COUNT - 1) / (ROWS + 1), 0);
+        while column < vectors {
+            column += match vectors - column {
+                8.. if widest >= 8 => self.tile::<S, ROWS, 8>(simd, row, column),
+                4.. if widest >= 4 => self.tile::<S, ROWS, 4>(simd, row, column),
+                3.. if widest >= 3 => self.tile::<S, ROWS, 3>(simd, row, column),
+                2.. => self.tile::<S, ROWS, 2>(simd, row, column),
+                _ => self.tile::<S, ROWS, 1>(simd, row, column),
+            };
+        }
+        ROWS
+    }
+
     /// Fills `ROWS` rows by `VECTORS` vectors of the output, and returns `VECTORS`.
     #[inline(always)]
     #[allow(clippy::needless_range_loop, reason = "constant indices keep the sums in registers")]
     fn tile<S: Simd, const ROWS: usize, const VECTORS: usize>(&mut self, simd: S, row: usize, column: usize) -> usize {
-        let (Patch { run, runs, step }, stride) = (self.patch, self.weights.stride / S::F32_LANES);
+        let (Patch { run, runs, step, empty_runs }, stride) = (self.patch, self.weights.stride / S::F32_LANES);
         let weights = S::as_simd_f32s(&self.weights.values[self.weights.start..]).0;
         let biases: [S::f32s; VECTORS] = std::array::from_fn(|vector| weights[runs * run * stride + column + vector]);
         let mut sums = [biases; ROWS];
-        for tap in 0..runs {
+        for tap in empty_runs..runs {
             let mut inputs = [&self.input[..run]; ROWS];
             for index in 0..ROWS {
                 inputs[index] = &self.input[self.starts[row + index] + tap * step..][..run];
@@ -128,10 +149,10 @@ mod tests {
 
     #[test]
     fn every_shape_of_tile_gives_the_plain_sum_with_and_without_vectors() {
-        let patch = Patch { run: 7, runs: 3, step: 11 };
-        let input: Vec<f32> = (0..80).map(|n| (n as f32 * 0.7).sin()).collect();
+        let patch = Patch { run: 7, runs: 3, step: 11, empty_runs: 0 };
+        let input: Vec<f32> = (0..100).map(|n| (n as f32 * 0.7).sin()).collect();
         for (rows, columns) in
-            [1, 2, 8].into_iter().flat_map(|rows| [1, 32, 48, 80, 96, 128].map(|columns| (rows, columns)))
+            [1, 2, 4, 5, 7, 14].into_iter().flat_map(|rows| [1, 32, 48, 80, 96, 128].map(|columns| (rows, columns)))
         {
             let matrix: Vec<f32> = (0..22 * columns).map(|n| (n as f32 * 1.3).cos()).collect();
             let (weights, starts) = (Weights::new(&matrix, columns), (0..rows).map(|row| 5 * row).collect::<Vec<_>>());

@@ -16,7 +16,7 @@ const LEAST_NOISE_FRAMES: u64 = 3;
 /// Sound with a pitch is a hum, and no voice, if it is this far below the loud sound.
 const HUM_BELOW_DB: usize = 25;
 /// It is also a hum if the level rests on a floor: the quietest sixth of the frames lie within [`NOISE_SPREAD_DB`].
-/// That floor must be this far below the loud sound, or last longer than anyone holds a note, or lie below any child's
+/// That floor must be this far below the loudest tenth, or last longer than anyone holds a note, or lie below any child's
 /// pitch for longer than a vowel.
 const FLOOR_BELOW_DB: usize = 6;
 const LONGEST_NOTE_FRAMES: u64 = 160;
@@ -153,7 +153,8 @@ impl Survey {
         let power =
             |bin: usize| self.levels.iter().flat_map(|of| &of[bottom..=top]).map(|at| at.spectrum[bin]).sum::<f64>();
         let strongest_hz = (0..BINS).max_by(|a, b| power(*a).total_cmp(&power(*b)))? as f32 * RATE / FRAME as f32;
-        let is_no_voice = loud.is_none_or(|loud| sixth + FLOOR_BELOW_DB <= loud)
+        let is_no_voice = loud.is_none()
+            || sixth + FLOOR_BELOW_DB <= quantile(0.9, frames)?
             || count >= LONGEST_NOTE_FRAMES
             || count >= LONGEST_VOWEL_FRAMES && strongest_hz <= MAINS_HZ;
         (sixth < top && count >= LEAST_FLOOR_FRAMES && is_no_voice).then_some(top)

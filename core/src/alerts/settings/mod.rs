@@ -204,7 +204,7 @@ impl Settings {
             Some(own) => {
                 values.iter().fold(own.clone(), |text, (name, value)| text.replace(&format!("{{{name}}}"), value))
             }
-            None => stage.words(part, values),
+            None => stage.text_of(part, values),
         };
         let title = text_of(self.titles.get(&stage), "title");
         let title =

@@ -1,9 +1,12 @@
 //! The journal as CSV for a spreadsheet, or as JSON for a program. Embeddings are never exported.
 
+mod formats;
 mod rows;
 
-use serde::Serialize;
+use std::io::{self, Write};
 
+pub use self::formats::inert;
+use self::formats::{Csv, Format, Json};
 use self::rows::{AlertRow, DayNoteRow, DecisionRow, EpisodeRow, IncidentRow, PhaseRow, Row, SpanRow};
 use super::{Journal, JournalError, Period, Phase};
 
@@ -60,52 +63,51 @@ impl Journal {
     ///
     /// Text that a spreadsheet would run as a formula gets an apostrophe in front. Tags are joined by `"; "`.
     pub fn export_csv(&self, table: Table, period: Period) -> Result<String, JournalError> {
-        let tags = |tags: Vec<String>| inert(tags.join("; "));
-        match table {
-            Table::Episodes => {
-                to_csv(self.episodes(period)?.into_iter().map(|entry| EpisodeRow::new(entry, inert, tags)))
-            }
-            Table::Alerts => to_csv(self.alerts(period)?.into_iter().map(|entry| AlertRow::new(entry, inert))),
-            Table::Spans => to_csv(self.spans(period)?.into_iter().map(SpanRow::new)),
-            Table::Incidents => to_csv(self.incidents(period)?.into_iter().map(|i| IncidentRow::new(i, inert, tags))),
-            Table::DayNotes => to_csv(self.day_notes(period)?.into_iter().map(|note| DayNoteRow::new(note, inert))),
-            Table::Phases => to_csv(self.phases_of(period)?.map(|phase| PhaseRow::new(phase, inert))),
-            Table::Decisions => {
-                let csv =
-                    to_csv(self.decisions(period)?.into_iter().map(|decision| DecisionRow::new(decision, inert)))?;
-                // It is for R, which would take the mark for part of the first column's name.
-                Ok(csv.trim_start_matches('\u{feff}').to_owned())
-            }
-        }
+        as_text(|out| self.write_csv(table, period, out))
     }
 
     /// Every table as one JSON object, with all text exactly as it was written.
     pub fn export_json(&self, period: Period) -> Result<String, JournalError> {
-        #[derive(Serialize)]
-        struct Export {
-            version: u32,
-            incidents: Vec<IncidentRow<Vec<String>>>,
-            episodes: Vec<EpisodeRow<Vec<String>>>,
-            alerts: Vec<AlertRow>,
-            spans: Vec<SpanRow>,
-            day_notes: Vec<DayNoteRow>,
-            phases: Vec<PhaseRow>,
-            decisions: Vec<DecisionRow>,
-        }
-        use std::convert::identity as exact;
-        let export = self.snapshot(|| {
-            Ok(Export {
-                version: JSON_VERSION,
-                incidents: self.incidents(period)?.into_iter().map(|i| IncidentRow::new(i, exact, exact)).collect(),
-                episodes: self.episodes(period)?.into_iter().map(|e| EpisodeRow::new(e, exact, exact)).collect(),
-                alerts: self.alerts(period)?.into_iter().map(|entry| AlertRow::new(entry, exact)).collect(),
-                spans: self.spans(period)?.into_iter().map(SpanRow::new).collect(),
-                day_notes: self.day_notes(period)?.into_iter().map(|note| DayNoteRow::new(note, exact)).collect(),
-                phases: self.phases_of(period)?.map(|phase| PhaseRow::new(phase, exact)).collect(),
-                decisions: self.decisions(period)?.into_iter().map(|d| DecisionRow::new(d, exact)).collect(),
-            })
-        })?;
-        Ok(serde_json::to_string_pretty(&export).map_err(unwritable)? + "\n")
+        as_text(|out| self.write_json(period, out))
+    }
+
+    /// As [`Journal::export_csv`], row by row. An error of the journal's is the source of the one that is returned.
+    pub fn write_csv(&self, table: Table, period: Period, out: &mut dyn Write) -> io::Result<()> {
+        period.local_ms().map_err(io::Error::other)?;
+        // Decisions are for R, which would take the mark for part of the first column's name.
+        let mark = if table == Table::Decisions { "" } else { "\u{feff}" };
+        write!(out, "{mark}{}\r\n", table.columns().collect::<Vec<_>>().join(","))?;
+        self.write_rows(table, period, Csv::new(out))
+    }
+
+    /// As [`Journal::export_json`], row by row. An error of the journal's is the source of the one that is returned.
+    pub fn write_json(&self, period: Period, out: &mut dyn Write) -> io::Result<()> {
+        period.local_ms().map_err(io::Error::other)?;
+        let mut write = || {
+            write!(out, "{{\n  \"version\": {JSON_VERSION}")?;
+            for table in Table::ALL {
+                write!(out, ",\n  \"{}\": [", table.name())?;
+                self.write_rows(table, period, Json::new(out))?;
+                write!(out, "\n  ]")?;
+            }
+            writeln!(out, "\n}}")
+        };
+        self.snapshot(|| Ok(write())).map_err(io::Error::other)?
+    }
+
+    /// Episodes and alerts are many, and are never all in memory.
+    fn write_rows<F: Format>(&self, table: Table, period: Period, mut format: F) -> io::Result<()> {
+        let (text, tags) = (F::text, F::tags);
+        let read = match table {
+            Table::Episodes => self.for_each_episode(period, |entry| format.row(EpisodeRow::new(entry, text, tags))),
+            Table::Alerts => self.for_each_alert(period, |alert| format.row(AlertRow::new(alert, text))),
+            Table::Spans => each(self.spans(period), |span| format.row(SpanRow::new(span))),
+            Table::Incidents => each(self.incidents(period), |one| format.row(IncidentRow::new(one, text, tags))),
+            Table::DayNotes => each(self.day_notes(period), |note| format.row(DayNoteRow::new(note, text))),
+            Table::Phases => each(self.phases_of(period), |phase| format.row(PhaseRow::new(phase, text))),
+            Table::Decisions => each(self.decisions(period), |decision| format.row(DecisionRow::new(decision, text))),
+        };
+        read.map_err(io::Error::other).and_then(|()| format.finish())
     }
 
     fn phases_of(&self, period: Period) -> Result<impl Iterator<Item = Phase>, JournalError> {
@@ -116,24 +118,12 @@ impl Journal {
     }
 }
 
-/// Text for a CSV cell, with an apostrophe in front if a spreadsheet would otherwise run it as a formula.
-pub fn inert(text: String) -> String {
-    let risky = text.starts_with(['\t', '\r', '\n']) || text.trim_start().starts_with(['=', '+', '-', '@']);
-    if risky { format!("'{text}") } else { text }
+fn each<T>(rows: Result<impl IntoIterator<Item = T>, JournalError>, take: impl FnMut(T)) -> Result<(), JournalError> {
+    rows.map(|rows| rows.into_iter().for_each(take))
 }
 
-fn to_csv<R: Row>(rows: impl Iterator<Item = R>) -> Result<String, JournalError> {
-    let mut writer = csv::WriterBuilder::new()
-        .has_headers(false)
-        .terminator(csv::Terminator::CRLF)
-        .quote_style(csv::QuoteStyle::NonNumeric)
-        .from_writer(format!("\u{feff}{}\r\n", R::HEADER).into_bytes());
-    for row in rows {
-        writer.serialize(row).map_err(unwritable)?;
-    }
-    String::from_utf8(writer.into_inner().map_err(unwritable)?).map_err(unwritable)
-}
-
-fn unwritable(error: impl std::fmt::Display) -> JournalError {
-    JournalError::Storage(error.to_string())
+fn as_text(write: impl FnOnce(&mut dyn Write) -> io::Result<()>) -> Result<String, JournalError> {
+    let mut bytes = Vec::new();
+    let text = write(&mut bytes).and_then(|()| String::from_utf8(bytes).map_err(io::Error::other));
+    text.map_err(|error| error.downcast().unwrap_or_else(|error| JournalError::Storage(error.to_string())))
 }

@@ -45,7 +45,7 @@ pub(super) fn convolution(
         let (transposed, rows) = (kernel.transposed()?, std::array::from_fn::<_, ROWS_AT_ONCE, _>(|n| n * channels));
         padded.fill(0.0);
         for (starts, slopes) in starts.chunks(ROWS_AT_ONCE).zip(slopes.chunks(ROWS_AT_ONCE * channels)) {
-            transposed.apply(slopes, &rows[..starts.len()], Patch { run: channels, runs: 1, step: 0 }, sums);
+            transposed.apply(slopes, &rows[..starts.len()], Patch::dense(channels), sums);
             for (start, sums) in starts.iter().zip(sums.chunks_exact(transposed.stride)) {
                 for (tap, run) in sums.chunks_exact(patch.run).take(patch.runs).enumerate() {
                     add(&mut padded[start + tap * patch.step..], run);

@@ -35,7 +35,8 @@ pub(super) struct Geometry {
 /// A layer's weights: `[frames * bands * input channels + 1, output channels]`, with the biases as the last row.
 #[derive(Debug)]
 pub(super) struct Kernel {
-    pub matrix: Tensor,
+    /// Unless it is being fitted, this has only the shape, and the values are kept once.
+    matrix: Tensor,
     laid_out: Weights,
     #[cfg(feature = "gradients")]
     transposed: std::sync::OnceLock<Weights>,
@@ -64,10 +65,23 @@ impl Kernel {
         let columns = matrix.dims2()?.1;
         Ok(Arc::new(Self {
             laid_out: with_values(&matrix, |values| Weights::new(values, columns))?,
-            matrix,
+            matrix: if matrix.track_op() {
+                matrix
+            } else {
+                Tensor::new(0f32, matrix.device())?.broadcast_as(matrix.shape())?
+            },
             #[cfg(feature = "gradients")]
             transposed: std::sync::OnceLock::new(),
         }))
+    }
+
+    pub fn columns(&self) -> usize {
+        self.matrix.dims()[1]
+    }
+
+    /// The matrix, row by row.
+    pub fn values(&self) -> Vec<f32> {
+        self.laid_out.rows().flat_map(|row| &row[..self.columns()]).copied().collect()
     }
 
     pub fn convolve(self: &Arc<Self>, input: &Tensor, geometry: Geometry) -> Result<Tensor> {
@@ -121,7 +135,8 @@ impl Geometry {
             let first = (row / frames_out * all_frames + row % frames_out * self.stride) * frame;
             patches.starts.extend((0..bands_out).map(|band| first + band * self.band_stride * channels));
         }
-        let patch = Patch { run: self.bands * channels, runs: self.frames, step: self.dilation * frame };
+        let empty_runs = self.time_padding.saturating_sub((frames_out - 1) * self.stride).div_ceil(self.dilation);
+        let patch = Patch { run: self.bands * channels, runs: self.frames, step: self.dilation * frame, empty_runs };
         Ok((patch, frames_out, bands_out))
     }
 }

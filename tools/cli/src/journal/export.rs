@@ -60,5 +60,7 @@ pub fn run(location: &Location, args: &Args) -> Result<()> {
         Some(TableName::Decisions) => Table::Decisions,
     };
     let (journal, period) = (location.open()?, args.days.period());
-    Ok(output.write(if is_json { journal.export_json(period) } else { journal.export_csv(table, period) }?)?)
+    Ok(output.write_with(|out| {
+        if is_json { journal.write_json(period, out) } else { journal.write_csv(table, period, out) }
+    })?)
 }

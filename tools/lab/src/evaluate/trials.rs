@@ -6,7 +6,7 @@ use std::time::Duration;
 
 use heedful::alerts::{self, Settings};
 use heedful::episode::{Adjustment, Evidence, LOGIT_LIMIT, Rule, STEP, Tracker};
-use heedful::profile::Heard;
+use heedful::profile::{Heard, Step};
 use heedful::resample::SAMPLE_RATE;
 use heedful::{Detector, DetectorEvent, Episode, Model, Profile, Sensitivity, SoundClass, SoundReport};
 use rand::RngExt;
@@ -111,10 +111,10 @@ impl Trial {
     pub fn events(&self, rule: Rule) -> Vec<DetectorEvent> {
         let (mut tracker, mut events, mut now) = (Tracker::new(rule, Sensitivity::Medium), Vec::new(), Duration::ZERO);
         tracker.set_adjustment(self.taught.as_ref().map(|(adjustment, _)| adjustment.clone()));
-        let mut embeddings = self.taught.iter().flat_map(|(_, heard)| heard.steps()).map(|step| &step.embedding[..]);
+        let mut embeddings = self.taught.iter().flat_map(|(_, heard)| heard.steps()).map(Step::embedding);
         for (step, count) in self.steps.iter().zip(1u32..) {
             now = STEP * count.next_multiple_of(heedful::detector::BLOCK_STEPS as u32);
-            tracker.push(*step, embeddings.next().unwrap_or_default(), STEP * count, now, &mut events);
+            tracker.push(*step, &embeddings.next().unwrap_or_default(), STEP * count, now, &mut events);
         }
         tracker.close(now, &mut events);
         events

@@ -239,7 +239,7 @@ impl Case {
         let (mut tracker, mut events) = (Tracker::new(rule, Sensitivity::Medium), Vec::new());
         tracker.set_adjustment(adjustment);
         for step in self.heard.steps() {
-            tracker.push(step.evidence, &step.embedding, step.at, step.at, &mut events);
+            tracker.push(step.evidence, &step.embedding(), step.at, step.at, &mut events);
             if first_only && tracker.open_episode().is_some() {
                 break;
             }

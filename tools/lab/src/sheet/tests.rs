@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::*;
 
-/// The same cases on every run, unless `make fuzz` sets PROPTEST_CASES and PROPTEST_RNG_SEED.
+/// The same cases on every run.
 pub(crate) fn seeded_cases() -> ProptestConfig {
     ProptestConfig { cases: 2000, rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..ProptestConfig::default() }
 }

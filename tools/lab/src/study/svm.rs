@@ -24,10 +24,12 @@ pub(super) fn fit(examples: &[Example<f32>], used: usize, rng: &mut Rng) -> Kern
         for fold in 0..SEARCH_FOLDS {
             let (test, train): (Vec<usize>, Vec<usize>) = (0..examples.len()).partition(|row| folds[*row] == fold);
             let problem = grid.problem(&kernel, &train);
+            let mut last: Option<Solution> = None;
             for (cost, (errors, hinge)) in COSTS.into_iter().zip(&mut losses) {
-                let (support, bias) = solve(&problem, cost);
+                let solution = last.take().filter(|last| last.is_unbounded).unwrap_or_else(|| solve(&problem, cost));
+                let Solution { support, bias, .. } = last.insert(solution);
                 for &row in &test {
-                    let score = bias + support.iter().map(|(index, c)| c * kernel[row][train[*index]]).sum::<f64>();
+                    let score = *bias + support.iter().map(|(index, c)| c * kernel[row][train[*index]]).sum::<f64>();
                     let (positive, weight) = (examples[row].positive, sizes[usize::from(!examples[row].positive)]);
                     *errors += weight * usize::from((score > 0.0) != positive);
                     *hinge += weight as f64 * (1.0 - if positive { score } else { -score }).max(0.0);
@@ -58,7 +60,7 @@ impl<'a> Grid<'a> {
     /// On all examples.
     pub fn fit(&self, cost: f64, gamma: f32) -> Kernel {
         let all: Vec<usize> = (0..self.examples.len()).collect();
-        let (support, bias) = solve(&self.problem(&self.kernel(gamma), &all), cost);
+        let Solution { support, bias, .. } = solve(&self.problem(&self.kernel(gamma), &all), cost);
         let (rows, coefficients) = support.into_iter().map(|(row, c)| (self.examples[row].values.clone(), c)).unzip();
         Kernel { weights: vec![gamma; self.examples[0].values.len()], rows, vote: Vote::Margin { coefficients, bias } }
     }
@@ -83,17 +85,25 @@ impl<'a> Grid<'a> {
     }
 }
 
-/// The support vectors' rows and coefficients, and the bias.
-fn solve(problem: &SvmProblem, cost: f64) -> (Vec<(usize, f64)>, f64) {
+struct Solution {
+    /// The support vectors' rows and coefficients.
+    support: Vec<(usize, f64)>,
+    bias: f64,
+    /// No coefficient has reached the cost, so every higher cost gives the same.
+    is_unbounded: bool,
+}
+
+fn solve(problem: &SvmProblem, cost: f64) -> Solution {
     libsvm_rs::set_quiet(true);
     let sizes = counts(problem.labels.iter().map(|label| *label > 0.0));
-    let weight = [-1, 1].into_iter().zip(sizes.map(|size| problem.labels.len() as f64 / (2 * size) as f64)).collect();
+    let weights = sizes.map(|size| problem.labels.len() as f64 / (2 * size) as f64);
+    let weight = [-1, 1].into_iter().zip(weights).collect();
     let parameter = SvmParameter { kernel_type: KernelType::Precomputed, c: cost, weight, ..SvmParameter::default() };
     let model = svm_train(problem, &parameter);
     // Its score is positive for the label that it lists first.
     let sign = f64::from(model.label[0]);
-    (
-        model.sv_indices.iter().zip(&model.sv_coef[0]).map(|(number, c)| (number - 1, sign * c)).collect(),
-        -sign * model.rho[0],
-    )
+    let support: Vec<_> =
+        model.sv_indices.iter().zip(&model.sv_coef[0]).map(|(number, c)| (number - 1, sign * c)).collect();
+    let is_unbounded = support.iter().all(|(_, c)| c.abs() < cost * weights[usize::from(*c > 0.0)]);
+    Solution { support, bias: -sign * model.rho[0], is_unbounded }
 }

@@ -83,9 +83,11 @@ fn the_widths_slopes_agree_with_finite_differences() {
         .map(|row| example(row * 2 / 3, row % 2 == 0, (0..3).map(|_| rng.random_range(-1.0..1.0)).collect()))
         .collect();
     let weights = [0.5, 2.0, 1.0];
-    for (column, slope) in pnn::left_out_loss(&rows, &weights).1.into_iter().enumerate() {
+    for (column, slope) in pnn::LeftOut::new(&rows).loss(&weights).1.into_iter().enumerate() {
         let loss = |by: f32| {
-            pnn::left_out_loss(&rows, &std::array::from_fn::<_, 3, _>(|c| weights[c] + by * f32::from(c == column))).0
+            pnn::LeftOut::new(&rows)
+                .loss(&std::array::from_fn::<_, 3, _>(|c| weights[c] + by * f32::from(c == column)))
+                .0
         };
         assert!(((loss(0.01) - loss(-0.01)) / 0.02 - slope).abs() < 0.005, "{column}: {slope}");
     }

@@ -73,8 +73,8 @@ impl<'a> Trainer<'a> {
     fn initial_weights(&self, start: Option<&Network>) -> Result<Vec<f32>, TrainError> {
         let (mut rng, mut weights) = (seeded(self.recipe.seed, "weights", 0), Vec::new());
         for (index, &(rows, columns)) in self.shapes.iter().enumerate() {
-            if let Some(matrix) = start.and_then(|network| network.weights().get(index).copied()) {
-                weights.extend(matrix.flatten_all()?.to_vec1::<f32>()?);
+            if let Some((values, _)) = start.and_then(|network| network.weights().nth(index)) {
+                weights.extend(values);
                 continue;
             }
             // He's scale, but residual layers and outputs start small, so that the first steps are calm.

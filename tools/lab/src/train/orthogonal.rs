@@ -13,7 +13,7 @@ pub(super) fn orthogonalize(values: &[f32], columns: usize) -> Vec<f32> {
     let norm = dot(values, values).sqrt() + 1e-12;
     let mut x: Vec<f32> = values.iter().map(|value| value / norm).collect();
     let (starts, row): (Vec<usize>, _) =
-        ((0..values.len().max(columns * columns)).step_by(columns).collect(), Patch { run: columns, runs: 1, step: 0 });
+        ((0..values.len().max(columns * columns)).step_by(columns).collect(), Patch::dense(columns));
     // `X'X`, and below it a row that is not needed.
     let gram = |x: &[f32], rows: usize| gradient::of_weights(x, &starts[..rows], row, x, columns);
     let mut product = Vec::new();

@@ -3,11 +3,14 @@
 //! The output is aligned with the input (the filter's delay is removed), is as long as the input once flushed, and
 //! does not depend on how the input was cut into chunks.
 
+mod interpolating;
+mod polyphase;
+
 use std::ops::RangeInclusive;
 use std::time::Duration;
 
-use rubato::audioadapter_buffers::direct::InterleavedSlice;
-use rubato::{Async, FixedAsync, Resampler as _, SincInterpolationParameters, SincInterpolationType, WindowFunction};
+use self::interpolating::Interpolating;
+use self::polyphase::Polyphase;
 
 /// The rate of all audio after resampling, in hertz.
 pub const SAMPLE_RATE: u32 = 16_000;
@@ -29,18 +32,27 @@ pub fn duration_of(samples: u64, rate: u32) -> Duration {
 pub struct Resampler {
     rate: u32,
     /// Absent when the input is at 16 kHz already.
-    filter: Option<Filter>,
+    filter: Option<Box<dyn Filter>>,
+    samples_in: u64,
+    samples_out: u64,
 }
 
-struct Filter {
-    inner: Box<Async<f32>>,
-    input: Vec<f32>,
-    output: Vec<f32>,
-    /// In output samples.
-    delay: u64,
-    samples_in: u64,
-    /// Counts the delay too, which is never handed on.
-    samples_out: u64,
+/// A sinc under a Blackman-Harris window. Its output is aligned with its input.
+trait Filter: Send {
+    fn push(&mut self, samples: &[f32], sink: &mut dyn FnMut(&[f32]));
+    fn reset(&mut self);
+    /// The most input samples that come in before a sample comes out.
+    fn delay(&self) -> usize;
+}
+
+/// In input samples. 5 ms keep all up to 7 kHz, and let nothing fold back below it.
+fn filter_length(rate: u32) -> usize {
+    (rate as usize / 200).max(128)
+}
+
+/// As a share of the lower rate's Nyquist frequency.
+fn cutoff(rate: u32) -> f32 {
+    if rate > SAMPLE_RATE { 1.0 } else { 0.97 }
 }
 
 impl Resampler {
@@ -49,7 +61,11 @@ impl Resampler {
         if !INPUT_RATES.contains(&rate) {
             return Err(UnsupportedRate(rate));
         }
-        Ok(Self { rate, filter: (rate != SAMPLE_RATE).then(|| Filter::new(rate)) })
+        let filter = (rate != SAMPLE_RATE).then(|| match Polyphase::new(rate) {
+            Some(polyphase) => Box::new(polyphase) as Box<dyn Filter>,
+            None => Box::new(Interpolating::new(rate)),
+        });
+        Ok(Self { rate, filter, samples_in: 0, samples_out: 0 })
     }
 
     /// The rate of the input, in hertz.
@@ -59,80 +75,33 @@ impl Resampler {
 
     /// The longest that a sample waits inside before it comes out.
     pub fn delay(&self) -> Duration {
-        self.filter.as_ref().map_or(Duration::ZERO, |filter| {
-            duration_of(filter.delay, SAMPLE_RATE) + duration_of(filter.inner.input_frames_max() as u64, self.rate)
-        })
+        duration_of(self.filter.as_ref().map_or(0, |filter| filter.delay() as u64), self.rate)
     }
 
     /// Takes any number of samples, and hands `sink` whatever output is ready.
-    pub fn push(&mut self, mut samples: &[f32], mut sink: impl FnMut(&[f32])) {
+    pub fn push(&mut self, samples: &[f32], mut sink: impl FnMut(&[f32])) {
         let Some(filter) = &mut self.filter else { return sink(samples) };
-        filter.samples_in += samples.len() as u64;
-        while !samples.is_empty() {
-            let wanted = filter.inner.input_frames_next();
-            let (head, rest) = samples.split_at(samples.len().min(wanted - filter.input.len()));
-            filter.input.extend_from_slice(head);
-            samples = rest;
-            if filter.input.len() == wanted {
-                sink(filter.run(u64::MAX));
-            }
-        }
+        self.samples_in += samples.len() as u64;
+        filter.push(samples, &mut |ready| {
+            self.samples_out += ready.len() as u64;
+            sink(ready);
+        });
     }
 
     /// Hands `sink` the rest of the output. What is pushed afterwards starts a new stream.
     pub fn flush(&mut self, mut sink: impl FnMut(&[f32])) {
         let Some(filter) = &mut self.filter else { return };
-        let length = (filter.samples_in * u64::from(SAMPLE_RATE) + u64::from(self.rate / 2)) / u64::from(self.rate);
-        let end = length + filter.delay;
-        while filter.samples_out < end {
-            filter.input.resize(filter.inner.input_frames_next(), 0.0);
-            sink(filter.run(end));
+        let length = (self.samples_in * u64::from(SAMPLE_RATE) + u64::from(self.rate / 2)) / u64::from(self.rate);
+        let mut left = length.saturating_sub(self.samples_out) as usize;
+        while left > 0 {
+            filter.push(&[0.0; 256], &mut |ready| {
+                let wanted = &ready[..ready.len().min(left)];
+                left -= wanted.len();
+                sink(wanted);
+            });
         }
-        filter.inner.reset();
-        filter.input.clear();
-        (filter.samples_in, filter.samples_out) = (0, 0);
-    }
-}
-
-impl Filter {
-    fn new(rate: u32) -> Self {
-        // At a usual rate the output falls on a few places between two input samples, and each gets a filter of its own.
-        let places = (2..=640).find(|places| (places * rate).is_multiple_of(SAMPLE_RATE));
-        let parameters = SincInterpolationParameters {
-            // 5 ms keep all up to 7 kHz, and let nothing fold back below it.
-            sinc_len: (rate as usize / 200).max(128),
-            f_cutoff: Some(if rate > SAMPLE_RATE { 1.0 } else { 0.97 }),
-            oversampling_factor: places.unwrap_or(128) as usize,
-            interpolation: places.map_or(SincInterpolationType::Linear, |_| SincInterpolationType::Nearest),
-            window: WindowFunction::BlackmanHarris,
-        };
-        let ratio = f64::from(SAMPLE_RATE) / f64::from(rate);
-        let inner = Async::new_sinc(ratio, 1.0, &parameters, rate as usize / 50, 1, FixedAsync::Input);
-        let inner = Box::new(inner.expect("the ratio and the chunk size are above zero"));
-        Self {
-            input: Vec::with_capacity(inner.input_frames_max()),
-            output: vec![0.0; inner.output_frames_max()],
-            // The filter's middle, less what rubato has moved on by its first output.
-            delay: (inner.output_delay() as f64 - 1.0 - ratio / parameters.oversampling_factor as f64).round() as u64,
-            inner,
-            samples_in: 0,
-            samples_out: 0,
-        }
-    }
-
-    /// Converts one full chunk, and returns the output that lies after the delay and before sample `end`.
-    fn run(&mut self, end: u64) -> &[f32] {
-        let capacity = self.output.len();
-        let input = InterleavedSlice::new(&self.input, 1, self.input.len()).expect("the length is the slice's own");
-        let mut output =
-            InterleavedSlice::new_mut(&mut self.output, 1, capacity).expect("the length is the slice's own");
-        let (_, made) =
-            self.inner.process_into_buffer(&input, &mut output, None).expect("the buffers have the sizes asked for");
-        self.input.clear();
-        let within = |sample: u64| sample.saturating_sub(self.samples_out).min(made as u64) as usize;
-        let ready = within(self.delay)..within(end);
-        self.samples_out += made as u64;
-        &self.output[ready]
+        filter.reset();
+        (self.samples_in, self.samples_out) = (0, 0);
     }
 }
 

@@ -1,0 +1,5 @@
+back = Back
+cancel = { $count ->
+    [one] One
+   *[other] { $count } of { back }
+}
