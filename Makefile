@@ -20,11 +20,11 @@ test: lint
 	scripts/setup.sh test
 	cargo test --workspace --locked
 
-# The package is installed as a user installs it, but in the tests' profile, so that little is built twice.
+# The package is installed as a user installs it, but with only the inner loops optimized. The command is the tests' own.
 test-python:
 	scripts/setup.sh build ffmpeg python
-	cargo build --locked --workspace --bin heedful
-	MATURIN_PEP517_ARGS="--profile dev" $(PYTHON)/pip install -q --disable-pip-version-check ./bindings/python
+	cargo test --workspace --locked --test e2e --no-run
+	MATURIN_PEP517_ARGS="--profile quick" $(PYTHON)/pip install -q --disable-pip-version-check ./bindings/python
 	HEEDFUL_COMMAND=$(abspath target/debug/heedful) $(PYTHON)/pytest -q bindings/python/tests
 
 lint:

@@ -17,20 +17,18 @@ def room(seconds, seed=0):
 
 
 def cry(seconds, seed=0):
-    """Wails of 0.9 s with an unsteady pitch, and a breath after each."""
+    """Breathy wails of 0.95 s with an unsteady pitch, and a pause after each."""
     rng, time = np.random.default_rng(seed), np.arange(int(seconds * RATE)) / RATE
-    arch = np.sin(np.pi * np.minimum(time % 1.15 / 0.9, 1)).clip(0)
-    wobble = np.interp(
-        time, np.arange(0, seconds + 1, 0.02), rng.normal(0, 0.012, len(np.arange(0, seconds + 1, 0.02)))
+    arch = np.sin(np.pi * np.minimum(time % 1.2 / 0.95, 1)).clip(0)
+    wobble = np.interp(time, time[::64], rng.normal(0, 0.05, len(time[::64])))
+    phase = 2 * np.pi * np.cumsum(390 * (1 + 0.4 * arch**0.5 + wobble)) / RATE
+    source = sum(np.sin(n * phase) / n**0.5 for n in range(1, 13)) + rng.normal(0, 0.8, len(time))
+    hertz = np.fft.rfftfreq(len(time), 1 / RATE)
+    tract = sum(
+        height / (1 + 1j * (hertz - at) / 90) for at, height in [(1300, 1), (1850, 0.7), (3100, 0.4), (4600, 0.2)]
     )
-    pitch = (390 + 110 * arch**0.5) * (1 + wobble)
-    phase = 2 * np.pi * np.cumsum(pitch) / RATE
-
-    def gain(hertz):
-        return sum(height / (1 + ((hertz - at) / 350) ** 2) for at, height in [(1100, 1), (3100, 0.5), (5200, 0.15)])
-
-    voice = sum(gain(n * pitch) * np.sin(n * phase) for n in range(1, 15))
-    return 0.15 * arch**0.4 * (voice + rng.normal(0, 0.03, len(time))) + room(seconds, seed)
+    voice = np.fft.irfft(np.fft.rfft(source) * tract, len(time))
+    return 0.1 * arch**0.3 * voice / voice.std() + room(seconds, seed)
 
 
 def scene(seed=0):
