@@ -63,7 +63,7 @@ bench: bench-build
 bench-build: mobile-bench
 	scripts/setup.sh build ffmpeg python bench
 	cargo build --release --locked -p heedful-ffi
-	cargo build --release --locked --bins --examples
+	cargo build --release --locked --bins --example '*_bench'
 	$(PYTHON)/pip install -q --disable-pip-version-check ./bindings/python
 
 soak:

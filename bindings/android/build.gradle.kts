@@ -25,6 +25,9 @@ android {
     publishing.singleVariant("release") { withSourcesJar() }
 }
 
+// Its only test source is the quick start, which is compiled. The demo apps' tests run this library.
+tasks.withType<Test> { failOnNoDiscoveredTests = false }
+
 val abis = (gradle.extra["abis"] as List<*>).joinToString(",")
 
 androidComponents.onVariants { variant ->

@@ -21,7 +21,6 @@ from clips import (
     pcm,
     quiet_room,
     status,
-    watched,
     write,
 )
 
@@ -33,7 +32,7 @@ def against_yamnet(corpus: Path, path: Path) -> str:
     ours, theirs = [], []
     for _ in range(RUNS):
         theirs.append(float(subprocess.check_output(peer, stderr=DEVNULL)))
-        ours.append(1000 * heedful_seconds("detect", path) / SECONDS)
+        ours.append(1000 * heedful_seconds("detect", path) / soundfile.info(path).duration)
     heedful, yamnet = statistics.median(ours), statistics.median(theirs)
     return f"{heedful:.3f} ms a second, against YAMNet's {yamnet:.3f}: {heedful / yamnet:.3f} times"
 
@@ -46,36 +45,28 @@ def resampling(folder: Path, audio: Audio) -> None:
         print(f"Reading and resampling {rate} Hz: {1000 * more / SECONDS:.3f} ms a second more")
 
 
-def month(folder: Path, ten_minutes: bytes) -> None:
+def month(folder: Path, home: bytes, quiet: bytes) -> None:
+    """Each day has ten minutes of `home` in each of twelve hours, and is otherwise `quiet`."""
     resident = []
     with subprocess.Popen(listen(folder, RATE), stdin=subprocess.PIPE, stdout=DEVNULL, stderr=DEVNULL) as child:
         assert child.stdin
         for _ in range(DAYS):
-            child.stdin.writelines([ten_minutes] * 6 * 24)
+            child.stdin.writelines([home, *[quiet] * 5] * 12 + [quiet] * 72)
             resident.append(status(Path(f"/proc/{child.pid}"), "VmRSS") * 1024 / 1e6)
         peak = status(Path(f"/proc/{child.pid}"), "VmHWM") * 1024 / 1e6
     days = ", ".join(f"{resident[day - 1]:.2f} after day {day}" for day in (1, 2, 10, 20, DAYS))
     print(f"Memory of `heedful listen`: {peak:.1f} MB at most; {days}")
 
 
-def long_files(folder: Path, audio: Audio) -> None:
-    for hours in (1, 10):
-        with soundfile.SoundFile(folder / "long.wav", "w", RATE, 1, "PCM_16") as file:
-            for _ in range(hours * 3600 // SECONDS):
-                file.write(audio.clip(-1, 1))
-        seconds, megabytes = watched("detect", folder / "long.wav")
-        print(f"A file of {hours} h: {seconds:.1f} s, {megabytes:.1f} MB")
-
-
 if __name__ == "__main__":
     corpus = Path(sys.argv[1]).resolve()
     crying, everyday = crying_and_everyday(corpus)
     home = np.concatenate([crying[: 30 * RATE], everyday[30 * RATE :]])
+    quiet = quiet_room(everyday)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         print("Unbroken crying:", against_yamnet(corpus, write(folder / "crying.wav", crying)))
         print("Everyday sound:", against_yamnet(corpus, write(folder / "everyday.wav", everyday)))
-        print("A quiet room:", against_yamnet(corpus, write(folder / "quiet.wav", quiet_room(everyday))))
-        resampling(folder, quiet_room(everyday))
-        month(folder, pcm(home))
-        long_files(folder, home)
+        print("An hour of a quiet room:", against_yamnet(corpus, write(folder / "quiet.wav", np.tile(quiet, 6))))
+        resampling(folder, quiet)
+        month(folder, pcm(home), pcm(quiet))
