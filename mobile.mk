@@ -45,11 +45,11 @@ test-swift: mobile-trixie mobile-bindings
 
 test-cross:
 	$(MOBILE)/setup.sh cross
-	$(MOBILE)/cross.sh check
+	nice $(MOBILE)/cross.sh check
 
 test-aarch64: mobile-reference
 	$(MOBILE)/setup.sh cross
-	$(MOBILE)/cross.sh test
+	nice $(MOBILE)/cross.sh test
 
 lint-mobile:
 	$(MOBILE)/setup.sh actionlint
