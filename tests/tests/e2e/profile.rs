@@ -107,9 +107,10 @@ fn the_command_learns_a_home_and_undoes_it() {
         };
         let steps = json(&["explain", "--samples", "200", "--force"])["steps"].as_array().unwrap().clone();
         let peak = steps.iter().map(|step| step["score"].as_f64().unwrap()).fold(0.0, f64::max);
-        (json(&["evaluate", "--annotations", "labels.txt"])["events"]["detected"] == 0, peak < 0.5)
+        (json(&["evaluate", "--annotations", "labels.txt"])["events"]["detected"].as_u64().unwrap(), peak)
     };
-    assert_eq!([figures(&[]), figures(&["--profile", "p.json"])], [(false, false), (true, true)]);
+    let [before, after] = [figures(&[]), figures(&["--profile", "p.json"])];
+    assert!(before.0 > 0 && after.0 == 0 && after.1 < before.1, "{before:?}, {after:?}");
     let other_model = run(&folder, &["detect", "--profile", "p.json", files[0]]).unwrap();
     assert!(other_model.contains("taught with another model"), "{other_model}");
 

@@ -37,7 +37,7 @@ pub(super) struct Example<T> {
 /// How one feature becomes a z-score. One that is constant, or missing in most rows, has no spread and counts for nothing.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 pub(super) struct Scale {
-    mean: f64,
+    pub mean: f64,
     sd: Option<f64>,
 }
 

@@ -5,7 +5,7 @@ use std::path::Path;
 use heedful::voice::Participant;
 use serde::{Deserialize, Serialize};
 
-use super::machine::{Classifier, Machine};
+use super::machine::{Classifier, Machine, Scale};
 use super::validation::examples;
 use super::{Cohort, FeatureSet, Figures, NOTICE, Report};
 use crate::seeded;
@@ -17,6 +17,8 @@ const VERSION: u64 = 1;
 
 /// A voice this many standard deviations from the participants' mean pitch is unlike theirs.
 const FARTHEST_PITCH: f64 = 3.5;
+/// So is one that is this many octaves from it. A few shrill participants make the deviation so wide that no pitch is low enough.
+const FARTHEST_OCTAVES: f64 = 0.75;
 /// So is one that lies further out, over all features, than this many times the distance of nine in ten participants.
 const FARTHEST: f64 = 1.25;
 
@@ -128,9 +130,29 @@ impl Saved {
         // A newcomer had no part in the mean and the spread, and so lies further out than those who had.
         let usual =
             own.get(own.len() * 9 / 10).map_or(1.0, |usual| usual.max(1.0)) * (1.0 + 4.0 / own.len().max(10) as f64);
-        let pitch =
-            self.features.iter().position(|name| name == "f0_mean").and_then(|at| scales[at].z_score(values[at]));
-        (rms(&self.machine.scaled(values), present) / (FARTHEST * usual))
-            .max(pitch.unwrap_or(0.0).abs() / FARTHEST_PITCH)
+        let pitch = self
+            .features
+            .iter()
+            .position(|name| name == "f0_mean")
+            .and_then(|at| pitch_distance(scales[at], values[at]));
+        (rms(&self.machine.scaled(values), present) / (FARTHEST * usual)).max(pitch.unwrap_or(0.0))
+    }
+}
+
+/// 1 is as far from the participants' pitch as a voice like theirs may lie.
+fn pitch_distance(scale: Scale, hertz: f64) -> Option<f64> {
+    Some((scale.z_score(hertz)?.abs() / FARTHEST_PITCH).max((hertz / scale.mean).log2().abs() / FARTHEST_OCTAVES))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_adults_pitch_is_unlike_that_of_babies_however_much_theirs_differ() {
+        let [wide, narrow] = [[300.0, 400.0, 700.0], [440.0, 450.0, 460.0]].map(|hertz| Scale::of(hertz.into_iter()));
+        let is_unlike = |scale, hertz| pitch_distance(scale, hertz).unwrap() > 1.0;
+        assert_eq!([120.0, 220.0, 300.0, 700.0].map(|hertz| is_unlike(wide, hertz)), [true, true, false, false]);
+        assert_eq!([400.0, 460.0].map(|hertz| is_unlike(narrow, hertz)), [true, false]);
     }
 }
