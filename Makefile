@@ -24,7 +24,8 @@ test: lint
 test-python:
 	scripts/setup.sh build ffmpeg python
 	cargo test --workspace --locked --test e2e --no-run
-	MATURIN_PEP517_ARGS="--profile quick" $(PYTHON)/pip install -q --disable-pip-version-check ./bindings/python
+	CARGO_TARGET_DIR=$(abspath target/python) MATURIN_PEP517_ARGS="--profile quick" \
+	  $(PYTHON)/pip install -q --disable-pip-version-check ./bindings/python
 	HEEDFUL_COMMAND=$(abspath target/debug/heedful) $(PYTHON)/pytest -q bindings/python/tests
 
 lint:

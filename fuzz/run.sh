@@ -4,10 +4,11 @@ set -euo pipefail
 cd "$(dirname "$0")/.."
 seconds=$1
 shift
+[ $# -gt 0 ] || set -- model fuzz/seeds/*
 
 # The code is safe Rust, so the sanitizers, which need a nightly compiler, have little to find.
 fuzz=(env CARGO_PROFILE_DEV_OPT_LEVEL=0 cargo fuzz run --dev --sanitizer none --features run --target-dir target/fuzz)
-for parser in ${*:-model $(ls fuzz/seeds)}; do
+for parser in "${@##*/}"; do
   found=target/fuzz/corpus/$parser
   mkdir -p "$found"
   if [ "$parser" = model ]; then
