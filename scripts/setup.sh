@@ -49,7 +49,7 @@ setup_ffmpeg() {
   { has ffmpeg && has ffprobe; } || debian ffmpeg || echo "setup: to read MP3, AAC and videos, install FFmpeg" >&2
 }
 
-setup_python() { python_packages pytest psutil pandas pyarrow "ray>=2.61,<3"; }
+setup_python() { python_packages pytest pytest-timeout psutil pandas pyarrow "ray>=2.61,<3"; }
 
 setup_lint() {
   if ! cargo fmt --version >/dev/null || ! cargo clippy --version >/dev/null; then

@@ -104,7 +104,15 @@ def test_an_array_is_not_copied():
     assert peak < samples.nbytes / 4
 
 
-def test_other_threads_run_and_ctrl_c_stops_the_search():
+@pytest.fixture
+def ctrl_c():
+    """A shell starts a background job with Ctrl-C ignored, and Python then leaves it so."""
+    before = signal.signal(signal.SIGINT, signal.default_int_handler)
+    yield
+    signal.signal(signal.SIGINT, before)
+
+
+def test_other_threads_run_and_ctrl_c_stops_the_search(ctrl_c):
     """The signal comes from a Python thread, which needs the lock. Unstopped, these 500 days would take hours."""
     endless, start = np.broadcast_to(np.float32(0.01), 500 * 86_400 * RATE), time.monotonic()
     threading.Timer(0.3, signal.raise_signal, [signal.SIGINT]).start()
