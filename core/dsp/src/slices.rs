@@ -130,7 +130,12 @@ fn exponentials(values: &[f32]) -> (impl Iterator<Item = f32x8>, f32) {
     let vectors = move || whole.iter().copied().chain(last).map(f32x8::from_array);
     let lanes = vectors().fold(f32x8::splat(f32::MIN), f32x8::fast_max).to_array();
     let largest = lanes.into_iter().fold(f32::MIN, f32::max);
-    (vectors().map(move |terms| (terms - largest).fast_max((-30.0).into()).exp()), largest)
+    (vectors().map(move |terms| exp_below(terms, largest)), largest)
+}
+
+#[inline(always)]
+fn exp_below(values: f32x8, largest: f32) -> f32x8 {
+    (values - largest).fast_max((-30.0).into()).exp()
 }
 
 /// `ln(sum(exp(value)))`.
@@ -144,7 +149,7 @@ pub fn log_sum_exp(values: &[f32]) -> f32 {
 #[inline(never)]
 pub fn exponentiate(values: &mut [f32]) {
     let largest = exponentials(values).1;
-    let power = |eight: [f32; 8]| (f32x8::from_array(eight) - largest).fast_max((-30.0).into()).exp().to_array();
+    let power = |eight: [f32; 8]| exp_below(eight.into(), largest).to_array();
     let (whole, rest) = values.as_chunks_mut::<8>();
     whole.iter_mut().for_each(|eight| *eight = power(*eight));
     let last = power(std::array::from_fn(|lane| rest.get(lane).copied().unwrap_or(largest)));

@@ -125,13 +125,17 @@ impl Models {
         })
     }
 
+    /// The steps that were last scored, if any.
+    pub fn scored(&self) -> Range<usize> {
+        self.scored.clone().unwrap_or_default()
+    }
+
     /// The evidence and the embedding of each of these steps, which must be among those that were last scored.
     pub fn results(
         &self,
         steps: &Range<usize>,
     ) -> impl DoubleEndedIterator<Item = (Evidence, &[f32])> + Clone + use<'_> {
-        let (first, width) =
-            (self.scored.as_ref().map_or(0, |scored| scored.start), self.model.parts().network.width());
+        let (first, width) = (self.scored().start, self.model.parts().network.width());
         let result = move |index: usize| (self.evidence[index], &self.embeddings[index * width..][..width]);
         (steps.start - first..steps.end - first).map(result)
     }

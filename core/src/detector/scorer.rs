@@ -51,8 +51,6 @@ pub(super) struct Scorer {
     full: Models,
     second: Models,
     spot: Models,
-    /// The steps of the last spot check.
-    spot_steps: Range<usize>,
     /// That of the last spot check, which stands for the steps that are skipped.
     spot_embedding: Vec<f32>,
     /// The step since which the room has been still.
@@ -79,7 +77,6 @@ impl Scorer {
             full: Models::new(model, 0),
             second: Models::new(model, EARLY),
             spot: Models::new(model, 0).without_gmm(),
-            spot_steps: 0..0,
             spot_embedding: vec![0.0; parts.network.width()],
             still_since: None,
             low_steps: 0,
@@ -138,7 +135,8 @@ impl Scorer {
         self.tracker.forget();
         self.full.reset();
         self.second.reset();
-        (self.origin, self.low_steps, self.spot_steps, self.still_since) = (origin, 0, 0..0, None);
+        self.spot.reset();
+        (self.origin, self.low_steps, self.still_since) = (origin, 0, None);
     }
 
     /// The stream time at which a step starts.
@@ -173,13 +171,12 @@ impl Scorer {
             None => self.spot.screen(&self.recent, steps).try_into().expect("one for each step"),
         };
         let (mut cnn, mut classes) = (-LOGIT_LIMIT, ClassWeights::default());
-        if let Some(checked) = self.steps_to_check(steps, &gmm, sparse) {
-            if checked != self.spot_steps {
+        if let Some(place) = self.steps_to_check(steps, &gmm, sparse) {
+            if place != self.spot.scored() {
                 self.spot.reset();
-                self.spot.score(&self.recent, &checked)?;
-                self.spot_steps = checked;
+                self.spot.score(&self.recent, &place)?;
             }
-            let (checked, embedding) = self.spot.results(&self.spot_steps).next_back().expect("steps were scored");
+            let (checked, embedding) = self.spot.results(&place).next_back().expect("steps were scored");
             if checked.cnn + self.tracker.lift(embedding) >= sparse.wake {
                 return Ok(false);
             }
@@ -187,10 +184,12 @@ impl Scorer {
             self.spot_embedding.copy_from_slice(embedding);
             (cnn, classes) = (checked.cnn, checked.classes);
         }
-        for ((step, gmm), power) in steps.clone().zip(gmm).zip(self.recent.powers(steps)) {
-            let evidence = Evidence { cnn, gmm, level_dbfs: decibels(*power), classes };
-            let at = self.time(step + 1);
-            self.heard.push(at, evidence, &self.spot_embedding);
+        let skipped: [_; SPARSE_STEPS] = std::array::from_fn(|index| {
+            let level_dbfs = decibels(self.recent.powers(steps)[index]);
+            (self.time(steps.start + index + 1), Evidence { cnn, gmm: gmm[index], level_dbfs, classes })
+        });
+        self.heard.extend(skipped, &self.spot_embedding);
+        for (at, evidence) in skipped {
             self.tracker.push(evidence, &self.spot_embedding, at, self.decided.max(at), events);
         }
         if self.tracker.is_open() {
@@ -202,13 +201,14 @@ impl Scorer {
     /// Where the mixtures suspect protest, or else the loudest of each second, so that it has a class.
     fn steps_to_check(&self, steps: &Range<usize>, gmm: &[f32], sparse: Sparse) -> Option<Range<usize>> {
         let (suspect, suspicion) = highest_window(gmm, Sparse::SCREEN_STEPS);
-        let was_still = self.still_since.is_some_and(|since| since <= self.spot_steps.start);
+        let last = self.spot.scored();
+        let was_still = self.still_since.is_some_and(|since| since <= last.start);
         let end = if suspicion >= sparse.gmm_gate {
             steps.end.min(steps.start + suspect + Sparse::SCREEN_STEPS + 1)
         } else if self.sounds.steps() < REPORT_STEPS || self.sounds.has_classes() {
             return None;
-        } else if was_still && steps.end < self.spot_steps.end + STILL_CHECK_STEPS && !self.spot_named_a_sound() {
-            self.spot_steps.end
+        } else if was_still && steps.end < last.end + STILL_CHECK_STEPS && !self.spot_named_a_sound() {
+            last.end
         } else {
             let second = steps.end - REPORT_STEPS..steps.end;
             second.start + highest_window(self.recent.powers(&second), SPOT_CHECK_STEPS).0 + SPOT_CHECK_STEPS
@@ -218,7 +218,7 @@ impl Scorer {
 
     /// Such a check is not repeated, or one mistake would be reported as ten seconds of music or speech.
     fn spot_named_a_sound(&self) -> bool {
-        let class = self.spot.results(&self.spot_steps).next_back().and_then(|(step, _)| step.classes.likeliest());
+        let class = self.spot.results(&self.spot.scored()).next_back().and_then(|(step, _)| step.classes.likeliest());
         let is_reported = |class| self.model.parts().reported.iter().any(|(reported, _)| *reported == class);
         class.is_some_and(|(class, _)| class != SoundClass::Quiet && is_reported(class))
     }
@@ -253,7 +253,7 @@ impl Scorer {
             }
             let at = self.time(step + 1);
             self.sounds.add(&evidence, embedding);
-            self.heard.push(at, evidence, embedding);
+            self.heard.extend([(at, evidence)], embedding);
             self.tracker.push(evidence, embedding, at, self.decided.max(at), events);
             let is_low =
                 self.sparse.is_some_and(|sparse| evidence.cnn < sparse.wake - LOW_MARGIN) && !self.tracker.is_open();

@@ -227,3 +227,15 @@ fn a_still_room_is_not_screened_but_keeps_its_class_and_a_faint_cry_in_it_is_fou
     detector.push(&audio, &mut all).unwrap();
     assert_near(episodes(&audio)[0].announced, ended(&all)[0].announced, 0.4);
 }
+
+#[test]
+fn a_cry_right_after_louder_noise_is_announced_as_early_as_with_full_scoring() {
+    for lead in [5.0, 5.3, 5.6, 5.9] {
+        let scaled = |sound: Vec<f32>, gain: f32| sound.iter().map(|sample| gain * sample).collect::<Vec<_>>();
+        let audio = [scaled(background(lead, 1), 100.0), scaled(cry(4.0, 1), 0.2)].concat();
+        let (mut detector, mut all) = (detector(16_000), Vec::new());
+        detector.keep_awake();
+        detector.push(&audio, &mut all).unwrap();
+        assert_near(episodes(&audio)[0].announced, detector.open_episode().unwrap().announced, 0.5);
+    }
+}

@@ -72,7 +72,7 @@ pub struct Score {
     pub level_dbfs: f32,
     /// The network's probability of protest.
     pub cnn: f32,
-    /// The mixtures' probability of protest.
+    /// The mixtures' probability of protest, or nearly 0 in a still room, where they do not run.
     pub gmm: f32,
     /// Both together over the last moments, from 0 to 1. At medium sensitivity 0.5 always starts an episode.
     pub score: f32,

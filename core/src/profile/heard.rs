@@ -2,10 +2,12 @@
 
 use std::collections::VecDeque;
 use std::ops::Range;
+use std::sync::Arc;
 use std::time::Duration;
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
+use half::vec::HalfFloatVecExt;
 
 use crate::Model;
 use crate::episode::{Evidence, STEP};
@@ -29,8 +31,14 @@ pub struct Step {
     pub at: Duration,
     /// Both models' scores.
     pub evidence: Evidence,
-    /// In half the memory, since a listener keeps minutes of them.
-    embedding: Vec<f16>,
+    embedding: Embedding,
+}
+
+/// In half precision, and shared by the steps that one spot check stands for, since a listener keeps minutes of them.
+type Embedding = Arc<[f16]>;
+
+fn halved(embedding: &[f32]) -> Embedding {
+    Vec::from_f32_slice(embedding).into()
 }
 
 impl Step {
@@ -69,24 +77,22 @@ impl Heard {
         mean
     }
 
-    pub(crate) fn push(&mut self, at: Duration, evidence: Evidence, embedding: &[f32]) {
+    /// Takes the end and the evidence of steps that all have one embedding.
+    pub(crate) fn extend(&mut self, steps: impl IntoIterator<Item = (Duration, Evidence)>, embedding: &[f32]) {
         if self.longest.is_zero() {
             return;
         }
-        let mut buffer = Vec::new();
-        while let Some(old) = self.steps.pop_front_if(|old| at.saturating_sub(old.at) >= self.longest) {
-            buffer = old.embedding;
+        let embedding = halved(embedding);
+        for (at, evidence) in steps {
+            while self.steps.pop_front_if(|old| at.saturating_sub(old.at) >= self.longest).is_some() {}
+            self.steps.push_back(Step { at, evidence, embedding: Arc::clone(&embedding) });
         }
-        buffer.resize(embedding.len(), f16::ZERO);
-        buffer.convert_from_f32_slice(embedding);
-        self.steps.push_back(Step { at, evidence, embedding: buffer });
     }
 
     /// Replaces the scores of the latest steps, newest first.
     pub(crate) fn revise<'a>(&mut self, revised: impl Iterator<Item = (Evidence, &'a [f32])>) {
         for (step, (evidence, embedding)) in self.steps.iter_mut().rev().zip(revised) {
-            step.evidence = evidence;
-            step.embedding.convert_from_f32_slice(embedding);
+            (step.evidence, step.embedding) = (evidence, halved(embedding));
         }
     }
 

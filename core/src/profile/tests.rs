@@ -48,7 +48,7 @@ fn steady(embedding: &[f32], value: f32) -> Heard {
         classes: Default::default(),
     };
     evidence.cnn -= model.parts().rule.pool(&[evidence; 25]) - value;
-    (1..=25).for_each(|step| heard.push(crate::episode::STEP * step, evidence, embedding));
+    heard.extend((1..=25).map(|step| (crate::episode::STEP * step, evidence)), embedding);
     heard
 }
 

@@ -9,11 +9,19 @@ const PIECE: usize = 640;
 const LAG: usize = 16;
 
 /// `y[n] = x[n] - x[n-1] + POLE * y[n-1]`.
-#[derive(Debug, Clone, Default)]
+#[derive(Debug, Clone)]
 pub struct OffsetFilter {
     /// Absent at the start of a stream.
     last_input: Option<f32>,
     last_output: f32,
+    /// Room for two stages of the work, each after [`LAG`] zeros.
+    stages: Box<[[f32; LAG + PIECE]; 2]>,
+}
+
+impl Default for OffsetFilter {
+    fn default() -> Self {
+        Self { last_input: None, last_output: 0.0, stages: Box::new([[0.0; _]; _]) }
+    }
 }
 
 impl OffsetFilter {
@@ -32,7 +40,7 @@ impl OffsetFilter {
 
     #[inline(always)]
     fn apply_to_piece(&mut self, piece: &mut [f32]) {
-        let [mut differences, mut sums] = [[0.0; LAG + PIECE]; 2];
+        let [differences, sums] = &mut *self.stages;
         // In digital silence the filter would decay into subnormal numbers, which are slow.
         let carried = if self.last_output.abs() < 1e-12 { 0.0 } else { POLE * self.last_output };
         differences[LAG] = piece[0] - self.last_input.unwrap_or(piece[0]) + carried;
@@ -40,8 +48,8 @@ impl OffsetFilter {
             *slot = sample - before;
         }
         self.last_input = piece.last().copied();
-        sum_of_four(&differences, 1, &mut sums[LAG..]);
-        sum_of_four(&sums, 4, piece);
+        sum_of_four(differences, 1, &mut sums[LAG..]);
+        sum_of_four(sums, 4, piece);
         let decay = POLE.powi(LAG as i32);
         for index in LAG..piece.len() {
             piece[index] += decay * piece[index - LAG];
