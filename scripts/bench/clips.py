@@ -4,6 +4,7 @@ import csv
 import os
 import re
 import subprocess
+import sys
 import time
 from collections.abc import Sequence
 from pathlib import Path
@@ -75,6 +76,12 @@ def heedful_seconds(*arguments: str | Path) -> float:
     if status != 0:
         raise RuntimeError(f"heedful {arguments} failed")
     return usage.ru_utime + usage.ru_stime
+
+
+def yamnet_milliseconds(corpus: Path, path: Path) -> float:
+    """YAMNet's CPU time for each second of a file at 16 kHz."""
+    peer: list[str | Path] = [sys.executable, corpus.parent / "tools/yamnet.py", "speed", path]
+    return float(subprocess.check_output(peer, stderr=subprocess.DEVNULL))
 
 
 def watched(*arguments: str | Path) -> tuple[float, float]:

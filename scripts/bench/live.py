@@ -1,4 +1,4 @@
-"""Print what listening in real time costs, against a file. Linux only. Usage: live.py CORPUS"""
+"""Print what listening in real time costs, against a file and YAMNet. Linux only. Usage: live.py CORPUS"""
 
 import json
 import subprocess
@@ -25,6 +25,7 @@ from clips import (
     pcm,
     status,
     write,
+    yamnet_milliseconds,
 )
 
 LIVE_RATE, CHUNKS_A_SECOND = 48_000, 100
@@ -68,20 +69,21 @@ def spread(values: Audio) -> str:
     return f"{np.median(values):.2f} ({min(values):.2f} to {max(values):.2f})"
 
 
-def against_file(name: str, folder: Path, audio: Audio) -> None:
-    seconds, files, runs = LEAD_SECONDS + LIVE_SECONDS, [], []
+def live_cost(name: str, corpus: Path, folder: Path, audio: Audio) -> None:
+    seconds, files, yamnet, runs = LEAD_SECONDS + LIVE_SECONDS, [], [], []
     for stretch in audio[: RUNS * seconds * RATE].reshape(RUNS, -1):
         sound = at_rate(stretch, LIVE_RATE)
         path = write(folder / "live.wav", np.resize(sound, SECONDS * LIVE_RATE), LIVE_RATE)
         before = heedful_seconds("detect", path)
         runs.append(paced([["cat"], bare(LIVE_RATE), listen(folder, LIVE_RATE)], pcm(sound)))
         files.append(1000 * (before + heedful_seconds("detect", path)) / 2 / SECONDS)
+        yamnet.append(yamnet_milliseconds(corpus, write(folder / "peer.wav", np.resize(stretch, SECONDS * RATE))))
     (idle, *costs), (_, *wakeups) = np.transpose(runs)
     print(f"{name} at 48 kHz, in ms a second: a file {spread(np.array(files))}; empty wake-ups {spread(idle)}")
     for kind, cost, wakes in zip(["live", "with a journal and a profile"], costs, wakeups, strict=True):
         # `cat` wakes for each chunk and does nothing. The worker's own wake-ups cost as much each.
         work = cost - idle * (1 + wakes / CHUNKS_A_SECOND)
-        print(f"  {kind}: {spread(work)} more, {spread(work / files)} times the file; {spread(wakes)} worker wake-ups")
+        print(f"  {kind}: {spread(work)} more, {spread(work / yamnet)} times YAMNet; {spread(wakes)} worker wake-ups")
 
 
 def lateness(crying: Audio, everyday: Audio) -> None:
@@ -107,8 +109,9 @@ def lateness(crying: Audio, everyday: Audio) -> None:
 
 
 if __name__ == "__main__":
-    crying, everyday = crying_and_everyday(Path(sys.argv[1]).resolve())
+    corpus = Path(sys.argv[1]).resolve()
+    crying, everyday = crying_and_everyday(corpus)
     with tempfile.TemporaryDirectory() as folder:
-        against_file("Crying", Path(folder), crying)
-        against_file("Everyday sound", Path(folder), everyday)
+        live_cost("Crying", corpus, Path(folder), crying)
+        live_cost("Everyday sound", corpus, Path(folder), everyday)
     lateness(crying, everyday)

@@ -22,16 +22,16 @@ from clips import (
     quiet_room,
     status,
     write,
+    yamnet_milliseconds,
 )
 
 DAYS = 30
 
 
 def against_yamnet(corpus: Path, path: Path) -> str:
-    peer: list[str | Path] = [sys.executable, corpus.parent / "tools/yamnet.py", "speed", path]
     ours, theirs = [], []
     for _ in range(RUNS):
-        theirs.append(float(subprocess.check_output(peer, stderr=DEVNULL)))
+        theirs.append(yamnet_milliseconds(corpus, path))
         ours.append(1000 * heedful_seconds("detect", path) / soundfile.info(path).duration)
     heedful, yamnet = statistics.median(ours), statistics.median(theirs)
     return f"{heedful:.3f} ms a second, against YAMNet's {yamnet:.3f}: {heedful / yamnet:.3f} times"
