@@ -30,7 +30,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     )?;
     writeln!(
         out,
-        "and crying from {} to {} s. The monitor is not told that. Here is what it makes of it:\n",
+        "and wailing from {} to {} s. The monitor is not told that. Here is what it makes of it:\n",
         cry.start.as_secs(),
         cry.end.as_secs()
     )?;
