@@ -23,7 +23,7 @@ test: lint
 # The package is installed as a user installs it, but with only the inner loops optimized. The command is the tests' own.
 test-python:
 	scripts/setup.sh build ffmpeg python
-	cargo test --workspace --locked --test e2e --no-run
+	cargo build --workspace --locked --bins --tests
 	CARGO_TARGET_DIR=$(abspath target/python) MATURIN_PEP517_ARGS="--profile quick" \
 	  $(PYTHON)/pip install -q --disable-pip-version-check ./bindings/python
 	HEEDFUL_COMMAND=$(abspath target/debug/heedful) $(PYTHON)/pytest -q bindings/python/tests

@@ -72,7 +72,7 @@ setup_test() {
 }
 
 setup_fuzz() {
-  has cargo-fuzz || [ -x "$tools/cargo-fuzz/bin/cargo-fuzz" ] || cargo install --debug --root "$tools/cargo-fuzz" cargo-fuzz
+  has cargo-fuzz || [ -x "$tools/cargo-fuzz/bin/cargo-fuzz" ] || cargo install --locked --debug --root "$tools/cargo-fuzz" cargo-fuzz
 }
 
 setup_fixtures() { python_packages librosa scikit-learn; }
