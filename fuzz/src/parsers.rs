@@ -2,18 +2,24 @@
 
 #![no_main]
 
+// The command is no library, so its parser is compiled in here.
+#[path = "../../tools/cli/src/journal/time.rs"]
+mod typed;
+
 use std::path::Path;
 use std::sync::LazyLock;
 
 use heedful::alerts::Settings;
-use heedful::session::Setup;
+use heedful::notify::{Outcome, Purpose, Route, RouteKind};
+use heedful::session::{Setup, Storage};
 use heedful::text::Catalogue;
-use heedful::{Detector, DetectorEvent, Model, Profile, Sensitivity, Uid, synth};
+use heedful::{Detector, DetectorEvent, Model, Moment, Profile, Sensitivity, Uid, synth};
 use heedful_lab::annotations::Annotations;
 use heedful_lab::audio::Pipe;
 use heedful_lab::corpus::Corpus;
 use heedful_lab::sheet::TextFile;
 use heedful_lab::study::{Saved, Source};
+use heedful_lab::train::Recipe;
 use tempfile::TempDir;
 
 static FOLDER: LazyLock<TempDir> = LazyLock::new(|| TempDir::new().unwrap());
@@ -25,8 +31,12 @@ static PARSER: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PARSE
     "model" => model,
     "pipe" => |bytes| drop(Pipe::open(bytes, 16_000)),
     "profile" => profile,
+    "recipe" => |bytes| drop(Recipe::default().with_changes(&String::from_utf8_lossy(bytes)).map(|it| it.validate())),
+    "route" => route,
     "settings" => settings,
+    "setup" => setup,
     "study" => study,
+    "time" => time,
     other => panic!("PARSER is {other:?}, but it must name a folder in fuzz/seeds"),
 });
 
@@ -57,10 +67,34 @@ fn study(bytes: &[u8]) {
 
 fn settings(bytes: &[u8]) {
     let text = String::from_utf8_lossy(bytes);
-    let _ = (Setup::from_toml(&text), text.parse::<Uid>(), heedful_lab::clock::parse_clock(&text));
+    let _ = (Setup::from_toml(&text), text.parse::<Uid>());
     if let Ok(settings) = Settings::from_toml(&text) {
         assert_eq!(Settings::from_toml(&settings.to_toml()).unwrap(), settings);
     }
+}
+
+fn setup(bytes: &[u8]) {
+    std::fs::write(FOLDER.path().join("setup.json"), bytes).unwrap();
+    let _ = Storage::in_folder(FOLDER.path()).saved_setup();
+}
+
+/// An address, and from the second line on its server's refusal. Nothing is sent.
+fn route(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let (url, body) = text.split_once('\n').unwrap_or((&text, ""));
+    for route in [RouteKind::Ntfy, RouteKind::Webhook].into_iter().filter_map(|kind| Route::new(kind, url, None).ok()) {
+        assert_eq!(Route::new(route.kind(), route.url(), None).unwrap().url(), route.url());
+        let refusal = Outcome::Response { status: 403, retry_after: None, body: body.into() };
+        assert!(route.problem(Purpose::Alert, &refusal).is_some());
+    }
+}
+
+fn time(bytes: &[u8]) {
+    let text = String::from_utf8_lossy(bytes);
+    let near = Moment { time: jiff::Timestamp::UNIX_EPOCH, utc_offset_seconds: 3600 };
+    let _ = typed::parse_past_time(&text).map(|time| Moment::from(&time).to_string());
+    let _ = (typed::parse_time_near(&text, near), typed::parse_day(&text), typed::parse_duration(&text));
+    assert!(heedful_lab::clock::parse_clock(&text).into_iter().all(f64::is_finite));
 }
 
 /// The bytes are the header of a file that has the default model's weights.
