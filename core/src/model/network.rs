@@ -128,9 +128,14 @@ impl Network {
 
     /// The log-odds of protest for each of some embeddings, end to end.
     pub fn logits(&self, embeddings: &[f32]) -> Result<Vec<f32>> {
-        let embeddings = Tensor::from_slice(embeddings, (1, (), 1, self.width()), &Device::Cpu)?;
-        let outputs = self.kernels[self.stages.len()].convolve(&embeddings, Geometry::DENSE)?;
-        with_values(&outputs, |outputs| outputs.chunks(self.outputs()).map(|step| read_outputs(step).0).collect())
+        let mut logits = Vec::new();
+        // A few at a time, because the thread keeps the largest buffer that a convolution has needed.
+        for embeddings in embeddings.chunks(32 * self.width()) {
+            let embeddings = Tensor::from_slice(embeddings, (1, (), 1, self.width()), &Device::Cpu)?;
+            let outputs = self.kernels[self.stages.len()].convolve(&embeddings, Geometry::DENSE)?;
+            with_values(&outputs, |rows| logits.extend(rows.chunks(self.outputs()).map(|row| read_outputs(row).0)))?;
+        }
+        Ok(logits)
     }
 
     /// Runs whole steps of views, `[batch, frames, bands, 4]`, that follow `history`, and brings that up to date. Each
