@@ -50,9 +50,11 @@ impl OffsetFilter {
         self.last_input = piece.last().copied();
         sum_of_four(differences, 1, &mut sums[LAG..]);
         sum_of_four(sums, 4, piece);
-        let decay = POLE.powi(LAG as i32);
-        for index in LAG..piece.len() {
-            piece[index] += decay * piece[index - LAG];
+        // Carried in registers, since reading back what was just stored would wait for it.
+        let (decay, mut before) = (POLE.powi(LAG as i32), [0.0; LAG]);
+        for outputs in piece.as_chunks_mut::<LAG>().0 {
+            before = std::array::from_fn(|lane| outputs[lane] + decay * before[lane]);
+            *outputs = before;
         }
         self.last_output = piece[piece.len() - 1];
     }
