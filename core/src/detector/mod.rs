@@ -108,7 +108,7 @@ impl Detector {
     }
 
     /// Turns sparse scoring off: from now on the network scores every step, also of low-scoring sound.
-    /// That takes about three times the work on everyday sound, and eight times in a still room.
+    /// That takes about twice the work on everyday sound, and eight times in a still room.
     pub fn keep_awake(&mut self) {
         self.scorer.sparse = None;
     }

@@ -1,7 +1,10 @@
 //! The Rust column of `scripts/bench/wide.py`. With `DAYS`, it makes that script's journal instead.
 //!
 //!     cargo run --release --example wide_bench -- FOLDER [DAYS]
+//!
+//! It is not among core's examples, because those are compiled for size, and then no loop is vectorized.
 
+#[path = "../../../core/examples/report_simulation/mod.rs"]
 mod report_simulation;
 
 use std::error::Error;
@@ -33,7 +36,8 @@ fn main() -> Outcome {
     let (sound, session): (Vec<f32>, Vec<f32>) = (read("sound.pcm")?, read("voice.pcm")?);
 
     time("detect", || {
-        Ok(Detector::new(&Model::embedded(), Sensitivity::Medium, 16_000)?.push(&sound, &mut Vec::new())?)
+        let model = Model::from_bytes(include_bytes!("../../../core/models/default.safetensors"))?;
+        Ok(Detector::new(&model, Sensitivity::Medium, 16_000)?.push(&sound, &mut Vec::new())?)
     })?;
     time("voice", || Ok(voice::analyze(&session, &voice::Settings::default()).map(drop)?))?;
     time("list", || Ok(journal.latest_incidents(Period::ALL, 100).map(drop)?))?;
