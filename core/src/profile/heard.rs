@@ -7,7 +7,6 @@ use std::time::Duration;
 
 use half::f16;
 use half::slice::HalfFloatSliceExt;
-use half::vec::HalfFloatVecExt;
 
 use crate::Model;
 use crate::episode::{Evidence, STEP};
@@ -31,14 +30,8 @@ pub struct Step {
     pub at: Duration,
     /// Both models' scores.
     pub evidence: Evidence,
-    embedding: Embedding,
-}
-
-/// In half precision, and shared by the steps that one spot check stands for, since a listener keeps minutes of them.
-type Embedding = Arc<[f16]>;
-
-fn halved(embedding: &[f32]) -> Embedding {
-    Vec::from_f32_slice(embedding).into()
+    /// In half precision, and shared by the steps that one spot check stands for, since a listener keeps minutes of them.
+    embedding: Arc<[f16]>,
 }
 
 impl Step {
@@ -82,17 +75,25 @@ impl Heard {
         if self.longest.is_zero() {
             return;
         }
-        let embedding = halved(embedding);
+        let (mut shared, mut spare) = (None, None);
         for (at, evidence) in steps {
-            while self.steps.pop_front_if(|old| at.saturating_sub(old.at) >= self.longest).is_some() {}
-            self.steps.push_back(Step { at, evidence, embedding: Arc::clone(&embedding) });
+            while let Some(old) = self.steps.pop_front_if(|old| at.saturating_sub(old.at) >= self.longest) {
+                spare = Some(old.embedding);
+            }
+            let shared = shared.get_or_insert_with(|| {
+                let mut buffer = spare.take().unwrap_or_else(|| vec![f16::ZERO; embedding.len()].into());
+                Arc::make_mut(&mut buffer).convert_from_f32_slice(embedding);
+                buffer
+            });
+            self.steps.push_back(Step { at, evidence, embedding: Arc::clone(shared) });
         }
     }
 
     /// Replaces the scores of the latest steps, newest first.
     pub(crate) fn revise<'a>(&mut self, revised: impl Iterator<Item = (Evidence, &'a [f32])>) {
         for (step, (evidence, embedding)) in self.steps.iter_mut().rev().zip(revised) {
-            (step.evidence, step.embedding) = (evidence, halved(embedding));
+            step.evidence = evidence;
+            Arc::make_mut(&mut step.embedding).convert_from_f32_slice(embedding);
         }
     }
 
