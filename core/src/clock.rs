@@ -19,6 +19,11 @@ pub trait Clock: Send + Sync {
     fn now(&self) -> Timestamp;
     /// How far local time is ahead of UTC at `time`.
     fn offset(&self, time: Timestamp) -> Offset;
+    /// Whether it moves only when told to. A monitor then waits for [`catch_up`](crate::Monitor::catch_up) before it
+    /// looks at the audio and the time, so that a simulation does not depend on how the threads are scheduled.
+    fn is_manual(&self) -> bool {
+        false
+    }
 }
 
 /// An instant and the local offset at that instant. The journal keeps it to the millisecond.
@@ -159,5 +164,9 @@ impl Clock for ManualClock {
 
     fn offset(&self, time: Timestamp) -> Offset {
         self.zone.to_offset(time)
+    }
+
+    fn is_manual(&self) -> bool {
+        true
     }
 }

@@ -145,6 +145,7 @@ impl Monitor {
             detector.remember(MEMORY);
         }
         let ((queue, events), status) = (EventQueue::new(host.wake), SharedStatus::default());
+        let stepped = clock.is_manual();
         let pipeline = Pipeline::new(pipeline::Parts {
             detector,
             model_hash: model.hash().to_owned(),
@@ -157,7 +158,7 @@ impl Monitor {
             status: Arc::clone(&status),
             demo,
         });
-        let worker = Worker { pipeline, reader, inbox, news };
+        let worker = Worker { pipeline, reader, inbox, news, stepped };
         let worker = std::thread::Builder::new().name("heedful-worker".into()).spawn(|| worker.run());
         let (profile, worker) = (Mutex::new(profile), Mutex::new(Some(worker.map_err(MonitorError::Thread)?)));
         Ok((Self { commands, events, status, delivery, profile, worker }, writer))

@@ -1,6 +1,7 @@
 //! The worker thread: when it wakes, and how it ends.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::time::Duration;
 
 use crossbeam_channel::{Receiver, select};
 
@@ -15,6 +16,8 @@ pub(super) struct Worker {
     pub inbox: Receiver<Command>,
     /// Gets a message when the journal or the outbox has news.
     pub news: Receiver<()>,
+    /// The clock is manual, so the worker ticks only for a catch-up, a stop or a full ring.
+    pub stepped: bool,
 }
 
 impl Worker {
@@ -37,11 +40,15 @@ impl Worker {
     fn listen(&mut self) -> Result<Ending, DetectorError> {
         self.pipeline.start();
         loop {
+            let (mut due, sleep) = (!self.stepped, if self.stepped { Duration::MAX } else { self.pipeline.sleep() });
             let first = select! {
                 recv(self.inbox) -> command => Some(command.unwrap_or(Command::Stop(Ending::Deliberate))),
-                recv(self.reader.full()) -> _ => None,
+                recv(self.reader.full()) -> _ => {
+                    due = true;
+                    None
+                }
                 recv(self.news) -> _ => None,
-                default(self.pipeline.sleep()) => None,
+                default(sleep) => None,
             };
             let (mut ending, mut waiting) = (None, Vec::new());
             // Only those that have come so far, so that a host that never stops asking cannot starve the audio.
@@ -52,7 +59,11 @@ impl Worker {
                     command => self.pipeline.handle_command(command),
                 }
             }
-            self.pipeline.tick(&mut self.reader, ending.is_some())?;
+            if due || ending.is_some() || !waiting.is_empty() {
+                self.pipeline.tick(&mut self.reader, ending.is_some())?;
+            } else {
+                self.pipeline.between_ticks();
+            }
             for done in waiting {
                 let _ = done.send(());
             }

@@ -116,7 +116,28 @@ fn status_never_lags_an_event() {
     let mut rig = Rig::new(Options { pace: Pace::Any, ..Options::default() });
     // One long tick, in which the health changes at the very start.
     rig.writer.write(&synth::background(30.0, 1)).unwrap();
-    assert_eq!(rig.expect(health), rig.monitor.status().health);
+    std::thread::scope(|scope| {
+        let monitor = &rig.monitor;
+        scope.spawn(|| monitor.catch_up().unwrap());
+        let told = monitor.events().iter().find_map(|event| health(&event.kind));
+        assert_eq!(told, Some(monitor.status().health));
+    });
+}
+
+#[test]
+fn with_a_manual_clock_commands_act_at_once_and_audio_waits_for_a_catch_up() {
+    let mut rig = Rig::new(Options::default());
+    rig.writer.write(&synth::background(1.0, 1)).unwrap();
+    rig.clock.advance(Duration::from_secs(1));
+    for _ in 0..2 {
+        rig.monitor.test_alert().unwrap();
+        rig.expect(alert);
+        // Longer than the worker sleeps on a real clock.
+        std::thread::sleep(Duration::from_millis(200));
+    }
+    assert_eq!(rig.monitor.status().health, Health::Starting);
+    rig.monitor.catch_up().unwrap();
+    assert_eq!(rig.monitor.status().health, Health::Listening);
 }
 
 #[test]
@@ -128,9 +149,9 @@ fn monitor_that_never_gets_audio_raises_the_alarm_again_and_again() {
 
 #[test]
 fn blocked_listener_stalls_nothing_and_finds_the_newest_events() {
-    let mut rig = Rig::new(Options::default());
+    let (mut rig, scene) = (Rig::new(Options::default()), scene(4.0));
     (0..5000).for_each(|_| rig.monitor.test_alert().unwrap());
-    assert!(rig.play(&scene(4.0)).monitor.events().len() <= 1000);
+    assert!(rig.play(&scene).monitor.events().len() <= 1000);
     let missed = rig.stop().all(|kind| if let EventKind::Missed(count) = kind { Some(*count as usize) } else { None });
     assert_eq!(missed[0] + rig.all(alert).len(), 5001);
     assert_eq!(rig.all(ended).len(), 1);

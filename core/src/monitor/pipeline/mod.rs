@@ -150,6 +150,12 @@ impl Pipeline {
         Ok(())
     }
 
+    /// Passes on the news and what commands have changed, and leaves the audio and the time alone.
+    pub fn between_ticks(&mut self) {
+        self.handle_news();
+        self.publish_status();
+    }
+
     /// How long to wait for the next tick. Each starts on cold caches, which costs more than a tenth of a second of
     /// audio does. So without a meter a tick takes two batches of scores: from low scores to an episode seldom takes
     /// less. Once an episode has had its alert, nothing is urgent until it can end.
