@@ -24,6 +24,8 @@
 
 // What is hidden from the documentation is for `heedful-lab`, and may change in any release.
 pub mod alerts;
+#[doc(hidden)]
+pub mod checksum;
 mod clock;
 #[doc(hidden)]
 pub mod detector;

@@ -2,6 +2,8 @@
 
 #![no_main]
 
+mod server;
+mod transfer;
 // The command is no library, so its parser is compiled in here.
 #[path = "../../tools/cli/src/journal/time.rs"]
 mod typed;
@@ -33,10 +35,12 @@ static PARSER: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PARSE
     "profile" => profile,
     "recipe" => |bytes| drop(Recipe::default().with_changes(&String::from_utf8_lossy(bytes)).map(|it| it.validate())),
     "route" => route,
+    "server" => server::respond,
     "settings" => settings,
     "setup" => setup,
     "study" => study,
     "time" => time,
+    "transfer" => transfer::import,
     other => panic!("PARSER is {other:?}, but it must name a folder in fuzz/seeds"),
 });
 

@@ -1,16 +1,20 @@
 //! Reads a journal. Every list is in order of time, oldest first.
 
 use std::collections::HashMap;
+use std::time::Duration;
 
 use jiff::Timestamp;
 use rusqlite::{Params, Row, params};
 
 use super::columns::{Stored, rows, start_and_duration};
 use super::time::DAY_MS;
-use super::{AlertEntry, Ending, Entry, Example, Journal, JournalError, Notes, Period, Span};
+use super::{AlertEntry, Ending, Entry, Example, Hearing, Journal, JournalError, Notes, Period, Span};
 use crate::Uid;
 use crate::alerts::Alert;
 use crate::precursor::LevelBefore;
+
+/// A century. Only damage makes a span longer, and a report would go through every hour of it.
+const LONGEST_LISTENING: Duration = Duration::from_hours(36_525 * 24);
 
 /// Chooses the episodes or alerts whose local start lies in `?1..?2`.
 pub(super) const IN_PERIOD: &str = "start_ms + offset_s * 1000 >= ?1 AND start_ms + offset_s * 1000 < ?2";
@@ -55,8 +59,11 @@ impl Journal {
             period.local_ms()?,
             |row| {
                 let (start, duration) = start_and_duration(row, 1)?;
-                let open = row.get::<_, Ending>(4)? == Ending::Open;
-                Ok(Span { id: row.get(0)?, start, duration, open, hearing: row.get(5)? })
+                let (open, hearing) = (row.get::<_, Ending>(4)? == Ending::Open, row.get(5)?);
+                if hearing == Hearing::Listened && duration > LONGEST_LISTENING {
+                    return Err(rusqlite::Error::IntegralValueOutOfRange(3, row.get(3)?));
+                }
+                Ok(Span { id: row.get(0)?, start, duration, open, hearing })
             },
         )
     }

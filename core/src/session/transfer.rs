@@ -1,10 +1,11 @@
 //! One file that carries the journal, the profile and the settings to another device.
 //!
-//! It is a copy of the journal with an application id of its own and one more table. It holds no route, since a route's
-//! address is as secret as its token.
+//! It is a copy of the journal with an application id of its own and one more table, followed by the SHA-256 of that
+//! copy, since SQLite does not notice a changed value. It holds no route, since a route's address is as secret as its
+//! token.
 
 use std::fs;
-use std::io::{self, ErrorKind};
+use std::io::{self, ErrorKind, Read, Write};
 use std::path::Path;
 
 use rusqlite::backup::{Backup, StepResult};
@@ -12,6 +13,7 @@ use rusqlite::{Connection, OpenFlags, params};
 
 use super::{Setup, SetupError, Storage};
 use crate::alerts::Settings;
+use crate::checksum::sha256;
 use crate::journal::{APPLICATION_ID, Journal, JournalError, Period};
 use crate::private::{self, companion};
 use crate::profile::{self, ProfileError};
@@ -20,6 +22,7 @@ use crate::text::say;
 /// "Hmov".
 const TRANSFER_ID: i32 = 0x486d_6f76;
 const VERSION: u32 = 1;
+const CHECKSUM_BYTES: usize = 32;
 
 /// Why a file for a new device cannot be made or taken in.
 #[derive(Debug, thiserror::Error)]
@@ -91,6 +94,7 @@ pub(super) fn export(storage: &Storage, path: &Path) -> Result<(), TransferError
     copy.execute("INSERT INTO transfer VALUES (?, ?, ?, ?)", row)?;
     copy.pragma_update(None, "application_id", TRANSFER_ID)?;
     drop(copy);
+    append_checksum(&draft.0)?;
     Ok(fs::rename(&draft.0, path)?)
 }
 
@@ -100,6 +104,7 @@ pub(super) fn import(storage: &Storage, path: &Path) -> Result<(), TransferError
     let mut journal = Journal::open(journal_path)?;
     let (draft, profile_draft) = (Draft::beside(journal_path)?, Draft::beside(journal_path)?);
     io::copy(&mut fs::File::open(path)?, &mut fs::File::create(&draft.0)?)?;
+    take_checksum(&draft.0)?;
     let (settings, keeps_journal, profile) = unpack(&draft.0)?;
     let mut arrived = Journal::open_existing(&draft.0).map_err(|error| match error {
         JournalError::Newer { .. } => TransferError::Newer,
@@ -126,6 +131,22 @@ pub(super) fn import(storage: &Storage, path: &Path) -> Result<(), TransferError
     }
     arrived.note_profile(profile_path)?;
     copy_whole(arrived.connection(), journal.connection())
+}
+
+fn append_checksum(path: &Path) -> io::Result<()> {
+    let mut file = fs::File::options().read(true).write(true).open(path)?;
+    let sum = sha256(&file)?;
+    file.write_all(&sum)?;
+    file.sync_all()
+}
+
+/// Leaves the database alone in the file, if that is as it was written.
+fn take_checksum(path: &Path) -> Result<(), TransferError> {
+    let (mut file, mut stated) = (fs::File::options().read(true).write(true).open(path)?, [0; CHECKSUM_BYTES]);
+    let length = file.metadata()?.len().checked_sub(CHECKSUM_BYTES as u64).ok_or(TransferError::Foreign)?;
+    let found = sha256((&file).take(length))?;
+    file.read_exact(&mut stated)?;
+    if found == stated { Ok(file.set_len(length)?) } else { Err(TransferError::Foreign) }
 }
 
 /// Reads the transfer's own table, and leaves a plain journal.

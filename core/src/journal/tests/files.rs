@@ -74,6 +74,15 @@ fn a_journal_cut_short_is_called_damaged() {
 }
 
 #[test]
+fn listening_for_thousands_of_years_is_called_damaged() {
+    let (_folder, mut journal) = journal();
+    let endless =
+        "INSERT INTO spans (start_ms, offset_s, end_ms, state, hearing) VALUES (0, 0, ?, 'closed', 'listened')";
+    journal.connection().execute(endless, [250_000_000_000_000_i64]).unwrap();
+    assert!(matches!(crate::report::Summary::of(&journal, crate::journal::Period::ALL), Err(JournalError::Damaged(_))));
+}
+
+#[test]
 fn a_crash_halfway_through_a_checkpoint_loses_nothing() {
     let (folder, mut journal) = journal();
     let batch: Vec<_> = (0..500).map(|_| Change::Episode(episode("2026-03-02T10:00+01", 5))).collect();

@@ -48,10 +48,14 @@ fn file_carries_the_journal_the_profile_and_the_settings_but_no_secret() {
 }
 
 #[test]
-fn foreign_or_cut_file_and_a_phone_with_its_own_records_are_refused_and_nothing_changes() {
+fn foreign_cut_or_changed_file_and_a_phone_with_its_own_records_are_refused_and_nothing_changes() {
     let ((old, file), new) = (old_phone(), Phone::new(false));
     let (whole, bad) = (fs::read(&file).unwrap(), old.file("bad"));
-    for bytes in [&b""[..], b"Dear diary", &whole[..whole.len() / 2], &fs::read(old.file("journal.db")).unwrap()] {
+    // A changed value, in a database that SQLite still finds sound.
+    let mut changed = whole.clone();
+    changed[whole.windows(7).position(|word| word == b"Bedroom").unwrap()] ^= 1;
+    let journal = fs::read(old.file("journal.db")).unwrap();
+    for bytes in [&b""[..], b"Dear diary", &whole[..whole.len() / 2], &changed, &journal] {
         fs::write(&bad, bytes).unwrap();
         assert!(new.session.import_transfer(&bad).unwrap_err().to_string().contains("not a file that Heedful made"));
     }

@@ -5,7 +5,6 @@ mod rows;
 mod scanner;
 
 use std::fs::File;
-use std::io::{self, BufRead, BufReader};
 use std::num::NonZeroU16;
 use std::ops::{ControlFlow, Range};
 use std::path::{Path, PathBuf};
@@ -14,7 +13,6 @@ use std::time::Duration;
 use heedful::journal::Recording;
 use heedful::precursor::{LevelBefore, Sounds};
 use heedful::{Detector, DetectorError, Episode, Model, Profile, Sensitivity, SoundDetail};
-use sha2::{Digest, Sha256};
 
 pub use self::labels::Labels;
 pub use self::rows::{EpisodeRow, FileRow, IncidentRow, Row};
@@ -76,15 +74,9 @@ impl Summary {
 
     /// What a journal keeps of it, if it began at `start`. The file is read once more, to name it by its content.
     pub fn into_recording(self, start: jiff::ZonedDateTime, model: &Model) -> Result<Recording, AudioError> {
-        let hash = || -> io::Result<String> {
-            let (mut file, mut hash) = (BufReader::new(File::open(&self.path)?), Sha256::new());
-            while !file.fill_buf()?.is_empty() {
-                hash.update(file.buffer());
-                file.consume(file.buffer().len());
-            }
-            Ok(crate::hex(&hash.finalize()))
-        };
-        let content_hash = hash().map_err(|error| AudioError { path: self.path.clone(), cause: error.into() })?;
+        let hash = File::open(&self.path).and_then(heedful::checksum::sha256);
+        let content_hash =
+            crate::hex(&hash.map_err(|error| AudioError { path: self.path.clone(), cause: error.into() })?);
         Ok(Recording {
             content_hash,
             start,
