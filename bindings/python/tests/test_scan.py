@@ -5,6 +5,7 @@ import os
 import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from pathlib import Path
 
 import heedful
@@ -46,6 +47,13 @@ def assert_as_one_process(archive, output):
         assert as_text(table(output, name)) == rows(command("detect", archive, "--jobs", 1, "--format", form))
 
 
+def descendants(*facts):
+    """These facts about each process below this one. Ray's workers and FFmpeg may end at any moment."""
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            yield child.as_dict(facts, ad_value=[])
+
+
 def scan_command(*arguments, **environment):
     program = [Path(sys.executable).with_name("heedful-scan"), *arguments]
     return subprocess.run(program, check=False, capture_output=True, text=True, env=os.environ | environment)
@@ -65,12 +73,11 @@ def test_the_command_joins_a_cluster_by_its_address(cluster, archive, tmp_path):
 
 def test_the_local_ray_keeps_to_loopback(cluster, archive, tmp_path):
     heedful.scan(archive, tmp_path / "out")
-    processes = [psutil.Process(), *psutil.Process().children(recursive=True)]
-    ends = {
-        end.ip for process in processes for link in process.net_connections() for end in (link.laddr, link.raddr) if end
-    }
+    processes = [psutil.Process().as_dict(facts := ["net_connections", "cmdline"]), *descendants(*facts)]
+    links = [link for process in processes for link in process["net_connections"]]
+    ends = {end.ip for link in links for end in (link.laddr, link.raddr) if end}
     assert ends and all(ipaddress.ip_address(ip.removeprefix("::ffff:")).is_loopback for ip in ends), ends
-    assert not any(word.endswith("dashboard.py") for process in processes for word in process.cmdline())
+    assert not any(word.endswith("dashboard.py") for process in processes for word in process["cmdline"])
 
 
 def test_a_killed_workers_recording_goes_to_another(cluster, archive, tmp_path):
@@ -83,11 +90,10 @@ def test_a_killed_workers_recording_goes_to_another(cluster, archive, tmp_path):
         scanning = pool.submit(heedful.scan, manifest, tmp_path / "out")
         with slow.open("wb"):
             write(tmp_path / "whole.wav", scene(9)).replace(slow)
-            reader = None
-            while reader is None:
-                children = psutil.Process().children(recursive=True)
-                reader = next((child for child in children if child.name() == "ffmpeg"), None)
-            reader.parent().kill()
+            workers = []
+            while not workers:
+                workers = [child["ppid"] for child in descendants("name", "ppid") if child["name"] == "ffmpeg"]
+            psutil.Process(workers[0]).kill()
         scanning.result(timeout=120)
     assert_as_one_process(archive, tmp_path / "out")
     assert len(table(tmp_path / "out", "episodes")) == 5

@@ -29,13 +29,17 @@ final class Locked<Value>: @unchecked Sendable {
 /// Runs a loop that blocks, which must not take one of Swift concurrency's few threads. Wait on `group` to join it.
 func spawn(_ name: String, in group: DispatchGroup = .init(), _ body: @escaping @Sendable () -> Void) {
     group.enter()
+    let started = DispatchSemaphore(value: 0)
     let thread = Thread {
+        // On Linux, a name that is set before `start` has returned is lost.
+        started.wait()
         Thread.current.name = name
         body()
         group.leave()
     }
     thread.qualityOfService = .userInitiated
     thread.start()
+    started.signal()
 }
 
 /// Awaits a call that blocks.

@@ -9,6 +9,7 @@ import java.net.HttpURLConnection
 import java.net.InetSocketAddress
 import java.net.URL
 import java.util.concurrent.CopyOnWriteArrayList
+import java.util.concurrent.atomic.AtomicBoolean
 import kotlin.test.AfterTest
 import kotlin.test.Test
 import kotlin.test.assertContains
@@ -46,15 +47,16 @@ class DeliveryTest : SessionFixture() {
     @Test
     fun `a webhook that fails is warned of, and tried until it takes the alert`() {
         val taken = CopyOnWriteArrayList<String>()
-        server.createContext("/hook") { it.answer(503) }
-        session.configure(defaultSetup().copy(routes = listOf(webhook)))
-        val alert = hearCrying().alert!!
-        eventually("the warning") { Warning.SECOND_PHONE_UNREACHABLE in session.state.warnings }
-        server.removeContext("/hook")
+        val works = AtomicBoolean()
         server.createContext("/hook") {
+            if (!works.get()) return@createContext it.answer(503)
             taken += it.requestHeaders.getFirst("Authorization") + it.requestBody.reader().readText()
             it.answer(204)
         }
+        session.configure(defaultSetup().copy(routes = listOf(webhook)))
+        val alert = hearCrying().alert!!
+        eventually("the warning") { Warning.SECOND_PHONE_UNREACHABLE in session.state.warnings }
+        works.set(true)
         log.await<MonitorEvent.Delivered> { it.alertId == alert.id }
         assertContains(taken.first { alert.id in it }, "Bearer secret")
         eventually("the warning to go") { session.state.warnings.isEmpty() }
