@@ -51,6 +51,7 @@ target/models/open.safetensors: | build
 # docs/performance.md says what each line means.
 bench: bench-build
 	@echo "The bindings' library: $$(wc -c < target/release/libheedful_ffi.so) bytes"
+	$(MOBILE)/cross.sh size
 	for run in 1 2 3 4 5; do target/release/examples/start_bench; done | sort -n -k4 | sed -n 3p
 	$(PYTHON)/python scripts/bench/speed.py "$(HEEDFUL_CORPUS)"
 	$(PYTHON)/python scripts/bench/live.py "$(HEEDFUL_CORPUS)"

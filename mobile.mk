@@ -29,7 +29,7 @@ mobile-bindings: mobile-reference
 	$(MOBILE)/generate.sh target/debug/libheedful_ffi.so
 
 mobile-bench: mobile-trixie mobile-bindings
-	$(MOBILE)/setup.sh gradle android_sdk
+	$(MOBILE)/setup.sh gradle android_sdk cross
 	$(MOBILE_GRADLE) :heedful:benchClasspath
 
 test-kotlin: mobile-bindings

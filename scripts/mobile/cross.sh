@@ -1,11 +1,13 @@
 #!/usr/bin/env bash
-# With `check`, type-checks core and the bindings for Android, 32-bit too, and iOS. With `test`, runs the detector on aarch64 under qemu.
+# With `check`, type-checks core and the bindings for Android, 32-bit too, and iOS. With `test`, runs the detector on
+# aarch64 under qemu. With `size`, prints the size of the bindings' library for aarch64.
 # shellcheck source=scripts/mobile/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$root"
 
 # This toolchain is also the oldest that the workspace supports.
 export PATH=$tools/rust-cross/bin:$PATH CARGO_TARGET_DIR=target/cross
+export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
 cargo=("$tools/rust-cross/bin/cargo" --locked)
 
 case $1 in
@@ -17,11 +19,14 @@ case $1 in
     "${cargo[@]}" check --profile quick -p heedful-ffi --target armv7-linux-androideabi --no-default-features
     ;;
   test)
-    export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_LINKER=aarch64-linux-gnu-gcc
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
     export HEEDFUL_REFERENCE=$root/target/mobile/reference
     "${cargo[@]}" test --profile emulated --target aarch64-unknown-linux-gnu -p heedful -p heedful-ffi --lib \
       --no-fail-fast -- --include-ignored detector::
     ;;
-  *) fail "expected check or test" ;;
+  size)
+    "${cargo[@]}" build --quiet --release --target aarch64-unknown-linux-gnu -p heedful-ffi
+    echo "For aarch64: $(wc -c <target/cross/aarch64-unknown-linux-gnu/release/libheedful_ffi.so) bytes"
+    ;;
+  *) fail "expected check, test or size" ;;
 esac
