@@ -161,11 +161,12 @@ impl Session {
         self.end_run(Ending::Interrupted(cause.into()));
     }
 
-    /// Call this when an app's process starts. If listening was cut off, this device and every route are told.
+    /// Call this when an app's process starts. If listening was cut off, this device and every route are told. Alerts
+    /// that an earlier process could not send go out.
     pub fn show_warnings(&self) {
         let (_life_cycle, setup) = (lock(&self.life_cycle), self.setup().ok());
-        let untold = self.storage.mark() == Mark::Listening && !lock(&self.machine).is_busy();
-        let leftover = setup.as_ref().filter(|_| untold).and_then(|setup| self.tell_of_interruption(setup));
+        let is_idle = !lock(&self.machine).is_busy();
+        let leftover = setup.as_ref().filter(|_| is_idle).and_then(|setup| self.send_what_is_left(setup));
         self.update(|machine| {
             // If the setup cannot be read, the device may be beside a child.
             machine.notices.silent = setup.is_none_or(|setup| setup.stays_with_child);
@@ -425,17 +426,19 @@ impl Session {
         self.update(|_| ());
     }
 
-    /// Sends what a run that died could not: its waiting alerts, and that it has stopped.
-    fn tell_of_interruption(&self, setup: &Setup) -> Option<Leftover> {
-        if setup.routes.is_empty() {
+    /// Sends what an earlier process could not: its waiting alerts and, if it died listening, that it has stopped.
+    fn send_what_is_left(&self, setup: &Setup) -> Option<Leftover> {
+        let untold = self.storage.mark() == Mark::Listening;
+        let journal = self.journal_path(setup).filter(|path| path.exists());
+        if setup.routes.is_empty() || !(untold || journal.is_some()) {
             return None;
         }
         let signals = (self.wake.clone(), self.wake.clone());
-        let delivery = Delivery::new(&setup.routes, self.journal_path(setup), &self.clock, signals).ok()?;
-        delivery.journal.sync();
+        let delivery = Delivery::new(&setup.routes, journal, &self.clock, signals).ok()?;
+        delivery.journal.flush();
         let cause = [("cause", &*say!("cause-process-ended"))];
         let alert = Alert::new(&setup.settings, Stage::Interrupted, Now::of(&*self.clock), &cause);
-        delivery.outbox.close(&Closing::Interrupted(alert), self.grace());
+        delivery.outbox.close(&if untold { Closing::Interrupted(alert) } else { Closing::Nothing }, self.grace());
         Some(Leftover { delivery, at: Duration::ZERO })
     }
 

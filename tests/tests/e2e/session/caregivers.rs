@@ -155,6 +155,19 @@ fn alerts_that_wait_pass_to_the_next_run_even_without_a_journal() {
 }
 
 #[test]
+fn new_process_sends_the_alerts_that_wait_even_after_a_persons_stop() {
+    let mut phone = with_routes([route("hook")]);
+    phone.offline = true;
+    let title = cry(&mut phone).title;
+    phone.session.stop();
+    phone.settle().kill().offline = false;
+    for _ in 0..2 {
+        phone.session.show_warnings();
+        assert_eq!(titles(phone.pause(1), "hook"), [&*title]);
+    }
+}
+
+#[test]
 fn typing_a_message_posts_nothing_and_takes_effect_at_the_next_postponement() {
     let (mut phone, text) = (with_routes([route("first")]), "Please go upstairs and look at the tablet.");
     let mut setup = phone.session.setup().unwrap();
