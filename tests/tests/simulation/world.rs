@@ -140,6 +140,7 @@ impl World {
 
     /// A person starts listening, which fails while the microphone cannot be opened.
     pub fn start(&mut self) {
+        self.journal_is_unreadable |= !self.alive && self.has(Trouble::FullDisk);
         self.alive = true;
         if self.phone.start() {
             (self.runs, self.stopped_by_person) = (self.runs + 1, false);
