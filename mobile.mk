@@ -10,11 +10,13 @@ MOBILE_TESTS := test-kotlin test-swift test-aarch64 test-cross lint-mobile
 
 .PHONY: test-mobile $(MOBILE_TESTS) format-mobile mobile-reference mobile-bindings mobile-trixie mobile-bench
 
-# Two at a time, since much of this waits or uses one core. apt takes one caller at a time, so it goes first.
-test-mobile:
+# Two at a time, since much of this waits or uses one core. apt takes one caller at a time, so it goes first. So does
+# what the tests share, or Gradle, which takes longest, would lose its turn while it waits for that.
+test-mobile: mobile-bindings mobile-trixie
 	scripts/setup.sh build test
 	$(MOBILE)/setup.sh gradle cross actionlint
-	$(MAKE) -f $(firstword $(MAKEFILE_LIST)) -j2 --output-sync=line --no-print-directory $(MOBILE_TESTS)
+	$(MAKE) -f $(firstword $(MAKEFILE_LIST)) -j2 --output-sync=line --no-print-directory \
+	  $(addprefix --old-file=,mobile-reference $^) $(MOBILE_TESTS)
 
 mobile-trixie:
 	$(MOBILE)/setup.sh trixie
