@@ -6,6 +6,7 @@ import subprocess
 import sys
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 import heedful
@@ -47,11 +48,11 @@ def assert_as_one_process(archive, output):
         assert as_text(table(output, name)) == rows(command("detect", archive, "--jobs", 1, "--format", form))
 
 
-def descendants(*facts):
-    """These facts about each process below this one. Ray's workers and FFmpeg may end at any moment."""
+def descendants(read):
+    """What `read` makes of each process below this one. Ray's workers and FFmpeg may end at any moment."""
     for child in psutil.Process().children(recursive=True):
         with suppress(psutil.NoSuchProcess):
-            yield child.as_dict(facts, ad_value=[])
+            yield read(child)
 
 
 def scan_command(*arguments, **environment):
@@ -73,11 +74,11 @@ def test_the_command_joins_a_cluster_by_its_address(cluster, archive, tmp_path):
 
 def test_the_local_ray_keeps_to_loopback(cluster, archive, tmp_path):
     heedful.scan(archive, tmp_path / "out")
-    processes = [psutil.Process().as_dict(facts := ["net_connections", "cmdline"]), *descendants(*facts)]
-    links = [link for process in processes for link in process["net_connections"]]
+    links = chain(psutil.Process().net_connections(), *descendants(psutil.Process.net_connections))
+    words = chain(psutil.Process().cmdline(), *descendants(psutil.Process.cmdline))
     ends = {end.ip for link in links for end in (link.laddr, link.raddr) if end}
     assert ends and all(ipaddress.ip_address(ip.removeprefix("::ffff:")).is_loopback for ip in ends), ends
-    assert not any(word.endswith("dashboard.py") for process in processes for word in process["cmdline"])
+    assert not any(word.endswith("dashboard.py") for word in words)
 
 
 def test_a_killed_workers_recording_goes_to_another(cluster, archive, tmp_path):
@@ -92,7 +93,8 @@ def test_a_killed_workers_recording_goes_to_another(cluster, archive, tmp_path):
             write(tmp_path / "whole.wav", scene(9)).replace(slow)
             workers = []
             while not workers:
-                workers = [child["ppid"] for child in descendants("name", "ppid") if child["name"] == "ffmpeg"]
+                children = descendants(lambda child: (child.name(), child.ppid()))
+                workers = [parent for name, parent in children if name == "ffmpeg"]
             psutil.Process(workers[0]).kill()
         scanning.result(timeout=120)
     assert_as_one_process(archive, tmp_path / "out")

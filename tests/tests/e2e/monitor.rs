@@ -18,7 +18,7 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 
 use self::rig::{Rig, alert, ended, health, started};
-use crate::listen::harness::{Folder, cry, scene};
+use crate::listen::harness::{DEADLINE, Folder, cry, scene};
 
 fn journal_health(kind: &EventKind) -> Option<Option<String>> {
     if let EventKind::JournalHealth(problem) = kind { Some(problem.clone()) } else { None }
@@ -119,7 +119,8 @@ fn status_never_lags_an_event() {
     std::thread::scope(|scope| {
         let monitor = &rig.monitor;
         scope.spawn(|| monitor.catch_up().unwrap());
-        let told = monitor.events().iter().find_map(|event| health(&event.kind));
+        let told =
+            std::iter::from_fn(|| monitor.events().recv_timeout(DEADLINE).ok()).find_map(|event| health(&event.kind));
         assert_eq!(told, Some(monitor.status().health));
     });
 }

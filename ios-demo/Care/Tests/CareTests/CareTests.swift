@@ -17,11 +17,11 @@ final class CareTests: XCTestCase {
     }
 
     func testAWatchThatWasCancelledCanBeBegunAgain() async throws {
-        for isOff in [true, false] {
+        for look in [HomeLook.off, .starting] {
             let seen = Locked<HomeLook?>(nil)
             let watch = Task { [care] in await care.watch(every: 0.02, { $0.home }) { seen.value = try? $0.get().look }
             }
-            try await until("the state") { seen.value.map { $0 == .off } == isOff }
+            try await until("\(look)") { seen.value == look }
             watch.cancel()
             await watch.value
             try await care.perform(.start)
