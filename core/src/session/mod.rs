@@ -25,9 +25,11 @@
 //! # Ok::<(), heedful::session::SessionError>(())
 //! ```
 
+mod actions;
 mod battery;
 mod effect;
 mod error;
+mod life_cycle;
 mod machine;
 mod notices;
 mod recovery;
@@ -39,34 +41,24 @@ mod storage;
 mod transfer;
 
 use std::path::Path;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard, PoisonError};
-use std::time::Duration;
+use std::sync::{Arc, Condvar, Mutex, MutexGuard};
 
 use crossbeam_channel::Receiver;
 
 pub use self::effect::{Activity, Device, Effect, Loudness, Notice, Topic};
 pub use self::error::SessionError;
-use self::machine::{Leftover, Machine};
+use self::machine::Machine;
 pub use self::run::Source;
-use self::run::{FIRST_FORMAT, Run};
 pub use self::setup::{Setup, SetupError};
 pub use self::sink::{AudioSink, MicrophoneFact};
 pub use self::state::{State, Warning};
-use self::storage::Mark;
 pub use self::storage::Storage;
 pub use self::transfer::TransferError;
-use crate::alerts::{Action, Alert, Settings, Stage};
 use crate::clock::Now;
-use crate::journal::{Change, Journal, JournalError};
-use crate::monitor::{self, Command, Delivery, Ending, Host, MonitorError};
-use crate::notify::{Backlog, Closing, GRACE, Outcome};
-use crate::profile::{Lesson, Sound};
+use crate::monitor::Command;
+use crate::notify::{Backlog, Outcome};
 use crate::sync::{Signal, lock};
-use crate::text::{say, sentence};
-use crate::{Clock, Model, Monitor, SystemClock, Uid};
-
-/// An app's process may live on after a run, so its outbox goes on trying for as long as an alert is worth sending.
-const APP_GRACE: Duration = Duration::from_secs(25 * 3600);
+use crate::{Clock, Monitor, SystemClock};
 
 /// What a session needs to know of its platform.
 #[derive(Clone)]
@@ -94,125 +86,6 @@ pub struct Session {
     stepped: Condvar,
     wake: Signal,
     woken: Receiver<()>,
-}
-
-/// Starting and stopping.
-impl Session {
-    /// A session that is not listening yet.
-    pub fn new(storage: Storage, options: Options) -> Self {
-        let (machine, (wake, woken)) = (Mutex::new(Machine::new(options.schedules_notices)), Signal::new());
-        Self {
-            storage,
-            clock: options.clock,
-            life_cycle: Mutex::new(()),
-            machine,
-            stepped: Condvar::new(),
-            wake,
-            woken,
-        }
-    }
-
-    /// Starts listening, and ends the demo if that is playing. Returns `false`, and does nothing, if it is listening.
-    ///
-    /// If the source cannot be opened the first time, the session is as it was before, and nobody has been told anything.
-    pub fn start(&self, model: &Model, source: Source) -> Result<bool, SessionError> {
-        let (_life_cycle, setup) = (lock(&self.life_cycle), self.setup()?);
-        if self.monitor(false).is_some() {
-            return Ok(false);
-        }
-        self.end_run(Ending::Deliberate);
-        let options = monitor::Options {
-            settings: setup.settings.clone(),
-            journal: self.journal_path(&setup),
-            profile: self.storage.profile().map(Into::into),
-            routes: setup.routes.clone(),
-            ..monitor::Options::default()
-        };
-        self.begin(model, source, &setup, options)
-    }
-
-    /// Plays a scene through the real pipeline. Its alert is marked, and is neither journaled nor sent on.
-    ///
-    /// Returns `false`, and does nothing, while anything is running.
-    pub fn play_demo(&self, model: &Model, source: Source) -> Result<bool, SessionError> {
-        let (_life_cycle, setup) = (lock(&self.life_cycle), self.setup()?);
-        if self.update(|machine| machine.run.is_some()) {
-            return Ok(false);
-        }
-        let options = monitor::Options { settings: for_demo(&setup.settings), demo: true, ..Default::default() };
-        self.begin(model, source, &setup, options)
-    }
-
-    /// A person has stopped listening. It ends the open episode and writes the journal, within a few seconds.
-    pub fn stop(&self) {
-        let _life_cycle = lock(&self.life_cycle);
-        let was_demo = self.monitor(true).is_some();
-        self.end_run(Ending::Deliberate);
-        if !was_demo && !lock(&self.machine).closed {
-            self.storage.set_mark(Mark::Absent);
-            self.update(|machine| machine.notices.forget_warnings());
-        }
-    }
-
-    /// Something other than a person ends the listening. Every route is told urgently, with `cause`, which completes
-    /// "It ended because".
-    pub fn interrupt(&self, cause: &str) {
-        let _life_cycle = lock(&self.life_cycle);
-        self.end_run(Ending::Interrupted(cause.into()));
-    }
-
-    /// Call this when an app's process starts. If listening was cut off, this device and every route are told. Alerts
-    /// that an earlier process could not send go out.
-    pub fn show_warnings(&self) {
-        let (_life_cycle, setup) = (lock(&self.life_cycle), self.setup().ok());
-        let is_idle = !lock(&self.machine).is_busy();
-        let leftover = setup.as_ref().filter(|_| is_idle).and_then(|setup| self.send_what_is_left(setup));
-        self.update(|machine| {
-            // If the setup cannot be read, the device may be beside a child.
-            machine.notices.silent = setup.is_none_or(|setup| setup.stays_with_child);
-            machine.shows_warnings = true;
-            machine.leftovers.extend(leftover);
-        });
-    }
-
-    /// A start that nobody was watching has failed for this `reason`. A notification offers to try again.
-    pub fn offer_to_resume(&self, reason: &str) {
-        self.show_warnings();
-        self.update(|machine| machine.notices.offer_to_resume(sentence(reason), &mut machine.effects));
-    }
-
-    /// After a run has ended, blocks until its alerts and closing messages have been sent, or for 20 s.
-    pub fn await_delivery(&self) {
-        let sending = |machine: &mut Machine| !machine.leftovers.is_empty();
-        drop(
-            self.stepped
-                .wait_timeout_while(lock(&self.machine), GRACE, sending)
-                .unwrap_or_else(PoisonError::into_inner),
-        );
-    }
-
-    /// Stops, and erases the journal, the profile, the setup, the notifications and the alerts that wait to be sent.
-    pub fn erase_everything(&self) -> Result<(), SessionError> {
-        self.check_open()?;
-        // Before the stop too, which would send what waits at once.
-        self.update(Machine::forget_alerts);
-        self.stop();
-        let _life_cycle = lock(&self.life_cycle);
-        self.storage.set_mark(Mark::Absent);
-        self.update(Machine::forget_alerts);
-        self.storage.erase()
-    }
-
-    /// Stops for good. What waits to be sent has 20 s more.
-    pub fn close(&self) {
-        if self.update(|machine| machine.run.is_some()) {
-            self.stop();
-        }
-        self.update(|machine| {
-            machine.closed = true;
-            machine.outboxes().for_each(|outbox| outbox.limit_grace(GRACE));
-        });
-    }
 }
 
 /// The setup and the state.
@@ -285,60 +158,6 @@ impl Session {
     }
 }
 
-/// The caregiver's actions.
-impl Session {
-    /// Says that a caregiver has seen every alert so far.
-    pub fn acknowledge(&self) -> Result<(), SessionError> {
-        self.check_open()?;
-        self.update(|machine| machine.notices.withdraw_alerts(&mut machine.effects));
-        self.monitor(true).inspect(|demo| demo.tell(Command::Acknowledge(None)));
-        match self.monitor(false).map(|monitor| monitor.acknowledge(None)) {
-            Some(Ok(())) => Ok(()),
-            _ => self.with_journal(|journal| journal.acknowledge(None, self.clock.now())),
-        }
-    }
-
-    /// Holds back all alerts but deafness, for up to 12 hours. Zero ends a snooze. If nothing listens, it does nothing.
-    pub fn snooze(&self, length: Duration) -> Result<(), SessionError> {
-        self.check_open()?;
-        match self.monitor(false).map(|monitor| monitor.snooze(length)) {
-            None | Some(Ok(()) | Err(MonitorError::Stopped)) => Ok(()),
-            Some(Err(error)) => Err(error.into()),
-        }
-    }
-
-    /// Does what a button of a [`Notice`] says, even if the run that raised it is over, and removes the notification.
-    pub fn respond(&self, action: Action, topic: Topic, alert: Uid, episode: Option<Uid>) -> Result<(), SessionError> {
-        self.check_open()?;
-        self.update(|machine| machine.notices.withdraw(topic, &mut machine.effects));
-        // A button left over from the demo must not snooze real listening.
-        let demo = topic == Topic::Demo;
-        if self.monitor(demo).is_some_and(|monitor| monitor.respond(action, alert, episode).is_ok()) || demo {
-            return Ok(());
-        }
-        self.with_journal(|journal| {
-            journal.acknowledge(Some(alert), self.clock.now())?;
-            let false_alarm = episode.filter(|_| action == Action::NotAProtest);
-            false_alarm.map_or(Ok(()), |episode| journal.write(&[Change::NotAProtest { episode }]))
-        })
-    }
-
-    /// Raises an alert that takes every way that a real one would.
-    pub fn test_alert(&self) -> Result<(), SessionError> {
-        Ok(self.listening_monitor()?.test_alert()?)
-    }
-
-    /// Learns from the `last` stretch of what was heard. See [`Monitor::learn`].
-    pub fn learn(&self, sound: Sound, last: Duration) -> Result<Lesson, SessionError> {
-        Ok(self.listening_monitor()?.learn(sound, last)?)
-    }
-
-    /// Applies the profile as it is on the disk. See [`Monitor::reload_profile`].
-    pub fn reload_profile(&self) -> Result<(), SessionError> {
-        Ok(self.listening_monitor()?.reload_profile()?)
-    }
-}
-
 /// The shell's side: effects out, facts in.
 impl Session {
     /// The next thing to do, if there is one. Perform effects in order, one at a time.
@@ -397,51 +216,6 @@ impl Session {
 }
 
 impl Session {
-    fn begin(
-        &self,
-        model: &Model,
-        source: Source,
-        setup: &Setup,
-        options: monitor::Options,
-    ) -> Result<bool, SessionError> {
-        let (demo, host) = (options.demo, Host { wake: self.wake.clone(), grace: self.grace() });
-        let options = monitor::Options { pace: source.pace(), clock: Arc::clone(&self.clock), ..options };
-        let (monitor, writer) = Monitor::start_for(host, model, FIRST_FORMAT, options)?;
-        log::info!("starting: {source:?}, {} route(s){}", setup.routes.len(), if demo { ", as a demo" } else { "" });
-        self.update(|machine| {
-            machine.notices.silent = setup.stays_with_child;
-            machine.begin(Run::new(monitor, writer, source, demo, self.wake.clone()));
-        });
-        Ok(true)
-    }
-
-    /// Ends the run, if there is one, and waits for its monitor.
-    fn end_run(&self, ending: Ending) {
-        let monitor = self.update(|machine| {
-            let run = machine.run.as_mut()?;
-            run.stop(ending, &mut machine.effects);
-            Some(Arc::clone(&run.monitor))
-        });
-        monitor.inspect(|monitor| monitor.stop());
-        self.update(|_| ());
-    }
-
-    /// Sends what an earlier process could not: its waiting alerts and, if it died listening, that it has stopped.
-    fn send_what_is_left(&self, setup: &Setup) -> Option<Leftover> {
-        let untold = self.storage.mark() == Mark::Listening;
-        let journal = self.journal_path(setup).filter(|path| path.exists());
-        if setup.routes.is_empty() || !(untold || journal.is_some()) {
-            return None;
-        }
-        let signals = (self.wake.clone(), self.wake.clone());
-        let delivery = Delivery::new(&setup.routes, journal, &self.clock, signals).ok()?;
-        delivery.journal.flush();
-        let cause = [("cause", &*say!("cause-process-ended"))];
-        let alert = Alert::new(&setup.settings, Stage::Interrupted, Now::of(&*self.clock), &cause);
-        delivery.outbox.close(&if untold { Closing::Interrupted(alert) } else { Closing::Nothing }, self.grace());
-        Some(Leftover { delivery, at: Duration::ZERO })
-    }
-
     /// Changes the machine between two steps, so that the change finds it up to date and takes effect at once.
     fn update<T>(&self, change: impl FnOnce(&mut Machine) -> T) -> T {
         let mut machine = lock(&self.machine);
@@ -471,34 +245,11 @@ impl Session {
         if self.monitor(false).is_some() { Err(SessionError::Listening) } else { change(&self.storage) }
     }
 
-    fn listening_monitor(&self) -> Result<Arc<Monitor>, SessionError> {
-        self.check_open()?;
-        self.monitor(false).ok_or(SessionError::NotListening)
-    }
-
-    fn with_journal(&self, change: impl FnOnce(&mut Journal) -> Result<(), JournalError>) -> Result<(), SessionError> {
-        match self.journal_path(&self.setup()?).map(|path| change(&mut Journal::open_existing(path)?)) {
-            // What is not in a journal needs no answer there.
-            None | Some(Err(JournalError::NotFound(_))) => Ok(()),
-            Some(result) => Ok(result?),
-        }
-    }
-
     fn journal_path(&self, setup: &Setup) -> Option<std::path::PathBuf> {
         self.storage.journal().filter(|_| setup.keeps_journal).map(Into::into)
-    }
-
-    fn grace(&self) -> Duration {
-        if self.storage.is_an_apps() { APP_GRACE } else { GRACE }
     }
 
     fn check_open(&self) -> Result<(), SessionError> {
         if self.is_closed() { Err(SessionError::Closed) } else { Ok(()) }
     }
-}
-
-/// The demo is there to show an alert, so only the caregiver's words carry over.
-fn for_demo(settings: &Settings) -> Settings {
-    let (name, titles, messages) = (settings.name.clone(), settings.titles.clone(), settings.messages.clone());
-    Settings { name, titles, messages, ..Settings::default() }
 }
