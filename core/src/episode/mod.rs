@@ -136,6 +136,11 @@ impl Episode {
     pub fn duration(&self) -> Duration {
         self.end.saturating_sub(self.start)
     }
+
+    /// Whether it is probable enough, at the sensitivity in force, to alert and to enter the record. Otherwise it is unsure.
+    pub fn is_believed(&self) -> bool {
+        self.evidence >= 0.5
+    }
 }
 
 /// How readily an episode starts. Each model carries a threshold for each.
