@@ -106,7 +106,7 @@ pub struct JournalEntry {
 
 impl From<Entry> for JournalEntry {
     fn from(entry: Entry) -> Self {
-        let (duration, incident) = (entry.known_duration(), entry.incident.to_string());
+        let (duration, incident) = (entry.known_duration(), entry.incident.map(String::from).unwrap_or_default());
         let Entry { id, start, state, confidence, peak_level_dbfs, level_before, verdict, notes, kind, .. } = entry;
         Self {
             id,

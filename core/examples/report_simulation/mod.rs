@@ -140,6 +140,8 @@ impl Run {
                 duration,
                 open: false,
                 confidence: self.rng.random_range(0.6..1.0),
+                probability: 0.8,
+                believed: true,
                 kind: None,
                 peak_level_dbfs: self.rng.random_range(-30.0..-5.0),
                 level_before: Some(LevelBefore { level_dbfs: rise_db - 48.0, rise_db: Some(rise_db) }),

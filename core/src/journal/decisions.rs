@@ -75,7 +75,7 @@ impl Journal {
 
     fn all_decisions(&self) -> Result<Vec<Decision>, JournalError> {
         let sql = "SELECT alerts.start_ms, alerts.offset_s, 0, alert, incident, participant, number, message,
-                       message_probability, treated, probability, outcome_minutes
+                       message_probability, treated, decisions.probability, outcome_minutes
                    FROM decisions CROSS JOIN alerts ON alerts.id = alert LEFT JOIN episodes ON episodes.id = episode
                    ORDER BY participant, alerts.start_ms";
         self.rows(sql, [], |row| {
@@ -96,7 +96,8 @@ impl Journal {
     fn protest_starting_in(&self, range: Range<i64>) -> Result<Timeline, JournalError> {
         let sql = format!(
             "SELECT start_ms, end_ms FROM episodes
-             WHERE start_ms BETWEEN ? AND ? AND verdict IS NOT 'missed' AND {IS_THE_CHILDS} ORDER BY start_ms"
+             WHERE start_ms BETWEEN ? AND ? AND verdict IS NOT 'missed' AND incident NOT NULL AND {IS_THE_CHILDS}
+             ORDER BY start_ms"
         );
         Ok(Timeline::of(self.rows(&sql, [range.start, range.end], |row| Ok(row.get(0)?..row.get(1)?))?))
     }

@@ -113,18 +113,11 @@ impl Journal {
             )?;
         }
         for (id, place, episode, level_before, sounds_before) in &found {
+            let (id, start) = (id.unwrap_or_else(Uid::random), recording.moment(place.start)?);
             let heard = HeardEpisode {
-                id: id.unwrap_or_else(Uid::random),
-                start: recording.moment(place.start)?,
-                duration: episode.duration(),
-                open: false,
-                confidence: episode.confidence,
-                peak_level_dbfs: episode.peak_level_dbfs,
-                kind: episode.kind,
                 level_before: *level_before,
                 sounds_before: *sounds_before,
-                embedding: episode.embedding.clone(),
-                model_hash: recording.model_hash.clone(),
+                ..HeardEpisode::of(id, start, episode, &recording.model_hash)
             };
             put_episode(&tx, &heard, source)?;
         }

@@ -56,8 +56,8 @@ pub use import::{Imported, Recording};
 pub use incidents::{Found, Incident, Record, TagKind};
 pub use records::{AlertEntry, Ending, Entry, Example, HeardEpisode, Hearing, Notes, Span, Verdict};
 pub(crate) use schema::APPLICATION_ID;
-pub use time::Period;
 pub(crate) use time::{HOUR_MS, Timeline};
+pub use time::{Period, Selection};
 pub use write::Change;
 pub(crate) use writer::{JournalWriter, News};
 

@@ -8,7 +8,7 @@ use rusqlite::{Params, Row, params};
 
 use super::columns::{Stored, rows, start_and_duration};
 use super::time::DAY_MS;
-use super::{AlertEntry, Ending, Entry, Example, Hearing, Journal, JournalError, Notes, Period, Span};
+use super::{AlertEntry, Ending, Entry, Example, Hearing, Journal, JournalError, Notes, Period, Selection, Span};
 use crate::Uid;
 use crate::alerts::Alert;
 use crate::precursor::LevelBefore;
@@ -20,19 +20,21 @@ const LONGEST_LISTENING: Duration = Duration::from_hours(36_525 * 24);
 pub(super) const IN_PERIOD: &str = "start_ms + offset_s * 1000 >= ?1 AND start_ms + offset_s * 1000 < ?2";
 
 impl Journal {
-    /// The episodes that started in `period`, whatever their verdict.
-    pub fn episodes(&self, period: Period) -> Result<Vec<Entry>, JournalError> {
-        self.entries(IN_PERIOD, period.local_ms()?)
+    /// The episodes that started on these days, whatever their verdict.
+    pub fn episodes(&self, days: impl Into<Selection>) -> Result<Vec<Entry>, JournalError> {
+        let days = days.into();
+        self.entries(&days.filter(), days.period.local_ms()?)
     }
 
-    pub(super) fn for_each_episode(&self, period: Period, mut take: impl FnMut(Entry)) -> Result<(), JournalError> {
-        self.for_each_entry(IN_PERIOD, period.local_ms()?, &mut take)
+    pub(super) fn for_each_episode(&self, days: Selection, mut take: impl FnMut(Entry)) -> Result<(), JournalError> {
+        self.for_each_entry(&days.filter(), days.period.local_ms()?, &mut take)
     }
 
-    /// The last `count` episodes that started in `period`.
-    pub fn latest_episodes(&self, period: Period, count: u32) -> Result<Vec<Entry>, JournalError> {
-        let (from, to) = period.local_ms()?;
-        self.entries(&Self::latest_in("episodes"), (from, to, count))
+    /// The last `count` of them.
+    pub fn latest_episodes(&self, days: impl Into<Selection>, count: u32) -> Result<Vec<Entry>, JournalError> {
+        let days = days.into();
+        let (from, to) = days.period.local_ms()?;
+        self.entries(&Self::latest_in("episodes", &days.filter()), (from, to, count))
     }
 
     /// One episode.
@@ -109,10 +111,10 @@ impl Journal {
     }
 
     /// Chooses the last `?3` rows of the period `?1..?2`. It walks the index of true time, which is within a day of local.
-    pub(super) fn latest_in(table: &str) -> String {
+    pub(super) fn latest_in(table: &str, filter: &str) -> String {
         format!(
             "{table}.id IN (SELECT id FROM {table} INDEXED BY {table}_by_time
-                 WHERE start_ms BETWEEN ?1 - {DAY_MS} AND ?2 + {DAY_MS} AND {IN_PERIOD} ORDER BY start_ms DESC LIMIT ?3)"
+                 WHERE start_ms BETWEEN ?1 - {DAY_MS} AND ?2 + {DAY_MS} AND {filter} ORDER BY start_ms DESC LIMIT ?3)"
         )
     }
 
@@ -151,7 +153,7 @@ impl Journal {
             })?;
             let sql = format!(
                 "SELECT id, start_ms, offset_s, end_ms - start_ms, state, confidence, peak_dbfs, before_dbfs, rise_db,
-                     verdict, note, kind, incident
+                     verdict, note, kind, incident, probability, unsure
                  FROM episodes WHERE {filter} ORDER BY start_ms, id"
             );
             self.rows(&sql, values, |row| {
@@ -162,6 +164,8 @@ impl Journal {
                     duration,
                     state: row.get(4)?,
                     confidence: row.get(5)?,
+                    probability: row.get(13)?,
+                    unsure: row.get(14)?,
                     peak_level_dbfs: row.get(6)?,
                     kind: row.get(11)?,
                     level_before: row.get::<_, Option<f32>>(7)?.map(|level_dbfs| LevelBefore { level_dbfs, rise_db }),

@@ -6,10 +6,10 @@ use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
 use super::Moment;
-use crate::Uid;
 use crate::alerts::Alert;
 use crate::precursor::{LevelBefore, Sounds};
 use crate::sound::ProtestKind;
+use crate::{Episode, Uid};
 
 /// An episode as a listener knows it so far.
 #[derive(Debug, Clone, PartialEq)]
@@ -22,20 +22,45 @@ pub struct HeardEpisode {
     pub duration: Duration,
     /// It may still go on.
     pub open: bool,
-    /// See [`Episode::confidence`](crate::Episode::confidence).
+    /// See [`Episode::confidence`].
     pub confidence: f32,
-    /// See [`Episode::peak_level_dbfs`](crate::Episode::peak_level_dbfs).
+    /// How likely it is that a child here is in distress.
+    pub probability: f32,
+    /// See [`Episode::is_believed`]. Once an episode is written as believed, it stays so.
+    pub believed: bool,
+    /// See [`Episode::peak_level_dbfs`].
     pub peak_level_dbfs: f32,
-    /// See [`Episode::kind`](crate::Episode::kind).
+    /// See [`Episode::kind`].
     pub kind: Option<ProtestKind>,
     /// How loud the minute before was, if any of it was heard.
     pub level_before: Option<LevelBefore>,
     /// The sounds of the two minutes before, if enough of them was heard.
     pub sounds_before: Option<Sounds>,
-    /// See [`Episode::embedding`](crate::Episode::embedding).
+    /// See [`Episode::embedding`].
     pub embedding: Vec<f32>,
     /// Names the model that made the embedding.
     pub model_hash: String,
+}
+
+impl HeardEpisode {
+    /// A closed episode of the detector's, with nothing known of its surroundings.
+    pub fn of(id: Uid, start: Moment, episode: &Episode, model_hash: &str) -> Self {
+        Self {
+            id,
+            start,
+            duration: episode.duration(),
+            open: false,
+            confidence: episode.confidence,
+            probability: episode.evidence,
+            believed: episode.is_believed(),
+            peak_level_dbfs: episode.peak_level_dbfs,
+            kind: episode.kind,
+            level_before: None,
+            sounds_before: None,
+            embedding: episode.embedding.clone(),
+            model_hash: model_hash.into(),
+        }
+    }
 }
 
 /// An episode as the journal holds it. One that the detector missed has no confidence and no levels.
@@ -51,6 +76,10 @@ pub struct Entry {
     pub state: Ending,
     /// The highest score, from 0 to 1.
     pub confidence: Option<f32>,
+    /// How likely it was that a child here was in distress. Earlier releases did not record it.
+    pub probability: Option<f32>,
+    /// The detector did not believe it. It is then in no incident and no figure, unless a caregiver confirms it.
+    pub unsure: bool,
     /// The level of its loudest moment.
     pub peak_level_dbfs: Option<f32>,
     /// What most of it sounded like, if its model names kinds of protest.
@@ -61,8 +90,8 @@ pub struct Entry {
     pub verdict: Option<Verdict>,
     /// What the caregiver wrote about it.
     pub notes: Notes,
-    /// The incident that it belongs to.
-    pub incident: Uid,
+    /// The incident that it belongs to, which an unsure episode has only once it is confirmed.
+    pub incident: Option<Uid>,
 }
 
 impl Entry {

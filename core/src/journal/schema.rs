@@ -10,8 +10,12 @@ use super::JournalError;
 pub(crate) const APPLICATION_ID: i32 = 0x4865_6564;
 
 /// Step `n` takes a journal from version `n` to `n + 1`. A released step never changes: add another.
-pub(super) const MIGRATIONS: &[&str] =
-    &[include_str!("schema-1.sql"), include_str!("schema-2.sql"), include_str!("schema-3.sql")];
+pub(super) const MIGRATIONS: &[&str] = &[
+    include_str!("schema-1.sql"),
+    include_str!("schema-2.sql"),
+    include_str!("schema-3.sql"),
+    include_str!("schema-4.sql"),
+];
 
 /// The schema version of a journal that `migrations` can handle; anything else is refused. It only reads.
 pub(super) fn version(db: &Connection, path: &Path, migrations: &[&str]) -> Result<u32, JournalError> {

@@ -23,9 +23,36 @@ pub struct Period {
     pub to: Option<Date>,
 }
 
+/// Which episodes to read. A [`Period`] alone leaves out the unsure ones that nobody has confirmed.
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+pub struct Selection {
+    /// Their days.
+    pub period: Period,
+    /// Whether those are wanted too.
+    pub unsure: bool,
+}
+
+impl From<Period> for Selection {
+    fn from(period: Period) -> Self {
+        Self { period, unsure: false }
+    }
+}
+
+impl Selection {
+    /// As SQL, for the local milliseconds `?1..?2`.
+    pub(super) fn filter(self) -> String {
+        format!("{} AND (incident NOT NULL OR {})", super::read::IN_PERIOD, self.unsure)
+    }
+}
+
 impl Period {
     /// Every day.
     pub const ALL: Self = Self { from: None, to: None };
+
+    /// These days, with their unsure episodes.
+    pub fn with_unsure(self) -> Selection {
+        Selection { period: self, unsure: true }
+    }
 
     /// The half-open range in the scale of [`Moment::local_ms`], with room to add an offset without overflow.
     pub(super) fn local_ms(&self) -> Result<(i64, i64), JournalError> {

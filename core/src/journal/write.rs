@@ -220,10 +220,11 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
         db,
         "INSERT INTO episodes
              (id, start_ms, offset_s, end_ms, state, confidence, peak_dbfs, before_dbfs, rise_db, listener, recording,
-              kind, sounds_before)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13)
+              kind, sounds_before, probability, unsure)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
          ON CONFLICT DO UPDATE SET start_ms = ?2, offset_s = ?3, end_ms = ?4, state = ?5, confidence = ?6,
-             peak_dbfs = ?7, before_dbfs = ?8, rise_db = ?9, listener = ?10, kind = ?12, sounds_before = ?13",
+             peak_dbfs = ?7, before_dbfs = ?8, rise_db = ?9, listener = ?10, kind = ?12, sounds_before = ?13,
+             probability = ?14, unsure = ?15 AND (unsure OR recording NOT NULL)",
         params![
             episode.id,
             start_ms,
@@ -238,6 +239,8 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
             source.recording,
             episode.kind,
             episode.sounds_before.map(|sounds| sounds.0),
+            episode.probability,
+            !episode.believed,
         ],
     )?;
     run(

@@ -82,6 +82,8 @@ fn episode(start: Moment) -> HeardEpisode {
         duration: Duration::from_millis(800),
         open: false,
         confidence: 0.9,
+        probability: 0.8,
+        believed: true,
         peak_level_dbfs: -10.0,
         kind: Some(heedful::ProtestKind::Scream),
         level_before: None,

@@ -52,6 +52,19 @@ fn locked_journal_holds_nothing_up_and_loses_nothing() {
 }
 
 #[test]
+fn episode_is_believed_in_the_journal_by_the_time_of_its_alert() {
+    let folder = Folder::new();
+    let mut rig = Rig::journaling(&folder.path("j.db"));
+    let journal = Journal::open(folder.path("j.db")).unwrap();
+    let has_alerted = |rig: &mut Rig, audio: &[f32]| {
+        rig.play(audio).monitor.events().try_iter().any(|event| alert(&event.kind).is_some())
+    };
+    assert!(scene(4.0).chunks(1600).any(|audio| has_alerted(&mut rig, audio)));
+    let entry = journal.episodes(Period::ALL).unwrap().remove(0);
+    assert!(!entry.unsure && entry.incident.is_some() && entry.probability.is_some(), "{entry:?}");
+}
+
+#[test]
 fn journal_that_cannot_be_opened_is_a_health_event_and_is_tried_again() {
     let folder = Folder::new();
     let obstacle = folder.file("data", "");

@@ -8,7 +8,7 @@ use std::io::{self, Write};
 pub use self::formats::inert;
 use self::formats::{Csv, Format, Json};
 use self::rows::{AlertRow, DayNoteRow, DecisionRow, EpisodeRow, IncidentRow, PhaseRow, Row, SpanRow};
-use super::{Journal, JournalError, Period, Phase};
+use super::{Journal, JournalError, Period, Phase, Selection};
 
 /// Rises when a field of the JSON export changes its meaning or goes away.
 const JSON_VERSION: u32 = 1;
@@ -62,32 +62,34 @@ impl Journal {
     /// One table as CSV, with a byte order mark, without which spreadsheets misread all but ASCII.
     ///
     /// Text that a spreadsheet would run as a formula gets an apostrophe in front. Tags are joined by `"; "`.
-    pub fn export_csv(&self, table: Table, period: Period) -> Result<String, JournalError> {
-        as_text(|out| self.write_csv(table, period, out))
+    pub fn export_csv(&self, table: Table, days: impl Into<Selection>) -> Result<String, JournalError> {
+        as_text(|out| self.write_csv(table, days, out))
     }
 
     /// Every table as one JSON object, with all text exactly as it was written.
-    pub fn export_json(&self, period: Period) -> Result<String, JournalError> {
-        as_text(|out| self.write_json(period, out))
+    pub fn export_json(&self, days: impl Into<Selection>) -> Result<String, JournalError> {
+        as_text(|out| self.write_json(days, out))
     }
 
     /// As [`Journal::export_csv`], row by row. An error of the journal's is the source of the one that is returned.
-    pub fn write_csv(&self, table: Table, period: Period, out: &mut dyn Write) -> io::Result<()> {
-        period.local_ms().map_err(io::Error::other)?;
+    pub fn write_csv(&self, table: Table, days: impl Into<Selection>, out: &mut dyn Write) -> io::Result<()> {
+        let days = days.into();
+        days.period.local_ms().map_err(io::Error::other)?;
         // Decisions are for R, which would take the mark for part of the first column's name.
         let mark = if table == Table::Decisions { "" } else { "\u{feff}" };
         write!(out, "{mark}{}\r\n", table.columns().collect::<Vec<_>>().join(","))?;
-        self.write_rows(table, period, Csv::new(out))
+        self.write_rows(table, days, Csv::new(out))
     }
 
     /// As [`Journal::export_json`], row by row. An error of the journal's is the source of the one that is returned.
-    pub fn write_json(&self, period: Period, out: &mut dyn Write) -> io::Result<()> {
-        period.local_ms().map_err(io::Error::other)?;
+    pub fn write_json(&self, days: impl Into<Selection>, out: &mut dyn Write) -> io::Result<()> {
+        let days = days.into();
+        days.period.local_ms().map_err(io::Error::other)?;
         let mut write = || {
             write!(out, "{{\n  \"version\": {JSON_VERSION}")?;
             for table in Table::ALL {
                 write!(out, ",\n  \"{}\": [", table.name())?;
-                self.write_rows(table, period, Json::new(out))?;
+                self.write_rows(table, days, Json::new(out))?;
                 write!(out, "\n  ]")?;
             }
             writeln!(out, "\n}}")
@@ -96,10 +98,10 @@ impl Journal {
     }
 
     /// Episodes and alerts are many, and are never all in memory.
-    fn write_rows<F: Format>(&self, table: Table, period: Period, mut format: F) -> io::Result<()> {
-        let (text, tags) = (F::text, F::tags);
+    fn write_rows<F: Format>(&self, table: Table, days: Selection, mut format: F) -> io::Result<()> {
+        let (text, tags, period) = (F::text, F::tags, days.period);
         let read = match table {
-            Table::Episodes => self.for_each_episode(period, |entry| format.row(EpisodeRow::new(entry, text, tags))),
+            Table::Episodes => self.for_each_episode(days, |entry| format.row(EpisodeRow::new(entry, text, tags))),
             Table::Alerts => self.for_each_alert(period, |alert| format.row(AlertRow::new(alert, text))),
             Table::Spans => each(self.spans(period), |span| format.row(SpanRow::new(span))),
             Table::Incidents => each(self.incidents(period), |one| format.row(IncidentRow::new(one, text, tags))),

@@ -30,12 +30,14 @@ pub(super) struct EpisodeRow<Tags> {
     helped: Tags,
     note: String,
     kind: Option<ProtestKind>,
-    incident: Uid,
+    incident: Option<Uid>,
+    probability: Option<f64>,
+    unsure: bool,
 }
 
 impl Row for EpisodeRow<String> {
     const HEADER: &str = "id,start,local_time,duration_s,state,verdict,confidence,peak_level_dbfs,level_before_dbfs,\
-                          rise_db,before,helped,note,kind,incident";
+                          rise_db,before,helped,note,kind,incident,probability,unsure";
 }
 
 impl<Tags> EpisodeRow<Tags> {
@@ -56,6 +58,8 @@ impl<Tags> EpisodeRow<Tags> {
             note: text(entry.notes.text),
             kind: entry.kind,
             incident: entry.incident,
+            probability: rounded(entry.probability, 1000.0),
+            unsure: entry.unsure,
         }
     }
 }

@@ -49,7 +49,7 @@ impl Journal {
         silent: bool,
     ) -> Result<Uid, JournalError> {
         let episode = self.add_seen(start, duration, silent)?;
-        Ok(self.episode(episode)?.incident)
+        self.incident_of(episode)
     }
 
     /// Makes one incident of these, and of any that lie between them. It keeps the id of the first.

@@ -19,7 +19,8 @@ pub fn update(db: &Connection) -> Result<()> {
     // First, so that new episodes meet the incidents as they are now.
     refresh_stale(db)?;
     let sql = "SELECT id, start_ms, end_ms, verdict IS 'missed', piped.began_ms
-               FROM episodes LEFT JOIN piped USING (listener) WHERE incident IS NULL ORDER BY piped.began_ms, start_ms";
+               FROM episodes INDEXED BY episodes_to_group LEFT JOIN piped USING (listener)
+               WHERE incident IS NULL AND (NOT unsure OR verdict IS 'right') ORDER BY piped.began_ms, start_ms";
     let mut groups: Vec<Group> = Vec::new();
     for new in rows(db, sql, [], |row| {
         Ok(Group {

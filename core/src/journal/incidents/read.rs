@@ -32,7 +32,7 @@ impl Journal {
     /// The last `count` incidents that started in `period`. It reads no others.
     pub fn latest_incidents(&self, period: Period, count: u32) -> Result<Vec<Incident>, JournalError> {
         let (from, to) = period.local_ms()?;
-        self.incidents_where(&Self::latest_in("incidents"), (from, to, count))
+        self.incidents_where(&Self::latest_in("incidents", IN_PERIOD), (from, to, count))
     }
 
     /// The incident that was heard or seen last. A recording that was piped to a listener counts as heard when that
@@ -46,6 +46,12 @@ impl Journal {
     /// One incident.
     pub fn incident(&self, id: Uid) -> Result<Incident, JournalError> {
         self.incidents_where("id = ?1", [id])?.pop().ok_or_else(|| JournalError::NoSuchIncident(id.to_string()))
+    }
+
+    /// The incident that an episode belongs to.
+    pub fn incident_of(&self, episode: Uid) -> Result<Uid, JournalError> {
+        let why = "is unsure, and so in no incident; mark it as right to make it one";
+        self.episode(episode)?.incident.ok_or_else(|| JournalError::Invalid(format!("episode {episode} {why}")))
     }
 
     /// An incident's episodes, whatever their verdict.

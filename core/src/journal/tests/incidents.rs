@@ -197,3 +197,38 @@ fn reading_the_latest_takes_no_more_steps_in_a_large_journal() {
     let (small, large) = (steps_with(20), steps_with(5000));
     assert!(small > 0 && large < small + 100, "{small} steps, then {large}");
 }
+
+#[test]
+fn unsure_episode_neither_makes_nor_extends_nor_bridges_an_incident_until_it_is_confirmed() {
+    let (_folder, mut journal) = journal();
+    heard(&mut journal, &["10:00:00", "10:03:00"]);
+    let [between, ..] = ["10:01:30", "10:04:00", "12:00:00"].map(|start| {
+        let unsure = episode(&format!("2026-03-02T{start}+01"), 5);
+        add(&mut journal, HeardEpisode { believed: false, probability: 0.25, ..unsure })
+    });
+    let apart = [one("10:00:00", 5, 1), one("10:03:00", 5, 1)];
+    assert_eq!(shape(&journal), apart);
+    assert_eq!(journal.episodes(Period::ALL).unwrap().len(), 2);
+    assert_eq!(journal.latest_episodes(Period::ALL, 1).unwrap()[0].start, time("10:03:00"));
+    assert_eq!(journal.export_csv(Table::Episodes, Period::ALL).unwrap().lines().count(), 3);
+    let all = journal.export_csv(Table::Episodes, Period::ALL.with_unsure()).unwrap();
+    assert_eq!(all.lines().filter(|line| line.ends_with(r#""",0.25,"true""#)).count(), 3, "{all}");
+
+    journal.set_verdict(between, Some(Verdict::FalseAlarm)).unwrap();
+    assert_eq!(shape(&journal), apart);
+    journal.set_verdict(between, Some(Verdict::Right)).unwrap();
+    assert_eq!(shape(&journal), [one("10:00:00", 185, 3)]);
+    journal.set_verdict(between, None).unwrap();
+    assert_eq!(journal.episode(between).unwrap().incident, None);
+}
+
+#[test]
+fn open_episode_turns_from_unsure_to_believed_and_never_back() {
+    let (_folder, mut journal) = journal();
+    let open = HeardEpisode { open: true, ..episode("2026-03-02T10:00+01", 5) };
+    let incidents = [false, true, false].map(|believed| {
+        add(&mut journal, HeardEpisode { believed, ..open.clone() });
+        ids(&journal).len()
+    });
+    assert_eq!(incidents, [0, 1, 1]);
+}

@@ -41,6 +41,8 @@ pub fn episode(start: &str, seconds: u64) -> HeardEpisode {
         duration: Duration::from_secs(seconds),
         open: false,
         confidence: 0.9,
+        probability: 0.8,
+        believed: true,
         peak_level_dbfs: -12.0,
         kind: Some(crate::ProtestKind::Sob),
         level_before: Some(LevelBefore { level_dbfs: -40.0, rise_db: Some(7.0) }),

@@ -19,12 +19,14 @@ fn an_episode_is_there_from_its_start_and_keeps_its_verdict_as_it_grows() {
         duration: heard.duration,
         state: Ending::Closed,
         confidence: Some(0.9),
+        probability: Some(0.8),
+        unsure: false,
         peak_level_dbfs: Some(-12.0),
         kind: Some(crate::ProtestKind::Sob),
         level_before: heard.level_before,
         verdict: Some(Verdict::Right),
         notes: text("kept"),
-        incident: journal.incidents(Period::ALL).unwrap()[0].id,
+        incident: Some(journal.incidents(Period::ALL).unwrap()[0].id),
     };
     assert_eq!(Journal::open(journal.path()).unwrap().episodes(Period::ALL).unwrap(), [expected]);
 }
@@ -196,6 +198,7 @@ fn each_csv_table_has_the_fields_of_the_json() {
         for (field, value) in fields {
             let expected = match value {
                 serde_json::Value::Number(number) => number.to_string(),
+                serde_json::Value::Bool(holds) => holds.to_string(),
                 other => other.as_str().unwrap_or_default().into(),
             };
             assert_eq!(row[field], expected, "{name}.{field}");

@@ -37,7 +37,7 @@ pub(super) struct Pending {
 impl Pending {
     /// A newer state of an episode, a span or a count takes the place of the older, so heartbeats do not pile up.
     pub fn add(&mut self, changes: impl IntoIterator<Item = Change>, durable: bool) {
-        for change in changes {
+        for mut change in changes {
             self.last_number += 1;
             let superseded = self.entries.iter_mut().rfind(|entry| match (&entry.change, &change) {
                 (Change::Episode(old), Change::Episode(new)) => old.id == new.id,
@@ -47,6 +47,9 @@ impl Pending {
                 _ => false,
             });
             if let Some(entry) = superseded {
+                if let (Change::Episode(old), Change::Episode(new)) = (&entry.change, &mut change) {
+                    new.believed |= old.believed;
+                }
                 (entry.number, entry.change, entry.durable) = (self.last_number, change, entry.durable || durable);
                 continue;
             }

@@ -17,6 +17,8 @@ pub(super) struct Open {
     pub live: LiveEpisode,
     /// An alert about it has been raised or held back.
     pub alerted: bool,
+    /// The journal has been told that it is believed.
+    believed: bool,
     written: Duration,
 }
 
@@ -62,7 +64,13 @@ impl Pipeline {
         self.parts.timeline.advance_to(score.at);
         self.score = Some(score);
         if let Some(open) = &mut self.open {
-            follow(&mut open.live.episode, &score);
+            let is_believed = follow(&mut open.live.episode, &score).is_believed();
+            if is_believed && !std::mem::replace(&mut open.believed, true) {
+                // Queued before the alert that this may raise, so that no crash leaves an alert without its incident.
+                let live = open.live.clone();
+                let changes = self.episode_changes(&live, true);
+                self.parts.delivery.journal.submit(changes);
+            }
         }
         self.consult_policy(self.health);
     }
@@ -74,7 +82,8 @@ impl Pipeline {
         let sounds_before = self.surroundings.sounds_before(episode.start);
         let mut live = LiveEpisode { id: Uid::random(), started, episode, level_before, sounds_before, saved: false };
         live.saved = self.save_episode(&live, true);
-        self.open = Some(Open { live: live.clone(), alerted: false, written: self.parts.timeline.at() });
+        let (believed, written) = (live.episode.is_believed(), self.parts.timeline.at());
+        self.open = Some(Open { live: live.clone(), alerted: false, believed, written });
         self.emit(EventKind::EpisodeStarted(live));
         // A verdict given a moment ago may end the cooldown that would hold this episode back.
         self.handle_news();
@@ -101,17 +110,10 @@ impl Pipeline {
             self.pass_as_heard();
         }
         let heard = HeardEpisode {
-            id: live.id,
-            start: live.started,
-            duration: live.episode.duration(),
             open,
-            confidence: live.episode.confidence,
-            peak_level_dbfs: live.episode.peak_level_dbfs,
-            kind: live.episode.kind,
             level_before: live.level_before,
             sounds_before: live.sounds_before,
-            embedding: live.episode.embedding.clone(),
-            model_hash: self.parts.model_hash.clone(),
+            ..HeardEpisode::of(live.id, live.started, &live.episode, &self.parts.model_hash)
         };
         self.lead().into_iter().chain(self.spans.heartbeat()).chain([Change::Episode(heard)]).collect()
     }

@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use anyhow::{Result, ensure};
 use clap::ValueEnum;
-use heedful::journal::Table;
+use heedful::journal::{Selection, Table};
 use heedful_lab::output::{Content, Output};
 
 use super::{Days, Location};
@@ -19,6 +19,9 @@ pub struct Args {
     table: Option<TableName>,
     #[command(flatten)]
     days: Days,
+    /// Add the episodes that Heedful was unsure of
+    #[arg(long)]
+    unsure: bool,
     /// The file to write [default: standard output]
     #[arg(short, long, value_name = "FILE", default_value = "-", hide_default_value = true)]
     output: PathBuf,
@@ -59,8 +62,10 @@ pub fn run(location: &Location, args: &Args) -> Result<()> {
         Some(TableName::Phases) => Table::Phases,
         Some(TableName::Decisions) => Table::Decisions,
     };
-    let (journal, period) = (location.open()?, args.days.period());
-    Ok(output.write_with(|out| {
-        if is_json { journal.write_json(period, out) } else { journal.write_csv(table, period, out) }
-    })?)
+    let (journal, days) = (location.open()?, Selection { period: args.days.period(), unsure: args.unsure });
+    Ok(output.write_with(
+        |out| {
+            if is_json { journal.write_json(days, out) } else { journal.write_csv(table, days, out) }
+        },
+    )?)
 }

@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use anyhow::Result;
 use heedful::Uid;
-use heedful::journal::{Ending, Entry, Incident, Journal, TagKind, Verdict};
+use heedful::journal::{Ending, Entry, Incident, Journal, JournalError, Selection, TagKind, Verdict};
 use heedful::precursor::LevelBefore;
 
 #[derive(clap::Args)]
@@ -18,15 +18,19 @@ pub struct Args {
     /// Show single episodes instead
     #[arg(long)]
     episodes: bool,
+    /// Show single episodes, with those that Heedful was unsure of. Marking one as right makes it an incident
+    #[arg(long)]
+    unsure: bool,
 }
 
 pub fn run(journal: &Journal, args: &Args) -> Result<()> {
     let (period, count) = (args.days.period(), args.last.unwrap_or(u32::MAX));
-    if journal.latest_episodes(period, 1)?.is_empty() && journal.latest_incidents(period, 1)?.is_empty() {
+    let episodes = Selection { period, unsure: args.unsure };
+    if journal.latest_episodes(episodes, 1)?.is_empty() && journal.latest_incidents(period, 1)?.is_empty() {
         return Ok(writeln!(io::stdout(), "No incidents in {}.", journal.path().display())?);
     }
-    match args.episodes {
-        true => print_episodes(&journal.latest_episodes(period, count)?),
+    match args.episodes || args.unsure {
+        true => print_episodes(&journal.latest_episodes(episodes, count)?),
         false => print(&journal.latest_incidents(period, count)?),
     }
 }
@@ -39,7 +43,9 @@ pub fn show(journal: &Journal, id: &str) -> Result<()> {
 }
 
 pub fn print_these(journal: &Journal, incidents: &[Uid]) -> Result<()> {
-    print(&incidents.iter().map(|&id| journal.incident(id)).collect::<Result<Vec<_>, _>>()?)
+    // One that was only a confirmed unsure episode ends with that verdict.
+    let remains = |read: &Result<_, _>| !matches!(read, Err(JournalError::NoSuchIncident(_)));
+    print(&incidents.iter().map(|&id| journal.incident(id)).filter(remains).collect::<Result<Vec<_>, _>>()?)
 }
 
 fn print(incidents: &[Incident]) -> Result<()> {
@@ -69,7 +75,9 @@ pub fn print_episodes(entries: &[Entry]) -> Result<()> {
         let (start, length) = (entry.start.local().strftime("%F %T"), seconds(entry.known_duration()));
         let confidence = entry.confidence.map_or("-".into(), |confidence| format!("{confidence:.2}"));
         let (rise, verdict, notes) = (rise(entry.level_before), verdict(entry.verdict, entry.state), &entry.notes);
-        writeln!(out, "{}  {start}  {length:>8}  {confidence:>10}  {rise:>6}  {verdict}", entry.id)?;
+        let unsure = entry.probability.filter(|_| entry.unsure).map(|p| format!("  (unsure, probability {p:.2})"));
+        let (id, unsure) = (entry.id, unsure.unwrap_or_default());
+        writeln!(out, "{id}  {start}  {length:>8}  {confidence:>10}  {rise:>6}  {verdict}{unsure}")?;
         write_details(&mut out, &[("before", &notes.before), ("helped", &notes.helped)], &notes.text)?;
     }
     Ok(out.flush()?)

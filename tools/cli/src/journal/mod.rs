@@ -133,7 +133,7 @@ fn find(journal: &Journal, id: &str) -> Result<Found> {
 fn find_incident(journal: &Journal, id: &str) -> Result<Uid> {
     match find(journal, id)? {
         Found::Incident(id) => Ok(id),
-        Found::Episode(id) => Ok(journal.episode(id)?.incident),
+        Found::Episode(id) => Ok(journal.incident_of(id)?),
     }
 }
 

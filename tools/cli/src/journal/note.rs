@@ -66,7 +66,11 @@ pub fn run(journal: &mut Journal, Args { id, record, replace }: Args) -> Result<
             let (before, helped) = (std::mem::take(&mut record.before), std::mem::take(&mut record.helped));
             let notes = Notes { text: std::mem::take(&mut record.text), before, helped };
             if replace { journal.set_notes(id, &notes) } else { journal.add_notes(id, &notes) }?;
-            let incident = journal.episode(id)?.incident;
+            let episode = journal.episode(id)?;
+            if episode.incident.is_none() && record == Record::default() {
+                return list::print_episodes(&[episode]);
+            }
+            let incident = journal.incident_of(id)?;
             journal.add_to_record(incident, &record)?;
             list::print_these(journal, &[incident])
         }
