@@ -1,7 +1,7 @@
 //! The voice measures of Santos and others, for research on toddlers' vocalizations. They diagnose nothing.
 //!
 //! A recording at 16 kHz is read twice, so that any length takes the same memory. A [`Survey`] finds its noise floor;
-//! a [`Segmenter`] then subtracts that noise and cuts out each vocalization, which an [`Analyzer`] measures every 10 ms.
+//! a [`Segmenter`] then follows and subtracts the noise and cuts out each vocalization, which an [`Analyzer`] measures.
 //! [`analyze`] does all three for audio in memory:
 //!
 //! ```
@@ -19,6 +19,7 @@
 
 mod analyzer;
 mod cepstrum;
+mod floor;
 mod formants;
 mod harmonics;
 mod measure;
@@ -70,7 +71,7 @@ pub struct Settings {
     pub voice: Voice,
     /// Whether the noise spectrum is subtracted first.
     pub subtract_noise: bool,
-    /// The paper's energy threshold. If absent, it is set from the recording's noise floor.
+    /// The paper's energy threshold. If absent, it follows the noise floor.
     pub threshold_dbfs: Option<f32>,
 }
 

@@ -1,8 +1,10 @@
 //! The paper's energy rule: a vocalization starts with 50 ms that are 90% above the threshold, and ends with 50 ms that
 //! are below a tenth of it.
 
+use std::collections::VecDeque;
 use std::ops::Range;
 
+use super::floor::Floor;
 use super::spectrum::OffsetFilter;
 use super::subtraction::Subtraction;
 use super::{Conditions, FRAME_SECONDS, Settings, SettingsError, Survey};
@@ -41,10 +43,12 @@ impl Excerpt {
 /// Cuts the vocalizations out of a recording, mono at 16 kHz.
 pub struct Segmenter {
     filter: OffsetFilter,
+    settings: Settings,
+    floor: Floor,
     subtraction: Option<Subtraction>,
     threshold_dbfs: f32,
-    /// With these, a long stretch is searched again above its own floor. Absent if the threshold was given.
-    second_search: Option<Settings>,
+    /// The thresholds that are still to come, each with its first frame.
+    thresholds: VecDeque<(usize, f32)>,
     spans: Vec<Range<f64>>,
     span: usize,
     /// The cleaned sound, from a margin before frame `first`.
@@ -67,9 +71,11 @@ impl Segmenter {
         settings.validate()?;
         Ok(Self {
             filter: OffsetFilter::default(),
+            settings: *settings,
+            floor: Floor::new(conditions),
             subtraction: conditions.noise.as_deref().filter(|_| settings.subtract_noise).map(Subtraction::new),
             threshold_dbfs: settings.threshold_dbfs.unwrap_or_else(|| threshold_dbfs(conditions, settings)),
-            second_search: settings.threshold_dbfs.is_none().then_some(*settings),
+            thresholds: VecDeque::new(),
             spans: spans.unwrap_or_else(|| Vec::from([0.0..f64::MAX; 1])),
             span: 0,
             audio: vec![0.0; MARGIN],
@@ -86,24 +92,41 @@ impl Segmenter {
         self.threshold_dbfs
     }
 
-    /// Takes the next samples, and appends the vocalizations that have ended.
+    /// Takes the next samples, and appends the vocalizations that ended ten seconds ago or more.
     pub fn push(&mut self, samples: &[f32], excerpts: &mut Vec<Excerpt>) {
-        for piece in samples.chunks(MARGIN) {
-            self.samples += piece.len();
-            for sample in piece {
-                let sample = self.filter.push(*sample);
-                self.clean(sample);
+        for sample in samples {
+            let sample = self.filter.push(*sample);
+            if let Some((due, new)) = self.floor.push(sample) {
+                self.take(&due, new, excerpts);
             }
-            self.judge(excerpts);
         }
     }
 
     /// Ends the recording, and gives its number of frames.
     pub fn finish(mut self, excerpts: &mut Vec<Excerpt>) -> usize {
+        self.floor.end_frame();
+        while let Some((due, new)) = self.floor.pop() {
+            self.take(&due, new, excerpts);
+        }
         (0..Subtraction::DELAY + MARGIN).for_each(|_| self.clean(0.0));
         self.judge(excerpts);
         self.close(self.next - self.run, excerpts);
         self.next
+    }
+
+    /// `new` are the conditions from these samples on, if they have changed.
+    fn take(&mut self, samples: &[f32], new: Option<Conditions>, excerpts: &mut Vec<Excerpt>) {
+        if let Some(conditions) = new {
+            if let Some(noise) = conditions.noise.as_deref().filter(|_| self.settings.subtract_noise) {
+                self.subtraction.get_or_insert_with(|| Subtraction::new(noise)).set_noise(noise);
+            }
+            if self.settings.threshold_dbfs.is_none() {
+                self.thresholds.push_back((self.samples / HOP_SAMPLES, threshold_dbfs(&conditions, &self.settings)));
+            }
+        }
+        self.samples += samples.len();
+        samples.iter().for_each(|sample| self.clean(*sample));
+        self.judge(excerpts);
     }
 
     fn clean(&mut self, sample: f32) {
@@ -114,9 +137,12 @@ impl Segmenter {
     }
 
     fn judge(&mut self, excerpts: &mut Vec<Excerpt>) {
-        let threshold = 10f32.powf(self.threshold_dbfs / 10.0);
         let ready = (self.first + self.audio.len() / HOP_SAMPLES).saturating_sub(2 * MARGIN_FRAMES);
         while self.next < ready.min(self.samples / HOP_SAMPLES) {
+            if let Some((_, dbfs)) = self.thresholds.pop_front_if(|(first, _)| *first <= self.next) {
+                self.threshold_dbfs = dbfs;
+            }
+            let threshold = 10f32.powf(self.threshold_dbfs / 10.0);
             let middle = (self.next as f64 + 0.5) * FRAME_SECONDS;
             while self.spans.get(self.span).is_some_and(|span| span.end <= middle) {
                 self.close(self.next - self.run, excerpts);
@@ -154,7 +180,7 @@ impl Segmenter {
 
     /// What rises above the steady floor of a long stretch, if it has one.
     fn above_own_floor(&self, whole: &Excerpt) -> Option<Vec<Excerpt>> {
-        let settings = self.second_search.filter(|_| whole.frames.len() >= SUSPECT_FRAMES)?;
+        let settings = Some(self.settings).filter(|it| it.threshold_dbfs.is_none() && whole.frames.len() >= SUSPECT_FRAMES)?;
         let (audio, mut survey) = (&whole.audio[MARGIN..whole.audio.len() - MARGIN], Survey::default());
         survey.push(audio);
         let conditions = Some(survey.finish()).filter(|conditions| conditions.has_floor)?;

@@ -26,16 +26,21 @@ impl Subtraction {
     pub const DELAY: usize = FRAME;
 
     pub fn new(noise: &[f32]) -> Self {
-        let window = hann(FRAME);
-        let gain: f32 = window.iter().map(|weight| weight * weight).sum();
-        Self {
-            noise: noise.iter().map(|power| OVERSUBTRACTION * gain * power).collect(),
-            window,
+        let mut subtraction = Self {
+            noise: Vec::new(),
+            window: hann(FRAME),
             transforms: Transforms::default(),
             input: vec![0.0; FRAME - HOP],
             output: vec![0.0; FRAME],
             early_hops: FRAME / HOP - 1,
-        }
+        };
+        subtraction.set_noise(noise);
+        subtraction
+    }
+
+    pub fn set_noise(&mut self, noise: &[f32]) {
+        let gain: f32 = self.window.iter().map(|weight| weight * weight).sum();
+        self.noise = noise.iter().map(|power| OVERSUBTRACTION * gain * power).collect();
     }
 
     pub fn push(&mut self, sample: f32, cleaned: &mut Vec<f32>) {
@@ -43,6 +48,20 @@ impl Subtraction {
         if self.input.len() < FRAME {
             return;
         }
+        // A muted microphone may fill most of a day, and leaves nothing to subtract from.
+        if self.input.iter().any(|sample| *sample != 0.0) {
+            self.add_frame();
+        }
+        match self.early_hops.checked_sub(1) {
+            Some(left) => self.early_hops = left,
+            None => cleaned.extend_from_slice(&self.output[..HOP]),
+        }
+        self.input.drain(..HOP);
+        self.output.drain(..HOP);
+        self.output.resize(FRAME, 0.0);
+    }
+
+    fn add_frame(&mut self) {
         let windowed = self.input.iter().zip(&self.window).map(|(sample, weight)| sample * weight).collect();
         let mut bins = self.transforms.forward(windowed, FRAME);
         for (bin, noise) in bins.iter_mut().zip(&self.noise) {
@@ -54,12 +73,5 @@ impl Subtraction {
         {
             *sum += sample * weight / (1.5 * FRAME as f32);
         }
-        match self.early_hops.checked_sub(1) {
-            Some(left) => self.early_hops = left,
-            None => cleaned.extend_from_slice(&self.output[..HOP]),
-        }
-        self.input.drain(..HOP);
-        self.output.drain(..HOP);
-        self.output.resize(FRAME, 0.0);
     }
 }

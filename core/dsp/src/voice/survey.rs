@@ -24,7 +24,7 @@ const LONGEST_VOWEL_FRAMES: u64 = 45;
 const LEAST_FLOOR_FRAMES: u64 = 10;
 const MAINS_HZ: f32 = 160.0;
 /// No room is this far below the loud sound. That is a recorder's gate or fade.
-const GATE_BELOW_DB: usize = 65;
+pub(super) const GATE_BELOW_DB: usize = 65;
 /// Resamplers and codecs roll off above this.
 const WIDEST_HZ: f32 = 7_600.0;
 /// A recording that was once at a lower rate ends in a fall of at least this ratio of power, within this many bins.
@@ -41,6 +41,8 @@ pub struct Conditions {
     pub bandwidth_hz: f32,
     /// Whether the level rests on a steady floor.
     pub(super) has_floor: bool,
+    /// The share of the sound that has a pitch.
+    pub(super) pitched_share: f32,
     /// The noise's power spectrum, at one for each unit of white noise's mean square.
     pub(super) noise: Option<Vec<f32>>,
 }
@@ -135,11 +137,13 @@ impl Survey {
             let mean = |bin: usize| (chosen().map(|level| level.spectrum[bin]).sum::<f64>() / frames as f64) as f32;
             (frames >= LEAST_NOISE_FRAMES).then(|| (0..BINS).map(mean).collect::<Vec<f32>>())
         });
+        let [without, with] = [plain, pitched].map(|levels| levels.iter().map(|level| level.frames).sum::<u64>());
         Conditions {
             noise_dbfs: noise.as_ref().map(|noise| decibels(noise.iter().sum::<f32>() / BINS as f32)),
             loud_dbfs: loud.map(|level| level as f32 - 99.5),
             bandwidth_hz: self.bandwidth_hz(),
             has_floor: steady.is_some(),
+            pitched_share: with as f32 / (with + without).max(1) as f32,
             noise,
         }
     }

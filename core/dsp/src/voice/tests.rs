@@ -321,6 +321,65 @@ fn steady_tones_are_noise_whether_or_not_they_last_throughout() {
     }
 }
 
+/// A room that has each level for so many seconds, with a call of 0.6 s at each start and gain.
+fn day(levels: &[(f64, f32)], calls: &[(f64, f32)]) -> Vec<f32> {
+    let mut sound: Vec<f32> = levels.iter().flat_map(|(seconds, dbfs)| with_noise(&pause(*seconds), *dbfs)).collect();
+    for (start, gain) in calls {
+        let room = &mut sound[(start * 16_000.0) as usize..];
+        room.iter_mut().zip(vowel(400.0).render()).for_each(|(sum, sample)| *sum += gain * sample);
+    }
+    sound
+}
+
+#[test]
+fn a_vocalization_is_measured_against_the_noise_around_it_whatever_the_rest_of_the_day_holds() {
+    let (quiet, noisy) = (-70.0, -42.0);
+    let ramp: Vec<_> = (0..56).map(|step| (2.0, quiet + 0.5 * step as f32)).chain([(9.0, noisy)]).collect();
+    // Each has the call's start and gain, and the noise around it.
+    let days = [
+        (vec![(30.0, quiet), (30.0, noisy)], 45.0, 1.0, noisy),
+        (vec![(30.0, quiet), (12.0, noisy), (30.0, quiet)], 30.5, 1.0, noisy),
+        (vec![(30.0, quiet), (12.0, noisy), (30.0, quiet)], 41.0, 1.0, noisy),
+        (vec![(15.0, noisy), (40.0, quiet)], 1.0, 1.0, noisy),
+        (vec![(40.0, quiet), (5.0, noisy)], 42.0, 1.0, noisy),
+        (vec![(30.0, quiet), (30.0, quiet + 5.0)], 45.0, 0.1, quiet + 5.0),
+        (vec![(150.0, noisy), (12.0, quiet)], 150.5, 0.05, quiet),
+        (vec![(150.0, noisy), (5.0, quiet), (20.0, noisy)], 152.0, 0.05, quiet),
+        (ramp, 114.0, 1.0, noisy),
+    ];
+    for (levels, start, gain, around) in days {
+        let alone = only(&day(&[(4.0, around)], &[(2.0, gain)]), Settings::default());
+        let (sound, mut survey) = (day(&levels, &[(start, gain)]), Survey::default());
+        survey.push(&sound);
+        let conditions = survey.finish();
+        for spans in [None, Some(Vec::from([start - 0.3..start + 0.9; 1]))] {
+            let (mut segmenter, mut found) =
+                (Segmenter::new(&conditions, &Settings::default(), spans).unwrap(), Vec::new());
+            segmenter.push(&sound, &mut found);
+            segmenter.finish(&mut found);
+            let times: Vec<_> = found.iter().map(Excerpt::seconds).collect();
+            assert!(
+                times.len() == 1 && (times[0].start - start).abs() < 0.03 && (times[0].end - start - 0.6).abs() < 0.04,
+                "{levels:?}: {times:?}"
+            );
+            let measured = Analyzer::new(Voice::Toddler, conditions.bandwidth_hz).measure(&found[0]);
+            let [hnr, expected] = [&measured, &alone].map(|call| median(values(call, Hnr25)));
+            assert!(measured.voiced_ratio() > 0.93 && (hnr - expected).abs() < 2.0, "{levels:?}: {hnr}, {expected}");
+        }
+    }
+}
+
+#[test]
+fn unbroken_voice_is_no_noise_floor() {
+    let wail = |n: u32| {
+        let sound = Vowel { seconds: 1.0, ..vowel(380.0 + 7.0 * f64::from(n)) }.render();
+        sound.into_iter().zip(0..).map(|(x, at)| x * 10f32.powf((PI * f64::from(at) / 16e3).sin() as f32 - 1.0))
+    };
+    let sound = with_noise(&[pause(20.0), (0..15).flat_map(wail).collect(), pause(5.0)].concat(), -70.0);
+    let found = times(&sound, Settings::default());
+    assert!(found.len() == 1 && found[0].0.abs_diff(2000) <= 3 && found[0].1.abs_diff(3500) <= 3, "{found:?}");
+}
+
 #[test]
 fn a_recorders_gate_is_not_taken_for_the_room() {
     let room = with_noise(&[padded(vowel(400.0).render()), padded(vowel(300.0).render())].concat(), -55.0);
