@@ -241,7 +241,8 @@ impl DecisionRow {
             availability: available.into(),
             probability: tidy(draw.probability),
             treatment: draw.treated.into(),
-            protest_s: protest.map(seconds),
+            // MRTAnalysis gives an unavailable row no weight, but its fit takes no missing value.
+            protest_s: protest.map(seconds).or((!available).then_some(0.0)),
             outcome_minutes: draw.outcome_minutes,
             message: available.then(|| text(draw.message)),
             message_probability: available.then(|| tidy(draw.message_probability)),

@@ -159,7 +159,7 @@ fn draw(number: Option<u32>) -> Draw {
 fn decision_has_the_protest_that_followed_unless_nobody_listened() {
     let (_folder, mut journal) = journal();
     journal.write(&[Change::Span(span("2026-03-02T10:00+01", 125))]).unwrap();
-    for (start, number) in [("10:00", Some(1)), ("11:00", None), ("11:01", None), ("12:00", Some(2))] {
+    for (start, number) in [("10:00", Some(1)), ("11:00", None), ("11:01", None), ("12:00", Some(2)), ("13:00", None)] {
         let heard = episode(&format!("2026-03-02T{start}+01"), 5);
         let time = heard.start.time + Duration::from_secs(2);
         let alert = Alert { time, held_back: number.is_none().then_some(HeldBack::Snoozed), ..alert(&heard) };
@@ -172,7 +172,7 @@ fn decision_has_the_protest_that_followed_unless_nobody_listened() {
     let rows: Vec<_> =
         table.lines().map(|line| line.replace('"', "").split(',').take(6).collect::<Vec<_>>().join(",")).collect();
     assert!(rows[0].ends_with("id,decision_point,availability,probability,treatment,protest_s"));
-    assert_eq!(rows[1..], ["P1,1,1,0.5,1,9.0", "P1,2,0,0.5,0,8.0", "P1,3,1,0.5,1,"]);
+    assert_eq!(rows[1..], ["P1,1,1,0.5,1,9.0", "P1,2,0,0.5,0,8.0", "P1,3,1,0.5,1,", "P1,4,0,0.5,0,0.0"]);
 }
 
 #[test]
