@@ -180,7 +180,8 @@ impl Segmenter {
 
     /// What rises above the steady floor of a long stretch, if it has one.
     fn above_own_floor(&self, whole: &Excerpt) -> Option<Vec<Excerpt>> {
-        let settings = Some(self.settings).filter(|it| it.threshold_dbfs.is_none() && whole.frames.len() >= SUSPECT_FRAMES)?;
+        let settings =
+            Some(self.settings).filter(|it| it.threshold_dbfs.is_none() && whole.frames.len() >= SUSPECT_FRAMES)?;
         let (audio, mut survey) = (&whole.audio[MARGIN..whole.audio.len() - MARGIN], Survey::default());
         survey.push(audio);
         let conditions = Some(survey.finish()).filter(|conditions| conditions.has_floor)?;

@@ -4,16 +4,44 @@ use std::collections::{HashMap, HashSet};
 use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
-use super::rttm;
+use super::{Kind, table};
 use crate::audio::{Found, has_extension};
-use crate::sheet::{TextError, TextFile, fold};
+use crate::sheet::{TextError, TextFile, fold, path_text};
 
 pub(crate) fn is_annotation(path: &Path) -> bool {
     has_extension(path, "textgrid eaf its rttm txt")
 }
 
 fn folded(name: Option<&OsStr>) -> String {
-    fold(&name.unwrap_or_default().to_string_lossy())
+    fold(&path_text(name.unwrap_or_default()))
+}
+
+fn is_table(path: &Path) -> bool {
+    has_extension(path, "csv tsv")
+}
+
+/// Whether a table has intervals, and is none of Heedful's own results.
+fn holds_intervals(path: &Path) -> bool {
+    TextFile::read(path).is_ok_and(|file| table::header(&file).is_some() && !file.text.contains("heedful="))
+}
+
+/// ChildProject adds the annotated range to the recording's name, as in `visit_0_3600000.csv`.
+fn without_range(stem: &str) -> Option<&str> {
+    let [end, start, name] = stem.rsplitn(3, '_').collect::<Vec<_>>()[..] else { return None };
+    (start.parse::<u64>().ok()? < end.parse().ok()?).then_some(name)
+}
+
+fn is_child_projects(path: &Path) -> bool {
+    TextFile::read(path).is_ok_and(|file| table::header(&file).is_some_and(|[start, _]| start == "segment_onset"))
+}
+
+/// Whether the rows of a file say which recording they belong to.
+fn names_recordings(path: &Path) -> Result<bool, TextError> {
+    let file = TextFile::read(path)?;
+    match Kind::of(&file.text) {
+        kind @ (Kind::Rttm | Kind::Labels) => Ok(kind.grid(&file)?.names_recordings()),
+        _ => Ok(false),
+    }
 }
 
 /// The files that may be annotations, by their names without the extension.
@@ -23,8 +51,10 @@ pub(crate) struct Index(HashMap<String, Vec<PathBuf>>);
 impl Index {
     pub fn of<'a>(files: impl IntoIterator<Item = &'a PathBuf>) -> Self {
         let mut index = Self::default();
-        for path in files.into_iter().filter(|path| is_annotation(path)) {
-            index.0.entry(folded(path.file_stem())).or_default().push(path.clone());
+        for path in files.into_iter().filter(|path| is_annotation(path) || is_table(path)) {
+            let stem = folded(path.file_stem());
+            let name = without_range(&stem).filter(|_| is_table(path) && is_child_projects(path)).unwrap_or(&stem);
+            index.0.entry(name.into()).or_default().push(path.clone());
         }
         index
     }
@@ -34,9 +64,14 @@ impl Index {
         let mut names = vec![folded(recording.file_stem()), folded(recording.file_name())];
         names.dedup();
         let mut found: Vec<&PathBuf> = names.iter().filter_map(|name| self.0.get(name)).flatten().collect();
+        found.retain(|file| !is_table(file) || holds_intervals(file));
         let is_beside = |file: &&PathBuf| file.parent() == recording.parent();
         if only_beside || found.iter().any(is_beside) {
             found.retain(is_beside);
+        }
+        // Tables of all sorts are named like recordings, so they come last.
+        if found.iter().any(|file| !is_table(file)) {
+            found.retain(|file| !is_table(file));
         }
         // Beside another kind, a text file is commonly a transcript.
         if found.iter().any(|file| !has_extension(file, "txt")) {
@@ -58,13 +93,13 @@ pub struct Locator {
 }
 
 impl Locator {
-    /// `place` is the one recording's file, an RTTM file for all, or a folder with a file named like each.
+    /// `place` is the one recording's file, a file that names them all, or a folder with a file named like each.
     pub fn new<'a>(place: &Path, recordings: impl IntoIterator<Item = &'a PathBuf>) -> Result<Self, TextError> {
         let mut namesakes = HashMap::<String, usize>::new();
         recordings.into_iter().for_each(|path| *namesakes.entry(folded(path.file_stem())).or_default() += 1);
         let index = place.is_dir().then(|| Index::of(&Found::of(&[place.into()]).passed_over));
         let count: usize = namesakes.values().sum();
-        if index.is_none() && count > 1 && !(namesakes.len() == count && rttm::is_shared(&TextFile::read(place)?)) {
+        if index.is_none() && count > 1 && !(namesakes.len() == count && names_recordings(place)?) {
             let cause = format!("there are {count} recordings, so --annotations must be a folder with a file for each");
             return Err(TextError { path: place.into(), line: None, cause });
         }
@@ -93,7 +128,7 @@ impl Locator {
         }
         let cause = match found[..] {
             [only] => return Ok(only.clone()),
-            [] => "it holds no .TextGrid, .eaf, .its, .rttm or .txt for",
+            [] => "it holds no .TextGrid, .eaf, .its, .rttm, .txt or table of intervals for",
             _ => "it holds several annotations named like",
         };
         Err(TextError { path: place, line: None, cause: format!("{cause} {}", recording.display()) })

@@ -1,10 +1,13 @@
-//! Annotations of a recording: tiers of labelled intervals, from Praat, ELAN, Audacity, LENA and RTTM files.
+//! Annotations of a recording: tiers of labelled intervals, from Praat, ELAN, Audacity, LENA, RTTM and tables.
 
 mod audacity;
+pub(crate) mod codes;
 mod elan;
 mod find;
+mod grid;
 mod lena;
 mod rttm;
+mod table;
 #[cfg(test)]
 pub(crate) mod tests;
 mod textgrid;
@@ -16,9 +19,10 @@ use std::path::{Path, PathBuf};
 pub use self::elan::to_elan;
 pub use self::find::Locator;
 pub(crate) use self::find::{Index, is_annotation};
+use self::grid::Grid;
 pub use self::rttm::to_rttm;
 pub use self::textgrid::to_textgrid;
-use crate::sheet::{TextError, TextFile, key};
+use crate::sheet::{TextError, TextFile, key, refuse_wide_lines};
 
 /// A labelled stretch of a recording, or a labelled point.
 #[derive(Debug, Clone, PartialEq)]
@@ -34,7 +38,7 @@ pub struct Interval {
 /// The intervals of one speaker or one kind, in the order of their starts. They may overlap.
 #[derive(Debug, Clone, Default, PartialEq)]
 pub struct Tier {
-    /// Its name. Audacity's labels are one tier, `labels`. LENA and RTTM have one for each speaker.
+    /// Its name. Audacity's labels are one tier, `labels`. LENA, RTTM and tables have one for each speaker.
     pub name: String,
     /// The tier that it describes further, in an ELAN file.
     pub parent: Option<String>,
@@ -64,9 +68,12 @@ impl Tier {
 pub enum Kind {
     Praat,
     Elan,
-    Audacity,
+    /// Audacity's labels, or a table that names no speakers.
+    Labels,
     Lena,
     Rttm,
+    /// A table that names speakers.
+    Table,
 }
 
 impl Kind {
@@ -80,7 +87,16 @@ impl Kind {
         } else if rttm::is_rttm(text) {
             Self::Rttm
         } else {
-            Self::Audacity
+            Self::Labels
+        }
+    }
+
+    /// The rows of a file that is made of them.
+    fn grid(self, file: &TextFile) -> Result<Grid, TextError> {
+        refuse_wide_lines(file)?;
+        match self {
+            Self::Rttm => rttm::parse(file),
+            _ => table::header(file).map_or_else(|| audacity::parse(file), |times| table::parse(file, &times)),
         }
     }
 }
@@ -93,8 +109,8 @@ fn advice(text: &str) -> &str {
         }
         Kind::Elan => "open it in ELAN, and save it again",
         Kind::Lena => "export the .its file from LENA again",
-        Kind::Audacity if text.starts_with("SQLite") => "in Audacity, choose File > Export Other > Export Labels",
-        Kind::Audacity | Kind::Rttm => "save it as UTF-8 in a text editor, or export the labels from Audacity again",
+        Kind::Labels if text.starts_with("SQLite") => "in Audacity, choose File > Export Other > Export Labels",
+        _ => "save it as UTF-8 in a text editor, or export the labels from Audacity again",
     }
 }
 
@@ -107,10 +123,12 @@ pub struct Annotations {
     pub kind: Kind,
     /// Its tiers, in its order.
     pub tiers: Vec<Tier>,
+    /// A column that is not understood, and may say who speaks.
+    pub doubtful_column: Option<String>,
 }
 
 impl Annotations {
-    /// Reads a file by what it holds, whatever its name says. An ELAN or RTTM file may speak of several recordings, so
+    /// Reads a file by what it holds, whatever its name says. It may speak of several recordings, so
     /// the times are those in `recording`.
     pub fn read(path: &Path, recording: &Path) -> Result<Self, TextError> {
         Self::parse(path, &TextFile::bytes(path)?, recording)
@@ -120,14 +138,14 @@ impl Annotations {
     pub fn parse(path: &Path, bytes: &[u8], recording: &Path) -> Result<Self, TextError> {
         let file = &TextFile::decode_or_advise(path, bytes, advice)?;
         let kind = Kind::of(&file.text);
-        let mut tiers = match kind {
-            Kind::Praat => textgrid::parse(file)?,
-            Kind::Elan => elan::parse(file, recording)?,
-            Kind::Lena => lena::parse(file)?,
-            Kind::Rttm => rttm::parse(file, recording)?,
-            Kind::Audacity => vec![audacity::parse(file)?],
+        let of = |tiers| Self { path: file.path.clone(), kind, tiers, doubtful_column: None };
+        let mut annotations = match kind {
+            Kind::Praat => of(textgrid::parse(file)?),
+            Kind::Elan => of(elan::parse(file, recording)?),
+            Kind::Lena => of(lena::parse(file)?),
+            Kind::Rttm | Kind::Labels | Kind::Table => kind.grid(file)?.annotations(file, kind, recording)?,
         };
-        for tier in &mut tiers {
+        for tier in &mut annotations.tiers {
             if let Some(Interval { seconds, line, .. }) =
                 tier.intervals.iter().find(|i| i.seconds.end < i.seconds.start || !i.seconds.end.is_finite())
             {
@@ -136,7 +154,7 @@ impl Annotations {
             }
             tier.intervals.sort_by(|a, b| a.seconds.start.total_cmp(&b.seconds.start));
         }
-        Ok(Self { path: file.path.clone(), kind, tiers })
+        Ok(annotations)
     }
 
     /// The tier of this name, in any letter case. The error lists the tiers.
@@ -157,7 +175,7 @@ impl Annotations {
     }
 
     /// The intervals of the named tiers by their starts, as labels of sound: a blank one takes its tier's name. Without
-    /// names they are those of the one tier that has any, or of every speaker in a LENA or RTTM file.
+    /// names they are those of the one tier that has any, or of every speaker in a file of turns.
     pub fn labels(&self, names: &[String]) -> Result<Vec<Interval>, TextError> {
         let mut tiers = names.iter().map(|name| self.tier(name)).collect::<Result<Vec<_>, _>>()?;
         if names.is_empty() {
@@ -170,7 +188,7 @@ impl Annotations {
         }
         let mut labels = Vec::new();
         for tier in tiers {
-            let blank = if self.kind == Kind::Audacity { "unnamed" } else { &tier.name };
+            let blank = if self.kind == Kind::Labels { "unnamed" } else { &tier.name };
             let named = |i: &Interval| Interval {
                 label: if i.label.is_empty() { blank } else { &i.label }.into(),
                 ..i.clone()

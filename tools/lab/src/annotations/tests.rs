@@ -184,7 +184,7 @@ fn what_is_written_reads_back() {
         let read = tiers_of(&text).unwrap().remove(0).intervals;
         assert_eq!(read.into_iter().map(|i| Interval { line: 0, ..i }).collect::<Vec<_>>(), intervals);
     }
-    let labels = read(to_rttm(recording, &intervals[1..])).unwrap().labels(&[]).unwrap();
+    let labels = read_for("my <visit>.wav", to_rttm(recording, &intervals[1..])).unwrap().labels(&[]).unwrap();
     assert_eq!(labels.into_iter().map(|i| Interval { line: 0, ..i }).collect::<Vec<_>>(), intervals[1..]);
 }
 
@@ -239,6 +239,69 @@ fn rttm_gives_the_turns_of_one_recording() {
 }
 
 #[test]
+fn lines_are_applied_only_to_the_recording_that_they_name() {
+    let rttm = |name: &str| format!("SPEAKER {name} 1 1 1 <NA> <NA> KCHI <NA> <NA>\n");
+    let table = |name: &str| format!("uid,start_time_s,duration_s,label\n{name},1,1,KCHI\n");
+    for of in [rttm, table] {
+        for name in ["visit", "Visit.flac", "C:\\data\\visit.wav", "<NA>"] {
+            assert_eq!(intervals(&read(of(name)).unwrap().tiers[0]), [(1.0..2.0, "")], "{name}");
+        }
+        for name in ["child07_day2", "visit2", "visit.2"] {
+            assert_eq!(read(of(name)).unwrap_err(), format!("a: it has no lines for \"visit\", but has for {name}"));
+        }
+    }
+    let namesakes = "file,start,end\np1/visit.wav,1,2\np2/visit.wav,3,4\n";
+    assert_eq!(intervals(&read_for("data/p2/visit.wav", namesakes).unwrap().tiers[0]), [(3.0..4.0, "")]);
+    assert!(read_for("p3/visit.wav", namesakes).unwrap_err().contains("but has for p1/visit.wav, p2/visit.wav"));
+}
+
+#[test]
+fn a_header_says_which_columns_are_the_times_and_in_what_unit() {
+    for text in [
+        "\tstart\tend\tlabel\n0\t0.25\t1.5\tbabble\n",
+        "\"\",\"start\",\"end\",\"label\"\n\"1\",0.25,1.5,\"babble\"\n",
+        "\"start\"\t\"end\"\t\"label\"\n\"1\"\t0.25\t1.5\t\"babble\"\n",
+        "\u{feff}Visit 1\r\n\r\nNo.;Label;End (s);Start (s)\r\n;;;\r\n7;babble;1,5;0,25\r\n",
+        "onset,duration,type\n0.25,1.25,babble\n",
+        "startMs,endMs,Verhalten\n250,1500,babble\n",
+        "segment_onset,segment_offset,speaker_type,vcm_type,raw_filename\n250,1500,CHI,babble,all.rttm\n",
+        "Begin Time - hh:mm:ss.ms\tEnd Time - hh:mm:ss.ms\tannotation\n00:00:00.250\t00:00:01.500\tbabble\n",
+        "tmin,tier,text,tmax\n0.25,child,babble,1.5\n",
+    ] {
+        assert_eq!(intervals(&read(text).unwrap().tiers[0]), [(0.25..1.5, "babble")], "{text}");
+    }
+    for (text, cause) in [
+        ("start_min,end_min\n1,2\n", "give \"start_min\" in seconds or milliseconds"),
+        ("start,end\n1,soon\n", "line 2: its end \"soon\" is not a number"),
+        ("0\t0.25\t1.5\tbabble\n1\t2\t3\tcry\n", "line 1: the first of its three numbers may count the rows"),
+        ("Nr Anfang Ende\n1 1.25 1.5\n", "line 2: the first of its three numbers may count the rows"),
+    ] {
+        assert!(read(text).unwrap_err().contains(cause), "{text}");
+    }
+    assert_eq!(intervals(&read("1.000000\t2.000000\t3\n").unwrap().tiers[0]), [(1.0..2.0, "3")]);
+}
+
+#[test]
+fn a_folder_gives_a_table_only_if_it_holds_intervals() {
+    let folder = tempfile::tempdir().unwrap();
+    let files = [
+        ("a_0_4000.csv", "segment_onset,segment_offset\n"),
+        ("b.csv", "start,end\n"),
+        ("c.csv", "pitch,level\n"),
+        ("d.csv", "start,end\n"),
+        ("d.txt", ""),
+        ("e_1_2.csv", "start,end\n"),
+    ];
+    files.iter().for_each(|(name, text)| std::fs::write(folder.path().join(name), text).unwrap());
+    let locator = Locator::new(folder.path(), []).unwrap();
+    let found = ["a.wav", "b.wav", "c.wav", "d.wav", "e.wav"].map(|name| locator.find(Path::new(name)).ok());
+    let expected = [Some("a_0_4000.csv"), Some("b.csv"), None, Some("d.txt"), None];
+    assert_eq!(found, expected.map(|name| name.map(|name| folder.path().join(name))));
+}
+
+const TABLE: &str = "uid,start_time_s,duration_s,speaker,label\nvisit,1,2,CHI,cry\nday,0:03,1.5,MOT,\n";
+
+#[test]
 fn a_refusal_names_the_files_own_program() {
     let latin1 = |text: &str| [text.as_bytes(), b"\xe9"].concat();
     let cases = [
@@ -259,7 +322,7 @@ proptest! {
     #![proptest_config(seeded_cases())]
 
     #[test]
-    fn damaged_annotations_never_panic(bytes in prop_oneof![damaged(LONG), damaged(SHORT), damaged(AUDACITY), damaged(ELAN), damaged(LENA), damaged(RTTM)]) {
+    fn damaged_annotations_never_panic(bytes in prop_oneof![damaged(LONG), damaged(SHORT), damaged(AUDACITY), damaged(ELAN), damaged(LENA), damaged(RTTM), damaged(TABLE)]) {
         for tier in read(bytes).map(|annotations| annotations.tiers).unwrap_or_default() {
             prop_assert!(tier.intervals.is_sorted_by_key(|interval| interval.seconds.start));
             for Interval { seconds, .. } in tier.intervals {

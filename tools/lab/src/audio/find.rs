@@ -66,7 +66,7 @@ impl Found {
                         .extend((!name.starts_with(b"._") && name != b".DS_Store").then(|| entry.path().into()));
                 }
                 Ok(entry) if entry.file_type().is_dir() => {}
-                Ok(entry) if entry.file_type().is_file() && has_extension(entry.path(), EXTENSIONS) => {
+                Ok(entry) if entry.file_type().is_file() && is_recording(entry.path()) => {
                     self.recordings.push(Ok(entry.into_path()));
                 }
                 Ok(entry) => self.passed_over.push(entry.into_path()),
@@ -104,6 +104,11 @@ fn listed(manifest: &Path) -> Result<Vec<PathBuf>, TextError> {
 
 fn is_hidden(entry: &DirEntry) -> bool {
     entry.depth() > 0 && entry.file_name().as_encoded_bytes().starts_with(b".")
+}
+
+/// Whether it is named like an audio or video file.
+pub(crate) fn is_recording(path: &Path) -> bool {
+    has_extension(path, EXTENSIONS)
 }
 
 /// Whether it ends in one of these words, in any letter case.

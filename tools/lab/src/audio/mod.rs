@@ -18,8 +18,8 @@ use std::path::{Path, PathBuf};
 use heedful::resample::{INPUT_RATES, Resampler, UnsupportedRate};
 
 use self::ffmpeg::Ffmpeg;
-pub(crate) use self::find::has_extension;
 pub use self::find::{Found, recordings};
+pub(crate) use self::find::{has_extension, is_recording};
 pub use self::mix::{Mixer, NoSuchChannel};
 pub use self::piped::{Pipe, PipeError};
 use self::wave::Wave;

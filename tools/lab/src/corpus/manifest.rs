@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use heedful::model::Class;
 
 use super::{Clip, Condition, CorpusError, Open, Split, Strength};
-use crate::sheet::{Sheet, TextFile, fold, key};
+use crate::sheet::{Sheet, TextFile, identity, key};
 
 pub(super) const SPLITS: [(&str, Split); 3] = [("train", Split::Train), ("dev", Split::Dev), ("test", Split::Test)];
 pub(super) const STRENGTHS: [(&str, Strength); 2] = [("strong", Strength::Strong), ("weak", Strength::Weak)];
@@ -22,8 +22,8 @@ pub(super) fn parse(file: TextFile) -> Result<Vec<Clip>, CorpusError> {
     for row in sheet.rows() {
         let row = row?;
         let (typed, split) = (row.text(group)?, row.one_of(split, &SPLITS)?);
-        // `P01` and `p01` are one child, under the spelling that comes first.
-        let (group, first) = groups.entry(fold(typed)).or_insert_with(|| (typed.to_owned(), split)).clone();
+        // `P01` and `p 01` are one child, under the spelling that comes first.
+        let (group, first) = groups.entry(identity(typed)).or_insert_with(|| (typed.to_owned(), split)).clone();
         if first != split {
             return Err(CorpusError::GroupInTwoSplits { group, first, second: split });
         }

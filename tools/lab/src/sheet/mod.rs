@@ -4,6 +4,7 @@
 //! column, in any order and letter case; lines above it, empty rows and `#` comments are passed over. A table that could
 //! be read in two ways is refused, and every error names the file, the line and the cause.
 
+mod names;
 mod number;
 #[cfg(test)]
 pub(crate) mod tests;
@@ -13,29 +14,18 @@ use std::path::{Path, PathBuf};
 use std::sync::OnceLock;
 
 use csv::StringRecord;
-use unicode_normalization::UnicodeNormalization;
 
+pub(crate) use self::names::{Spellings, has_word, is_among, words};
+pub use self::names::{fold, identity, key, path_text};
 use self::number::Marks;
 pub use self::number::decimal;
 pub use self::text::{TextError, TextFile};
 
-const DELIMITERS: [u8; 4] = *b",;\t|";
+pub(crate) const DELIMITERS: [u8; 4] = *b",;\t|";
 /// How far down the header may be.
-const HEADER_LINES: usize = 50;
+pub(crate) const HEADER_LINES: usize = 50;
 /// As many as a spreadsheet has.
 const MOST_COLUMNS: usize = 16_384;
-
-/// A name in the form in which neither letter case nor the way of storing an accent tells two apart.
-pub fn fold(name: &str) -> String {
-    if name.is_ascii() { name.to_ascii_lowercase() } else { name.to_lowercase().nfc().collect() }
-}
-
-/// The form in which labels and columns are compared: [`fold`]ed, with an underscore for each hyphen or run of spaces.
-pub fn key(name: &str) -> String {
-    let joined = fold(&name.split_whitespace().collect::<Vec<_>>().join("_"));
-    // A lone hyphen is a mark of its own, as in `+` and `-`.
-    if joined == "-" { joined } else { joined.replace('-', "_") }
-}
 
 /// A table with a header.
 #[derive(Debug)]
@@ -65,12 +55,23 @@ impl Sheet {
         file.text = tighten(&file.text[header.offset..], header.delimiter.into())
             .map_err(|line| file.error_at(header.line + line, "a quotation mark opens here, and is never closed"))?;
         let Header { line: header_line, delimiter, names, .. } = header;
-        let sheet = Self { file, header_line, delimiter, header: names, marks: OnceLock::new() };
+        let mut sheet = Self { file, header_line, delimiter, header: names, marks: OnceLock::new() };
+        if sheet.has_unnamed_row_numbers() {
+            sheet.header.insert(0, String::new());
+        }
         let mut columns = [Column(0); N];
         for (column, name) in columns.iter_mut().zip(required) {
             *column = sheet.column(name)?.expect("the header was chosen for having it");
         }
         Ok((sheet, columns))
+    }
+
+    /// R's `write.table` gives them no cell in the header. Between commas, the extra cell may be a number's decimals.
+    fn has_unnamed_row_numbers(&self) -> bool {
+        let is_numbered = |row: Row| {
+            row.cells.len() == self.header.len() + 1 && row.cells().next().is_some_and(|it| it.parse::<u64>().is_ok())
+        };
+        self.delimiter != b',' && self.ragged_rows().all(is_numbered) && self.rows().any(|row| row.is_err())
     }
 
     /// The file.
@@ -267,7 +268,7 @@ impl Header {
 }
 
 /// Some programs write their header as a comment.
-fn column_name(cell: &str) -> &str {
+pub(crate) fn column_name(cell: &str) -> &str {
     cell.trim().trim_matches('"').trim_start_matches('#').trim()
 }
 

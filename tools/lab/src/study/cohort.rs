@@ -9,7 +9,7 @@ use serde::{Deserialize, Serialize};
 
 use super::covariates::{Background, Covariate};
 use super::validation::FOLDS;
-use crate::sheet::{Column, Row, TextError, fold, key};
+use crate::sheet::{Column, Row, Spellings, TextError, fold, key};
 use crate::voice::significant;
 
 const LEAST_PER_LABEL: usize = 5;
@@ -64,7 +64,7 @@ pub struct Share {
     pub seconds: f64,
 }
 
-/// Whose a table's row is. Neither letter case nor the way of storing an accent tells two names apart.
+/// Whose a table's row is. Names with one [`identity`](crate::sheet::identity) are spelled alike.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Who {
     pub participant: String,
@@ -72,9 +72,10 @@ pub(super) struct Who {
 }
 
 impl Who {
-    pub fn of(row: &Row, participant: Column, label: Column) -> Result<Self, TextError> {
-        let name = |column| row.text(column).map(|name| fold(&name.split_whitespace().collect::<Vec<_>>().join(" ")));
-        Ok(Self { participant: name(participant)?, label: name(label)? })
+    pub fn all(rows: &[Row], participant: Column, label: Column) -> Result<Vec<Self>, TextError> {
+        let mut spellings = Spellings::default();
+        let mut name = |row: &Row, column| row.text(column).map(|name| spellings.first(&fold(name)));
+        rows.iter().map(|row| Ok(Self { participant: name(row, participant)?, label: name(row, label)? })).collect()
     }
 }
 

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::Source;
 use super::cohort::Who;
 use super::columns::{filled, is_code};
-use crate::sheet::{Row, Sheet, TextError, decimal, fold, key};
+use crate::sheet::{Row, Sheet, Spellings, TextError, decimal, fold, key};
 use crate::voice::significant;
 
 /// A covariate with more values is an identifier.
@@ -53,16 +53,16 @@ impl Covariate {
         let failed = |cause: String| TextError { path: sheet.path().into(), line: None, cause };
         let column = sheet.column(name)?.ok_or_else(|| failed(format!("there is no column {name:?}")))?;
         let has_numbers = rows.iter().any(|row| filled(row, column).and_then(decimal).is_some());
-        let mut values = BTreeMap::new();
+        let (mut values, mut spellings) = (BTreeMap::new(), Spellings::default());
         for (row, who) in rows.iter().zip(people) {
             let Some(cell) = (if is_site { Some(row.text(column)?) } else { filled(row, column) }) else { continue };
             let value = match (has_numbers && !is_site && !is_code(name), values.remove(who)) {
                 (true, Some(Value::Number(sum, count))) => Value::Number(sum + row.number(column)?, count + 1.0),
                 (true, _) => Value::Number(row.number(column)?, 1.0),
-                (false, Some(Value::Category(earlier))) if earlier != fold(cell) => {
+                (false, Some(Value::Category(earlier))) if earlier != spellings.first(&fold(cell)) => {
                     return Err(row.error(format!("an earlier row gives {} the {name} {earlier:?}", who.participant)));
                 }
-                (false, _) => Value::Category(fold(cell)),
+                (false, _) => Value::Category(spellings.first(&fold(cell))),
             };
             values.insert(who.clone(), value);
         }

@@ -14,7 +14,7 @@ const ADVICE: &str = "Name a measure with --feature-column, and what describes t
 pub(super) fn read(source: &Source, sheet: &Sheet, [participant, label]: [Column; 2]) -> Result<Cohort, TextError> {
     let failed = |cause: String| TextError { path: sheet.path().into(), line: None, cause };
     let rows = sheet.rows().collect::<Result<Vec<_>, _>>()?;
-    let people = rows.iter().map(|row| Who::of(row, participant, label)).collect::<Result<Vec<_>, _>>()?;
+    let people = Who::all(&rows, participant, label)?;
     super::cohort::labels(people.iter(), source.positive.as_deref()).map_err(failed)?;
     let background = Background::read(source, sheet, &rows, &people)?;
     for name in source.ignored_columns.iter().chain(&source.feature_columns) {

@@ -20,7 +20,7 @@ pub(super) fn read(
 ) -> Result<Cohort, StudyError> {
     let failed = |cause: String| TextError { path: sheet.path().into(), line: None, cause };
     let rows = sheet.rows().collect::<Result<Vec<_>, _>>()?;
-    let people = rows.iter().map(|row| Who::of(row, participant, label)).collect::<Result<Vec<_>, _>>()?;
+    let people = Who::all(&rows, participant, label)?;
     let recordings = recordings(source, sheet, &rows, path)?;
     cohort::labels(people.iter(), source.positive.as_deref()).map_err(failed)?;
     let background = Background::read(source, sheet, &rows, &people)?;

@@ -194,6 +194,10 @@ fn a_table_gives_one_cohort_however_it_was_saved() {
     }
     let accented = CLEAN.replace("j,TD,400", "é,TD,400").replace("j,TD", "e\u{301},TD");
     assert_eq!(read(accented).unwrap().groups[0].participants, 5);
+    for other in ["j1", "j\u{a0} 1", "j\u{200b}1"] {
+        let spaced = CLEAN.replace("j,TD,400", "j 1,TD,400").replace("j,TD", &format!("{other},T D"));
+        assert_eq!(read(spaced).unwrap().groups[0].participants, 5);
+    }
     assert_eq!(read(cohort.to_csv()).unwrap().to_csv(), cohort.to_csv());
 }
 

@@ -1,6 +1,5 @@
 //! Finds and measures the child's vocalizations in recordings, on all cores and in little memory.
 
-mod codes;
 mod picture;
 mod rows;
 mod speakers;
@@ -212,7 +211,7 @@ impl Analysis {
             Some(Speakers { child, types, .. }) if child.is_empty() && !types.is_empty() => {
                 Some(format!("it has none of the chosen types, only {}", types.join(", ")))
             }
-            Some(speakers) if speakers.child.is_empty() => Some("the child's tier is empty".into()),
+            Some(speakers) if speakers.child.is_empty() => Some("its annotations mark nothing as the child's".into()),
             _ => Some(format!("no vocalization rises above the threshold of {threshold_dbfs:.0} dBFS")),
         };
         let unused = speakers.and_then(|speakers| speakers.note);

@@ -4,7 +4,9 @@ use std::collections::HashMap;
 
 use serde::{Deserialize, Serialize};
 
-use super::codes::{is_child, is_other_speaker, is_speaker_label, is_type};
+use crate::annotations::codes::{
+    KEY_CHILD, NOBODY, SPEECH, is_child, is_other_speaker, is_speaker_label, is_type, split_code,
+};
 use crate::annotations::{Annotations, Cover, Interval, Kind, Tier};
 use crate::sheet::{TextError, fold, key};
 
@@ -36,8 +38,17 @@ pub(super) struct Speakers {
 impl Selection {
     pub(super) fn apply(&self, annotations: &Annotations) -> Result<Speakers, TextError> {
         let (annotations, plain) = self.by_speaker(annotations);
+        if let Some(column) = annotations.doubtful_column.as_ref().filter(|_| !self.ignore_other_tiers) {
+            let cause = format!(
+                "does {column:?} say who speaks? Name that column speaker in a header, or add --ignore-other-tiers"
+            );
+            return Err(TextError { path: annotations.path.clone(), line: None, cause });
+        }
         let own = self.child_tiers(&annotations, plain.as_deref())?;
-        let named: Vec<&Tier> = self.adult_tiers.iter().map(|name| annotations.tier(name)).collect::<Result<_, _>>()?;
+        // A list of turns has no tier for an adult who was away. A mistyped name leaves a tier that is asked about.
+        let may_be_absent = matches!(annotations.kind, Kind::Rttm | Kind::Table) && !self.ignore_other_tiers;
+        let named = self.adult_tiers.iter().map(|name| annotations.tier(name));
+        let named: Vec<&Tier> = named.filter(|tier| tier.is_ok() || !may_be_absent).collect::<Result<_, _>>()?;
         if let Some(both) = named.iter().find(|tier| own.contains(tier)) {
             return Err(
                 annotations.error_with_tiers(&format!("{:?} cannot be the child's tier and an adult's", both.name))
@@ -47,14 +58,11 @@ impl Selection {
         for tier in annotations.tiers.iter().filter(|tier| !own.contains(tier)) {
             let is_parent = own.iter().any(|own| own.parent.as_ref() == Some(&tier.name));
             let is_speaker = tier.parent.is_none() && !is_parent && tier.marks_sound();
-            // LENA's segments never overlap. Beside `KCHI`, a voice type classifier's `CHI` is another child.
-            let is_known = is_other_speaker(&tier.name)
-                || annotations.kind == Kind::Lena
-                || annotations.kind == Kind::Rttm && is_child(&tier.name);
-            if named.contains(&tier) || (is_speaker && is_known) {
+            if named.contains(&tier) || (is_speaker && is_someone_else(&annotations, tier)) {
                 others.extend(annotations.intervals(tier)?.iter().map(|interval| interval.seconds.clone()));
-            } else if annotations.kind == Kind::Rttm && tier.name == "SPEECH" {
-                note = Some("SPEECH marks every voice, the child's too, so it is not used".into());
+            } else if is_anyone(&annotations, tier) {
+                note =
+                    is_speaker.then(|| format!("{} may be any voice, the child's too, so it is not used", tier.name));
             } else if is_speaker && !self.ignore_other_tiers {
                 let cause =
                     format!("is {:?} an adult's tier? Add --adult-tier NAME, or --ignore-other-tiers", tier.name);
@@ -75,18 +83,28 @@ impl Selection {
         Ok(Speakers { child, others: others.into_iter().collect(), types, note })
     }
 
+    /// None, if all who are heard are known to be others.
     fn child_tiers<'a>(&self, annotations: &'a Annotations, plain: Option<&str>) -> Result<Vec<&'a Tier>, TextError> {
-        if let Some(name) = &self.tier {
-            return Ok(vec![annotations.tier(name)?]);
-        } else if let Ok(key_child) = annotations.tier("KCHI") {
-            return Ok(vec![key_child]);
+        let is_other = |tier: &Tier| {
+            is_someone_else(annotations, tier) || self.adult_tiers.iter().any(|name| key(name) == key(&tier.name))
+        };
+        let mut speakers = annotations.tiers.iter().filter(|tier| tier.parent.is_none() && tier.marks_sound());
+        let only_others = speakers.all(|tier| is_other(tier) || is_anyone(annotations, tier));
+        match (&self.tier, annotations.tier(self.tier.as_deref().unwrap_or(KEY_CHILD))) {
+            (_, Ok(tier)) => return Ok(vec![tier]),
+            (Some(name), Err(error)) if !(only_others && is_child(name)) => return Err(error),
+            (Some(_), _) => return Ok(Vec::new()),
+            (None, _) => {}
         }
-        let mut found: Vec<&Tier> = annotations.tiers.iter().filter(|tier| is_child(&tier.name)).collect();
-        // The classifier that writes `SPEECH` calls the key child `KCHI`, so here it has not heard that child.
-        let unclear = found.len() > 1 || annotations.kind == Kind::Rttm && annotations.tier("SPEECH").is_ok();
-        let plain = plain.filter(|name| !is_child(name) && !is_other_speaker(name));
-        found.extend(annotations.tiers.iter().filter(|tier| Some(&*tier.name) == plain));
-        match unclear || found.is_empty() {
+        // A detector of speech does not say whose it is.
+        if annotations.kind == Kind::Rttm && annotations.tiers.iter().all(|tier| is_anyone(annotations, tier)) {
+            return Err(annotations.error_with_tiers("it names no speaker; if all is the child's, say so with --tier"));
+        }
+        let candidates = || annotations.tiers.iter().filter(|tier| !is_other(tier) && !is_anyone(annotations, tier));
+        let mut found: Vec<&Tier> = candidates().filter(|tier| is_child(&tier.name)).collect();
+        let unclear = found.len() > 1;
+        found.extend(candidates().filter(|tier| Some(&*tier.name) == plain && !is_child(&tier.name)));
+        match unclear || found.is_empty() && !only_others {
             true => Err(annotations.error_with_tiers("name the child's tier with --tier")),
             false => Ok(found),
         }
@@ -98,6 +116,10 @@ impl Selection {
         let ([only], false) = (&annotations.tiers[..], annotations.kind == Kind::Lena) else {
             return (annotations.clone(), None);
         };
+        // Once the speaker is known, the labels are only what was said.
+        if is_other_speaker(&only.name) || annotations.kind == Kind::Table && is_child(&only.name) {
+            return (annotations.clone(), None);
+        }
         let is_given = |name: &str| self.tier.iter().chain(&self.adult_tiers).any(|given| key(given) == key(name));
         let is_speaker = |name: &str| is_speaker_label(name) || is_given(name);
         // Where a bare label says "child", the others name speakers too.
@@ -117,6 +139,7 @@ impl Selection {
                 {
                     (speaker, kind)
                 }
+                _ if !is_child(label) && split_code(label).is_some() => split_code(label).unwrap_or_default(),
                 _ if is_speaker(label) || names_speakers && !label.is_empty() && !is_type(label) => (label, ""),
                 _ => (&*only.name, label),
             };
@@ -126,6 +149,26 @@ impl Selection {
             });
             tiers[index].intervals.push(Interval { label: kind.trim().into(), ..interval.clone() });
         }
-        (Annotations { path: annotations.path.clone(), kind: annotations.kind, tiers }, Some(only.name.clone()))
+        let (path, doubtful_column) = (annotations.path.clone(), annotations.doubtful_column.clone());
+        (Annotations { path, kind: annotations.kind, tiers, doubtful_column }, Some(only.name.clone()))
     }
+}
+
+/// Whether its name shows that it is not the child's.
+fn is_someone_else(annotations: &Annotations, tier: &Tier) -> bool {
+    // The classifier that writes `KCHI` or `SPEECH` means another child by `CHI`.
+    let has_key_child = || annotations.tiers.iter().any(|tier| [KEY_CHILD, SPEECH].contains(&&*tier.name));
+    match annotations.kind {
+        _ if is_other_speaker(&tier.name) => true,
+        // LENA's segments never overlap, so its silence and noise may count too.
+        Kind::Lena => !is_child(&tier.name),
+        Kind::Rttm | Kind::Table => is_child(&tier.name) && tier.name != KEY_CHILD && has_key_child(),
+        Kind::Praat | Kind::Elan | Kind::Labels => false,
+    }
+}
+
+/// Whether it marks voice without saying whose.
+fn is_anyone(annotations: &Annotations, tier: &Tier) -> bool {
+    matches!(annotations.kind, Kind::Rttm | Kind::Table)
+        && (tier.name.eq_ignore_ascii_case(SPEECH) || tier.name == NOBODY)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use super::source::{Source, name, stem};
 use super::{ImportError, Recording, list};
-use crate::sheet::{Sheet, fold};
+use crate::sheet::{Sheet, fold, identity};
 
 /// Gives every recording its child. One that the table passed over could be of a child in another split.
 pub(super) fn apply(table: &Path, source: &Source, recordings: &mut [Recording]) -> Result<(), ImportError> {
@@ -19,7 +19,7 @@ pub(super) fn apply(table: &Path, source: &Source, recordings: &mut [Recording])
         let row = row?;
         let (child, age) = (row.text(group)?.to_owned(), row.optional(age).unwrap_or_default().to_owned());
         let earlier = entries.insert(spelling(&row.path(path)?), (child.clone(), age));
-        if let Some((other, _)) = earlier.filter(|(other, _)| fold(other) != fold(&child)) {
+        if let Some((other, _)) = earlier.filter(|(other, _)| identity(other) != identity(&child)) {
             return Err(row.error(format!("an earlier row gives this path to {other:?}")).into());
         }
     }

@@ -30,7 +30,7 @@ pub use self::summary::Summary;
 use super::{Clip, Condition, Corpus, CorpusError, Open, Split, Strength};
 use crate::Progress;
 use crate::audio::AudioError;
-use crate::sheet::{self, TextError, fold};
+use crate::sheet::{self, Spellings, TextError, identity};
 
 /// Why no corpus was made.
 #[derive(Debug, thiserror::Error)]
@@ -243,12 +243,13 @@ impl Import {
         let cuts = cut::all(&mut plan, staging.path(), self, progress)?;
         let group = |cut: &cut::Cut| plan.recordings[cut.recording].group();
         let splits = splitter.assign(cuts.iter().map(|cut| (group(cut), &cut.label, cut.samples)))?;
+        let mut spellings = Spellings::default();
         let clip = |cut: &cut::Cut| Clip {
             path: cut.path.clone(),
             class: cut.label.class,
             label: cut.label.name.clone(),
-            split: splits[&fold(group(cut))],
-            group: group(cut).into(),
+            split: splits[&identity(group(cut))],
+            group: spellings.first(group(cut)),
             condition: Condition::Clean,
             strength: cut.label.strength,
             age: plan.recordings[cut.recording].age.clone(),

@@ -8,7 +8,7 @@ use rand::seq::SliceRandom;
 use super::{Import, ImportError, Label, Plan};
 use crate::corpus::{Corpus, CorpusError, Split, Strength};
 use crate::seeded;
-use crate::sheet::fold;
+use crate::sheet::identity;
 
 pub(super) const SPLITS: [Split; 3] = [Split::Train, Split::Dev, Split::Test];
 /// What it costs each split to lack protest, or other sound. All else together costs less than the least of these.
@@ -25,7 +25,7 @@ type Amounts = [u64; WEAK + 1];
 pub(super) struct Splitter {
     shares: [f64; 3],
     seed: u64,
-    /// By the group's name in lower case.
+    /// By the group's [`identity`].
     fixed: HashMap<String, Split>,
     /// Whether the corpora that are taken in bring each split protest, and other sound.
     brought: [[bool; 2]; 3],
@@ -35,7 +35,7 @@ impl Splitter {
     pub fn new(import: &Import, plan: &Plan, others: &[Corpus]) -> Result<Self, ImportError> {
         let train = 100u8.checked_sub(import.dev_percent.saturating_add(import.test_percent));
         let train = train.ok_or_else(|| ImportError::Invalid("--dev and --test add up to more than 100".into()))?;
-        let is_known = |name: &str| plan.recordings.iter().any(|r| fold(r.group()) == fold(name));
+        let is_known = |name: &str| plan.recordings.iter().any(|r| identity(r.group()) == identity(name));
         if let Some((group, _)) = import.pinned.iter().find(|(group, _)| !is_known(group)) {
             return Err(ImportError::Invalid(format!("--split names {group:?}, but no recording is in that group")));
         }
@@ -44,7 +44,7 @@ impl Splitter {
         clips().for_each(|clip| brought[clip.split as usize][usize::from(!clip.is_protest())] = true);
         let pinned = import.pinned.iter().map(|(group, split)| (group, *split));
         for (group, second) in clips().map(|clip| (&clip.group, clip.split)).chain(pinned) {
-            let first = *fixed.entry(fold(group)).or_insert(second);
+            let first = *fixed.entry(identity(group)).or_insert(second);
             if first != second {
                 return Err(CorpusError::GroupInTwoSplits { group: group.clone(), first, second }.into());
             }
@@ -53,7 +53,7 @@ impl Splitter {
         Ok(Self { shares, seed: import.seed, fixed, brought })
     }
 
-    /// Each group's split, by its name in lower case, from each clip's group, label and length.
+    /// Each group's split, by its [`identity`], from each clip's group, label and length.
     pub fn assign<'a>(
         &self,
         clips: impl Iterator<Item = (&'a str, &'a Label, u64)>,
@@ -61,7 +61,7 @@ impl Splitter {
         let mut groups = BTreeMap::<String, Amounts>::new();
         for (group, label, length) in clips {
             let is_weak = (label.class, label.strength) == (Class::Protest, Strength::Weak);
-            groups.entry(fold(group)).or_default()[if is_weak { WEAK } else { label.class as usize }] += length;
+            groups.entry(identity(group)).or_default()[if is_weak { WEAK } else { label.class as usize }] += length;
         }
         let entries: Vec<_> = groups.iter().map(|(name, amounts)| (self.fixed.get(name).copied(), amounts)).collect();
         let searches = (0..if groups.len() < MANY_GROUPS { SEARCHES } else { 1 }).map(|n| self.search(&entries, n));

@@ -270,6 +270,21 @@ fn table_of_groups_must_cover_every_recording() {
     assert_eq!(found, ["a4", "b", "a4"]);
 }
 
+#[test]
+fn names_that_differ_only_in_their_spaces_are_one_child() {
+    let lab = children(6);
+    let names = ["child 1", "Child\u{a0} 1", "child1", "child\u{200b} 1", "child 2", "child 3"];
+    let rows: String =
+        names.iter().zip(0..).map(|(name, n)| format!("cry/c{n},{name}\nspeech/c{n},{name}\n")).collect();
+    let groups = Some(lab.write("groups.csv", format!("path,group\n{rows}")));
+    for seed in 0..8 {
+        let output = lab.0.path().join(seed.to_string());
+        let clips = run(&Import { groups: groups.clone(), seed, output, ..lab.splitting() }).0.clips;
+        let own: Vec<Split> = clips.iter().filter(|clip| clip.group == "child 1").map(|clip| clip.split).collect();
+        assert_eq!(own, [own[0]; 8]);
+    }
+}
+
 fn children(count: usize) -> Lab {
     let names: Vec<String> =
         (0..count).flat_map(|n| [format!("cry/c{n}/1.wav"), format!("speech/c{n}/1.wav")]).collect();
