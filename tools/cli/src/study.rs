@@ -34,9 +34,12 @@ pub struct Args {
     /// A column of numbers that is no feature; may be repeated
     #[arg(long, value_name = "NAME")]
     ignore_column: Vec<String>,
-    /// A column that is a feature, although it looks like a code or describes the participant; may be repeated
+    /// More columns that are features, such as pitch or 'mfcc*'; may be repeated
     #[arg(long, value_name = "NAME", value_delimiter = ',')]
     feature_column: Vec<String>,
+    /// What stands for a missing value, such as -999; or none, if no number does
+    #[arg(long, value_name = "CODE", value_delimiter = ',', allow_hyphen_values = true)]
+    missing: Vec<String>,
     /// Columns such as age,sex,site: reports what they predict alone, and what the voice adds
     #[arg(long, alias = "covariates", value_name = "NAME", value_delimiter = ',')]
     covariate: Vec<String>,
@@ -95,6 +98,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         is_feature_table: args.features,
         ignored_columns: args.ignore_column,
         feature_columns: args.feature_column,
+        missing: args.missing,
         covariates: args.covariate,
         folds_by: args.folds_by,
         child_only: args.child_only,

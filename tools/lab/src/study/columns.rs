@@ -1,52 +1,75 @@
 //! Tells a feature table's measures from its other columns of numbers.
 //!
-//! Participants are often numbered, listed and recruited group by group, so an identifier or a site would give the label away.
+//! Participants are often numbered, listed and recruited group by group, so an identifier, a site or a clinical score
+//! would give the label away. No list names them all, so a table with Heedful's measures gives only those, and in any
+//! other a column that gives the label away must be asked for.
 
 use std::collections::HashMap;
 
 use heedful::voice::Measure;
 
-use super::cohort::Who;
-use crate::sheet::{Column, Row, decimal, key};
+use super::Source;
+use super::cohort::{Cohort, Who};
+use super::figures::auc;
+use crate::sheet::{Column, Row, decimal, has_word, is_among, key};
 
 /// These count rows, or place them in a recording.
-const BOOKKEEPING: [&str; 11] =
-    ["", "id", "index", "row", "file", "path", "type", "vocalization", "start", "end", "time"];
+const BOOKKEEPING: &str = "id index row file path type vocalization start end time";
 /// A name with one of these words is that of a code, whose numbers are no amounts.
 const CODE_WORDS: &str =
     "id ids uid code site centre center clinic batch cohort group subject subj participant sex gender unnamed";
 /// One with one of these describes the participant or the visit, and not the voice.
 const BACKGROUND_WORDS: &str = "age birth dob date year month months visit session diagnosis ados srs scq iq";
-const MISSING: [&str; 7] = ["na", "nan", "n/a", "#n/a", "null", "-", "__undefined__"];
-
-/// A cell, unless it is empty or says that its value is missing.
-pub(super) fn filled<'a>(row: &'a Row, column: Column) -> Option<&'a str> {
-    row.optional(column).filter(|cell| decimal(cell).is_some() || !MISSING.contains(&&*key(cell)))
-}
-
-/// Words are parted by anything but letters, and by a capital after a small letter, as in `SubjectID`.
-fn has_word(name: &str, words: &str) -> bool {
-    let letters: Vec<char> = name.chars().collect();
-    let runs =
-        letters.chunk_by(|a, b| a.is_alphabetic() && b.is_alphabetic() && !(a.is_lowercase() && b.is_uppercase()));
-    runs.map(String::from_iter).any(|run| words.split(' ').any(|word| run.eq_ignore_ascii_case(word)))
-}
+/// Published measures of the voice stay far below this by themselves.
+const SUSPECT_AUC: f64 = 0.9;
 
 pub(super) fn is_code(name: &str) -> bool {
     has_word(name, CODE_WORDS)
 }
 
-/// Whether a column of numbers is taken for a measure of the voice, if the user has not said.
-pub(super) fn is_measure(name: &str, column: Column, rows: &[Row], people: &[Who]) -> bool {
+fn is_measure_name(word: &str) -> bool {
+    word == "voiced_ratio" || Measure::ALL.iter().any(|measure| measure.name() == word)
+}
+
+/// For a column such as `f0_sd`, Heedful's measure, and whether this is its mean. `A1` alone may be a questionnaire's item.
+pub(super) fn own_measure(name: &str) -> Option<(String, bool)> {
+    let name = key(name);
+    let (measure, statistic) = name.rsplit_once('_')?;
+    (is_among("mean sd std range", statistic) && is_measure_name(measure))
+        .then(|| (measure.into(), statistic == "mean"))
+}
+
+/// Whether one of `patterns` is this name, or ends in `*` and begins it.
+pub(super) fn is_named(patterns: &[String], name: &str) -> bool {
+    patterns.iter().map(|pattern| key(pattern)).any(|pattern| match pattern.strip_suffix('*') {
+        Some(beginning) => key(name).starts_with(beginning),
+        None => key(name) == pattern,
+    })
+}
+
+/// In a table without Heedful's measures, whether a column of numbers is taken for one of the voice.
+pub(super) fn may_be_measure(source: &Source, name: &str, column: Column, rows: &[Row], people: &[Who]) -> bool {
     let own = key(name);
-    let is_known = own.split('_').any(|word| Measure::ALL.iter().any(|measure| measure.name() == word))
-        || has_word(name, "mean sd std range median hz db");
+    let is_known = own.split('_').any(is_measure_name) || has_word(name, "mean sd std range median hz db");
     // Under any name, a whole number that is the same in all rows of a participant may be an identifier or a code.
     let mut numbers = HashMap::new();
     let may_be_code = rows.iter().zip(people).all(|(row, who)| {
         let is_own = |value: f64| value.fract() == 0.0 && *numbers.entry(&who.participant).or_insert(value) == value;
-        filled(row, column).and_then(decimal).is_none_or(is_own)
+        source.filled(row, column).and_then(decimal).is_none_or(is_own)
     });
-    let is_other = BOOKKEEPING.contains(&&*own) || has_word(name, BACKGROUND_WORDS);
+    let is_other = own.is_empty() || is_among(BOOKKEEPING, &own) || has_word(name, BACKGROUND_WORDS);
     !is_other && (is_known || !is_code(name) && !may_be_code)
+}
+
+/// The features that all but separate the groups by themselves, by their values or by where they are missing.
+pub(super) fn telltale(cohort: &Cohort) -> impl Iterator<Item = (&str, f64)> {
+    let positives = cohort.positives();
+    cohort.features.iter().enumerate().filter_map(move |(column, name)| {
+        let values = || cohort.values.iter().map(|row| row[column]).zip(positives.iter().copied());
+        let present: (Vec<f64>, Vec<bool>) = values().filter(|(value, _)| value.is_finite()).unzip();
+        let absent: (Vec<f64>, Vec<bool>) = values().map(|(value, label)| (f64::from(value.is_nan()), label)).unzip();
+        let aucs = [present, absent].map(|(scores, labels)| auc(&scores, &labels));
+        let best = aucs.into_iter().map(|auc| auc.max(1.0 - auc)).fold(0.0, f64::max);
+        (best >= SUSPECT_AUC).then_some((name.as_str(), best))
+    })
 }

@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::Source;
 use super::cohort::Who;
-use super::columns::{filled, is_code};
+use super::columns::is_code;
 use crate::sheet::{Row, Sheet, Spellings, TextError, decimal, fold, key};
 use crate::voice::significant;
 
@@ -37,7 +37,7 @@ pub(super) struct Background {
 impl Background {
     pub fn read(source: &Source, sheet: &Sheet, rows: &[Row], people: &[Who]) -> Result<Self, TextError> {
         let is_site = |name: &str| source.folds_by.as_deref().is_some_and(|site| key(site) == key(name));
-        let read = |name: &String| Covariate::read(name, is_site(name), sheet, rows, people);
+        let read = |name: &String| Covariate::read(source, name, is_site(name), sheet, rows, people);
         let covariates = source.covariates.iter().map(read).collect::<Result<_, _>>()?;
         Ok(Self { covariates, sites: source.folds_by.as_ref().map(read).transpose()? })
     }
@@ -49,14 +49,27 @@ impl Background {
 }
 
 impl Covariate {
-    fn read(name: &str, is_site: bool, sheet: &Sheet, rows: &[Row], people: &[Who]) -> Result<Self, TextError> {
+    fn read(
+        source: &Source,
+        name: &str,
+        is_site: bool,
+        sheet: &Sheet,
+        rows: &[Row],
+        people: &[Who],
+    ) -> Result<Self, TextError> {
         let failed = |cause: String| TextError { path: sheet.path().into(), line: None, cause };
         let column = sheet.column(name)?.ok_or_else(|| failed(format!("there is no column {name:?}")))?;
-        let has_numbers = rows.iter().any(|row| filled(row, column).and_then(decimal).is_some());
+        let has_numbers = rows.iter().any(|row| source.filled(row, column).and_then(decimal).is_some());
+        let is_amount = has_numbers && !is_site && !is_code(name);
+        if is_amount {
+            source.refuse_codes(rows, column, name)?;
+        }
         let (mut values, mut spellings) = (BTreeMap::new(), Spellings::default());
         for (row, who) in rows.iter().zip(people) {
-            let Some(cell) = (if is_site { Some(row.text(column)?) } else { filled(row, column) }) else { continue };
-            let value = match (has_numbers && !is_site && !is_code(name), values.remove(who)) {
+            let Some(cell) = (if is_site { Some(row.text(column)?) } else { source.filled(row, column) }) else {
+                continue;
+            };
+            let value = match (is_amount, values.remove(who)) {
                 (true, Some(Value::Number(sum, count))) => Value::Number(sum + row.number(column)?, count + 1.0),
                 (true, _) => Value::Number(row.number(column)?, 1.0),
                 (false, Some(Value::Category(earlier))) if earlier != spellings.first(&fold(cell)) => {

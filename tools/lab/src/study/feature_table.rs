@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::Source;
 use super::cohort::{Cohort, Group, Who};
-use super::columns::{filled, is_measure};
+use super::columns::{is_named, may_be_measure, own_measure, telltale};
 use super::covariates::Background;
 use crate::sheet::{Column, Sheet, TextError, decimal, key};
 
@@ -18,25 +18,36 @@ pub(super) fn read(source: &Source, sheet: &Sheet, [participant, label]: [Column
     super::cohort::labels(people.iter(), source.positive.as_deref()).map_err(failed)?;
     let background = Background::read(source, sheet, &rows, &people)?;
     for name in source.ignored_columns.iter().chain(&source.feature_columns) {
-        sheet.column(name)?.ok_or_else(|| failed(format!("there is no column {name:?}")))?;
+        if !sheet.columns().any(|(_, column)| is_named(std::slice::from_ref(name), column)) {
+            return Err(failed(format!("there is no column {name:?}")));
+        }
     }
 
-    let is_among = |names: &[String], name: &str| names.iter().any(|other| key(other) == key(name));
     let is_background = |name: &str| background.columns().any(|column| column.name == key(name));
-    let has_number = |column| rows.iter().any(|row| filled(row, column).and_then(decimal).is_some());
-    let others =
-        sheet.columns().filter(|(column, name)| ![participant, label].contains(column) && !is_background(name));
-    let (columns, unused): (Vec<_>, Vec<_>) = others.partition(|(column, name)| {
-        !is_among(&source.ignored_columns, name)
-            && has_number(*column)
-            && (is_among(&source.feature_columns, name) || is_measure(name, *column, &rows, &people))
+    let has_number = |column| rows.iter().any(|row| source.filled(row, column).and_then(decimal).is_some());
+    let is_usable = |column, name: &str| !is_named(&source.ignored_columns, name) && has_number(column);
+    let others: Vec<(Column, &str)> = sheet
+        .columns()
+        .filter(|(column, name)| ![participant, label].contains(column) && !is_background(name))
+        .collect();
+    let has_own = others.iter().any(|(column, name)| own_measure(name).is_some() && is_usable(*column, name));
+    // The table of `heedful voice` has two measures with one value for each vocalization.
+    let is_by_vocalization = sheet.column("voiced_ratio")?.is_some();
+    let is_measure = |column, name: &str| match has_own {
+        true => {
+            own_measure(name).is_some() || is_by_vocalization && ["duration", "voiced_ratio"].contains(&&*key(name))
+        }
+        false => may_be_measure(source, name, column, &rows, &people),
+    };
+    let (columns, unused): (Vec<_>, Vec<_>) = others.into_iter().partition(|(column, name)| {
+        is_usable(*column, name) && (is_named(&source.feature_columns, name) || is_measure(*column, name))
     });
     match columns.len() {
         0 => return Err(failed(format!("the table has neither a path column nor columns of measures. {ADVICE}"))),
         count @ MOST_FEATURES.. => {
             return Err(failed(format!("it has {count} features; the limit is {MOST_FEATURES}")));
         }
-        _ => {}
+        _ => columns.iter().try_for_each(|(column, name)| source.refuse_codes(&rows, *column, name))?,
     }
 
     let (mut sums, mut groups) = (BTreeMap::<Who, Vec<(f64, f64)>>::new(), BTreeMap::<String, Group>::new());
@@ -45,17 +56,33 @@ pub(super) fn read(source: &Source, sheet: &Sheet, [participant, label]: [Column
         for ((sum, count), (column, _)) in
             sums.entry(who).or_insert_with(|| vec![(0.0, 0.0); columns.len()]).iter_mut().zip(&columns)
         {
-            if filled(row, *column).is_some() {
+            if source.filled(row, *column).is_some() {
                 (*sum, *count) = (*sum + row.number(*column)?, *count + 1.0);
             }
         }
     }
-    let means =
+    let mut means: BTreeMap<Who, Vec<f64>> =
         sums.into_iter().map(|(who, sums)| (who, sums.iter().map(|(sum, count)| sum / count).collect())).collect();
+
+    let features: Vec<String> = columns.iter().map(|(_, name)| key(name)).collect();
     let unused: Vec<String> = unused.iter().map(|(_, name)| key(name)).filter(|name| !name.is_empty()).collect();
-    let note = (!unused.is_empty())
-        .then(|| format!("These columns are not used as features: {}. {ADVICE}", unused.join(", ")));
-    let features = columns.iter().map(|(_, name)| key(name)).collect();
-    Cohort::new(features, means, groups, background, source.positive.as_deref(), note.into_iter().collect())
-        .map_err(failed)
+    let mut notes = Vec::new();
+    notes.extend((!has_own).then(|| format!("These columns are used as features: {}.", features.join(", "))));
+    if !unused.is_empty() {
+        notes.push(format!("These columns are not used as features: {}. {ADVICE}", unused.join(", ")));
+    }
+    let empty = means.extract_if(.., |_, values| values.iter().all(|value| value.is_nan()));
+    notes.extend(empty.map(|(who, _)| format!("{} ({}) has no values, and is left out.", who.participant, who.label)));
+    let cohort = Cohort::new(features, means, groups, background, source.positive.as_deref(), notes).map_err(failed)?;
+
+    let unasked = telltale(&cohort).filter(|(name, _)| !has_own && !is_named(&source.feature_columns, name));
+    let unasked: Vec<String> = unasked.map(|(name, auc)| format!("{name} (AUC {auc:.2})")).collect();
+    match unasked.is_empty() {
+        true => Ok(cohort),
+        false => Err(failed(format!(
+            "one column alone all but separates the groups, as a clinical score would: {}. Leave it out with \
+             --ignore-column, or name it with --feature-column if it is a measure of the voice",
+            unasked.join(", ")
+        ))),
+    }
 }

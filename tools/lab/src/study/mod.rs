@@ -12,6 +12,7 @@ mod figures;
 mod importance;
 mod machine;
 mod manifest;
+mod missing;
 mod pnn;
 mod render;
 mod report;
@@ -60,8 +61,10 @@ pub struct Source {
     pub is_feature_table: bool,
     /// Columns of a feature table that are no features.
     pub ignored_columns: Vec<String>,
-    /// Columns that are features, although they look like codes or describe the participant.
+    /// Columns that are features, although they would not be taken for any. A name may end in `*`.
     pub feature_columns: Vec<String>,
+    /// What stands for a missing value, such as `-999`; or `none`, if no number does.
+    pub missing: Vec<String>,
     /// Columns such as age, sex and site, which the voice is compared with.
     pub covariates: Vec<String>,
     /// A column, such as the site, each of whose values is one fold.
@@ -81,6 +84,7 @@ impl Default for Source {
             is_feature_table: false,
             ignored_columns: Vec::new(),
             feature_columns: Vec::new(),
+            missing: Vec::new(),
             covariates: Vec::new(),
             folds_by: None,
             child_only: false,

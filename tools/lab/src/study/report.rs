@@ -66,6 +66,8 @@ pub struct Report {
     pub seed: u64,
     /// The number of permutations.
     pub permutations: usize,
+    /// The names of all features.
+    pub features: Vec<String>,
     /// The paper's Tables 1 and 2.
     pub groups: [Group; 2],
     /// Its Table 3.
@@ -121,6 +123,7 @@ impl Study {
             folds_by: cohort.background.sites.as_ref().map(|sites| sites.name.clone()),
             seed: self.seed,
             permutations: self.permutations,
+            features: cohort.features.clone(),
             groups: cohort.groups.clone(),
             results,
             results_without_level,

@@ -35,7 +35,11 @@ fn noise(seed: u64, rows_each: usize, effect: f64) -> Cohort {
             own.iter().for_each(|value| write!(text, ",{:.4}", value + 0.01 * rng.random::<f64>()).unwrap());
         }
     }
-    read(text).unwrap()
+    read_with(&naming(&["x*"]), text).unwrap()
+}
+
+fn naming(features: &[&str]) -> Source {
+    Source { feature_columns: features.iter().map(ToString::to_string).collect(), ..Source::default() }
 }
 
 fn example<T>(participant: usize, positive: bool, values: Vec<T>) -> Example<T> {
@@ -249,16 +253,83 @@ fn with_background(own: f64) -> String {
 
 #[test]
 fn identifiers_and_background_are_no_features_unless_named() {
-    let cohort = read(with_background(0.0)).unwrap();
-    assert_eq!(cohort.features, ["pitch", "own"]);
-    assert!(cohort.notes[0].contains("subject_id, kennung, sitecode, age, sex"), "{:?}", cohort.notes);
-    let named = Source { feature_columns: vec!["kennung".into()], ..Source::default() };
+    let cohort = read_with(&naming(&["pitch"]), with_background(0.0)).unwrap();
+    assert_eq!(cohort.notes[0], "These columns are used as features: pitch, own.");
+    assert!(cohort.notes[1].contains("subject_id, kennung, sitecode, age, sex"), "{:?}", cohort.notes);
+    let named = naming(&["kennung", "pitch"]);
     assert_eq!(read_with(&named, with_background(0.0)).unwrap().features, ["kennung", "pitch", "own"]);
+}
+
+/// 30 participants, of whom the odd ones are cases. `pitch` is noise around 400, and `cell` fills the last column.
+fn with_column(pitch: &str, last: &str, cell: impl Fn(usize, f64) -> String) -> String {
+    let mut rng = seeded(1, "test", 0);
+    let row = |n: usize| {
+        let [a, b] = [0; 2].map(|_| rng.sample::<f64, _>(StandardNormal));
+        format!("p{n},{},{:.2},{}\n", ["td", "asd"][n % 2], 400.0 + 30.0 * a, cell(n, b))
+    };
+    format!("participant,label,{pitch},{last}\n{}", (0..30).map(row).collect::<String>())
+}
+
+#[test]
+fn a_clinical_score_under_any_name_is_no_feature_unless_asked_for() {
+    let higher: fn(usize, f64) -> String = |n, noise| format!("{:.2}", 20.0 + 8.0 * (n % 2) as f64 + 2.0 * noise);
+    let lower = |n, noise| format!("{:.2}", 90.0 - 30.0 * (n % 2) as f64 + 8.0 * noise);
+    let of_cases_only = |n, noise: f64| if n % 2 == 1 { format!("{noise:.2}") } else { String::new() };
+    for cell in [higher, lower, of_cases_only] {
+        for name in ["CARS_total", "Vineland mean", "A1", "xyz"] {
+            let beside_own = with_column("f0_mean", name, cell);
+            let cohort = read(&beside_own).unwrap();
+            assert!(cohort.features == ["f0_mean"] && cohort.notes[0].contains(&key(name)), "{:?}", cohort.notes);
+            assert_eq!(read_with(&naming(&[name]), beside_own).unwrap().features.len(), 2);
+
+            let foreign = with_column("pitch", name, cell);
+            let error = read(&foreign).unwrap_err();
+            assert!(error.contains(&format!("as a clinical score would: {} (AUC", key(name))), "{error}");
+            assert_eq!(read_with(&naming(&[name]), &foreign).unwrap().features.len(), 2);
+            let ignoring = Source { ignored_columns: vec![name.into()], ..Source::default() };
+            assert_eq!(read_with(&ignoring, foreign).unwrap().features, ["pitch"]);
+        }
+    }
+}
+
+#[test]
+fn a_code_for_a_missing_value_is_never_a_number() {
+    let table = |name: &str, (mean, sd): (f64, f64), code: &str| {
+        let cell = |n, noise| if n == 3 || n == 8 { code.into() } else { format!("{:.2}", mean + sd * noise) };
+        with_column("cpp_mean", name, cell)
+    };
+    let source = |name: &str, missing: &[&str]| Source {
+        missing: missing.iter().map(ToString::to_string).collect(),
+        ..if name == "age" { Source { covariates: vec![name.into()], ..Source::default() } } else { naming(&[name]) }
+    };
+    let cases = [
+        ("f0_mean", (400.0, 30.0), &["-999", "-999.0", "-1", "0", "999", "9999", "-12345"][..]),
+        ("pitch", (900.0, 250.0), &["-99", "-1", "99999"]),
+        ("pitch", (400.0, 30.0), &["0"]),
+        ("h1h2_mean", (0.0, 3.0), &["-999", "99", "-888"]),
+        ("f0_sd", (40.0, 9.0), &["-2"]),
+        ("age", (30.0, 4.0), &["99", "-9"]),
+    ];
+    for (name, spread, codes) in cases {
+        let empty = read_with(&source(name, &[]), table(name, spread, "")).unwrap().to_csv();
+        for code in codes {
+            let read = |missing: &[&str]| read_with(&source(name, missing), table(name, spread, code));
+            let error = read(&[]).unwrap_err();
+            assert!(error.contains(&format!("line 5: its {name} ")) && error.contains("on line 5, 10)"), "{error}");
+            assert_eq!(read(&[code]).unwrap().to_csv(), empty);
+            assert_ne!(read(&["none"]).unwrap().to_csv(), empty);
+        }
+    }
+    for (name, spread, value) in
+        [("f0_mean", (900.0, 90.0), "999"), ("shr_mean", (0.5, 0.01), "0"), ("x", (0.0, 1.0), "-1")]
+    {
+        assert!(read_with(&source(name, &[]), table(name, spread, value)).is_ok(), "{name}");
+    }
 }
 
 #[test]
 fn the_voice_adds_only_what_the_covariates_lack() {
-    let source = Source { covariates: ["age", "sex", "sitecode"].map(Into::into).into(), ..Source::default() };
+    let source = Source { covariates: ["age", "sex", "sitecode"].map(Into::into).into(), ..naming(&["pitch", "own"]) };
     let added = |own| {
         let report = Study { seed: 1, permutations: 0 }.run(&read_with(&source, with_background(own)).unwrap(), &());
         assert!(report.results.iter().all(|it| it.figures.auc > 0.75) && report.to_text().contains("adds to age, sex"));
@@ -281,8 +352,9 @@ fn the_voice_adds_only_what_the_covariates_lack() {
 
 #[test]
 fn each_site_can_be_a_fold() {
-    let by =
-        |column: &str| read_with(&Source { folds_by: Some(column.into()), ..Source::default() }, with_background(4.0));
+    let by = |column: &str| {
+        read_with(&Source { folds_by: Some(column.into()), ..naming(&["pitch", "own"]) }, with_background(4.0))
+    };
     let cohort = by("SiteCode").unwrap();
     let (sites, positives) = (cohort.sites().unwrap(), cohort.positives());
     assert!(
