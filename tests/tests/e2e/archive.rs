@@ -71,6 +71,61 @@ fn an_interrupted_run_resumes_and_gives_the_same_tables() {
     assert!(text(&run(&folder, "detect in -o in").stderr).contains("holds other files"));
 }
 
+/// macOS and Windows have no such names.
+#[cfg(target_os = "linux")]
+#[test]
+fn names_that_are_not_utf8_keep_their_own_results() {
+    use std::os::unix::ffi::OsStrExt;
+    let folder = Folder::new();
+    let path = |below: &[u8]| std::path::Path::new(&folder.path("")).join(std::ffi::OsStr::from_bytes(below));
+    fs::create_dir(path(b"in")).unwrap();
+    write_wav(path(b"in/z\xe8.wav"), &scene(3.0), 16_000);
+    write_wav(path(b"in/z\xe9.wav"), &synth::background(5.0, 1), 16_000);
+    for left in ["", "0 of 2 recordings left"] {
+        assert!(text(&run(&folder, "detect in -o out --format audacity").stderr).starts_with(left));
+        let files = fs::read_to_string(folder.path("out/files.csv")).unwrap();
+        assert!(
+            files.contains("\nin/z\\xE8.wav,15.0,15.0,1,") && files.contains("\nin/z\\xE9.wav,5.0,5.0,0,"),
+            "{files}"
+        );
+    }
+    let labels = [b"out/annotations/z\xe8.wav.txt", b"out/annotations/z\xe9.wav.txt"];
+    assert_eq!(labels.map(|name| fs::read_to_string(path(name)).unwrap().lines().count()), [1, 0]);
+}
+
+#[cfg(unix)]
+#[test]
+fn an_ffmpeg_that_hangs_at_any_point_costs_only_its_own_recording() {
+    use std::os::unix::fs::PermissionsExt;
+    let probed = r#"echo '{"streams": [{"codec_type": "audio"}]}'"#;
+    // Sun's header for floats at 16 kHz, and a second of them.
+    let begun = r"printf '.snd\0\0\0\30\377\377\377\377\0\0\0\6\0\0\76\200\0\0\0\1'; head -c 64000 /dev/zero;";
+    let hang = "exec sleep 600";
+    let cases = [
+        (hang, String::new()),
+        (probed, hang.into()),
+        (probed, format!("{begun} {hang}")),
+        (probed, format!("{hang} >&-")),
+    ];
+    for (ffprobe, ffmpeg) in cases {
+        let folder = archive();
+        folder.file("in/broken.wav", "some other format");
+        for (name, script) in [("ffprobe", ffprobe), ("ffmpeg", &ffmpeg)] {
+            let program = folder.file(name, format!("#!/bin/sh\n{script}\n"));
+            fs::set_permissions(program, fs::Permissions::from_mode(0o700)).unwrap();
+        }
+        let output = heedful()
+            .current_dir(folder.path(""))
+            .env("PATH", format!("{}:/usr/bin:/bin", folder.path("")))
+            .env("HEEDFUL_FFMPEG_TIMEOUT", "1")
+            .args(["detect", "in", "-o", "out", "--jobs", "1"])
+            .output()
+            .unwrap();
+        assert!(text(&output.stderr).contains("broken.wav: FFmpeg gave nothing for 1 s"), "{output:?}");
+        assert!(!output.status.success() && text(&output.stdout).starts_with("Wrote 2 episodes of 4 recordings"));
+    }
+}
+
 fn evaluate(folder: &Folder, words: &str) -> Value {
     let output = run(folder, &format!("evaluate --format json {words}"));
     serde_json::from_slice(&output.stdout).unwrap_or_else(|_| panic!("{}", text(&output.stderr)))

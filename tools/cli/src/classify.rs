@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use heedful::journal::inert;
 use heedful::voice::Participant;
+use heedful_lab::sheet::path_text;
 use heedful_lab::study::{NOTICE, Placement, Saved};
 use heedful_lab::voice::{Analysis, Finding, Recording, Selection};
 
@@ -64,7 +65,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         match placed.and_then(|placed| placed.with_context(too_little)) {
             Ok((count, Placement { score, distance })) => {
                 let group = score.map_or(UNLIKE.into(), |score| inert(saved.labels[usize::from(score > 0.0)].clone()));
-                let (name, score) = (inert(path.display().to_string()), score.map(|score| format!("{score:.4}")));
+                let (name, score) = (inert(path_text(path)), score.map(|score| format!("{score:.4}")));
                 let distance = format!("{distance:.2}");
                 table.write_record([
                     name,

@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::audio::{AudioError, Found};
 use crate::detect::{DetectError, EpisodeRow, FileRow, Labels, Row, Search};
 use crate::output::{Content, Output, OutputError};
+use crate::sheet::path_text;
 use crate::{Meter, Progress};
 
 const PROGRESS: &str = "progress.jsonl";
@@ -90,10 +91,7 @@ impl Archive {
             }
             match recording {
                 Err(error) => archive.add(&Scanned::failed(search, &path, &error.into()))?,
-                Ok(_)
-                    if done
-                        .get(&*path.to_string_lossy())
-                        .is_some_and(|then| then.is_some() && *then == version(&path)) => {}
+                Ok(_) if done.get(&path_text(&path)).is_some_and(|then| then.is_some() && *then == version(&path)) => {}
                 Ok(path) => archive.pending.push(path),
             }
             archive.recordings.push(path);
@@ -157,7 +155,7 @@ impl Archive {
 
     /// The results of these of its recordings, as far as there are any.
     pub fn results<'a>(&'a self, recordings: &'a [PathBuf]) -> impl Iterator<Item = io::Result<Scanned>> + 'a {
-        recordings.iter().filter_map(|path| self.lines.get(&*path.to_string_lossy())).map(|start| {
+        recordings.iter().filter_map(|path| self.lines.get(&path_text(path))).map(|start| {
             let (mut reader, mut line) = (BufReader::new(&self.log), String::new());
             reader.seek(SeekFrom::Start(*start))?;
             reader.read_line(&mut line)?;
@@ -190,9 +188,13 @@ impl Archive {
         let holds_all = |folder: &&Path| self.recordings.iter().all(|path| path.starts_with(folder));
         let top = self.recordings.first().and_then(|first| first.ancestors().skip(1).find(holds_all));
         let mut kept = 0;
-        for scanned in self.results(&self.recordings) {
-            let Scanned { file, episodes, .. } = scanned.map_err(failure(&self.folder))?;
-            let (Some(seconds), recording) = (file.duration_s, Path::new(&file.file)) else { continue };
+        for recording in &self.recordings {
+            let scanned = self.results(std::slice::from_ref(recording)).next().transpose();
+            let Some(Scanned { file: FileRow { duration_s: Some(seconds), .. }, episodes, .. }) =
+                scanned.map_err(failure(&self.folder))?
+            else {
+                continue;
+            };
             let below = top.and_then(|top| recording.strip_prefix(top).ok()).unwrap_or(recording).components();
             let below: PathBuf = below.filter(|part| matches!(part, Component::Normal(_))).collect();
             let path = self.folder.join("annotations").join(below).with_added_extension(ending);

@@ -9,6 +9,7 @@ use heedful::voice::{FRAME_SECONDS, Vocalization};
 use heedful_lab::annotations::{Interval, to_textgrid};
 use heedful_lab::clock::parse_clock;
 use heedful_lab::output::{Content, Output};
+use heedful_lab::sheet::path_text;
 use heedful_lab::voice::{PICTURE_SECONDS, Recording, picture};
 
 /// A picture starts this long before the first vocalization.
@@ -100,7 +101,7 @@ fn targets(
     force: bool,
 ) -> anyhow::Result<Vec<Output>> {
     let is_file = target.extension().is_some_and(|own| own.eq_ignore_ascii_case(extension));
-    let name = |path: &Path| format!("{}-voice.{extension}", path.file_stem().unwrap_or_default().display());
+    let name = |path: &Path| format!("{}-voice.{extension}", path_text(path.file_stem().unwrap_or_default()));
     let paths: Vec<PathBuf> =
         recordings.iter().map(|r| if is_file { target.into() } else { target.join(name(&r.path)) }).collect();
     let mut taken = HashSet::new();

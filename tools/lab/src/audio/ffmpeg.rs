@@ -4,11 +4,12 @@ use std::ffi::OsString;
 use std::fs::File;
 use std::io::{self, BufRead, BufReader, Read};
 use std::path::Path;
-use std::process::{Child, ChildStdout, Command, Stdio};
+use std::process::{Command, Stdio};
 
 use serde::Deserialize;
 use tempfile::NamedTempFile;
 
+use super::watched::{Watched, patience_seconds};
 use super::{Cause, Reading};
 
 /// Containers that hold their own sound. Playlists are left out, since they make FFmpeg open other files.
@@ -57,8 +58,7 @@ struct Track {
 }
 
 pub(super) struct Ffmpeg {
-    child: Child,
-    samples: ChildStdout,
+    child: Watched,
     log: NamedTempFile,
     track: Track,
 }
@@ -85,16 +85,19 @@ impl Track {
             "stream=index,codec_type,start_time,duration:stream_disposition:format=format_name,start_time,duration";
         let mut command = program("ffprobe");
         command.args(["-v", "warning", "-of", "json", "-show_entries", entries]).arg(address(path));
-        let output = command.output().map_err(not_started)?;
-        let log = String::from_utf8_lossy(&output.stderr);
-        match output.status.code() {
+        let (log, mut json) = (NamedTempFile::new()?, Vec::new());
+        let mut probe = Watched::spawn(command.stderr(log.reopen()?), patience_seconds()?).map_err(not_started)?;
+        probe.read_to_end(&mut json)?;
+        let (status, log) = (probe.wait()?, std::fs::read(log.path())?);
+        let log = String::from_utf8_lossy(&log);
+        match status.code() {
             Some(0) => {}
             None => return Err(Cause::Interrupted),
             _ if log.contains("moov atom not found") => return Err(Cause::Unfinished),
             _ if log.contains("not on whitelist") => return Err(Cause::NotAudio("its format holds no sound".into())),
             _ => return Err(Cause::NotAudio(log.trim_end().rsplit(": ").next().unwrap_or_default().to_lowercase())),
         }
-        let Probe { streams, format } = serde_json::from_slice(&output.stdout).map_err(io::Error::other)?;
+        let Probe { streams, format } = serde_json::from_slice(&json).map_err(io::Error::other)?;
         let audio = streams.iter().filter(|stream| stream.codec_type == "audio");
         let stream = audio.min_by_key(|stream| stream.disposition.default == 0).ok_or(Cause::NoAudioTrack)?;
         let seconds = |text: &str| text.parse::<f64>().ok();
@@ -137,9 +140,11 @@ impl Ffmpeg {
             "0",
             "-",
         ]);
-        let mut child = command.stdout(Stdio::piped()).stderr(log.reopen()?).spawn().map_err(not_started)?;
-        let (samples, seconds) = (child.stdout.take().expect("it was piped"), track.end_seconds);
-        Ok((Self { child, samples, log, track }, seconds.filter(|_| !understated)))
+        // Whoever writes into a pipe may pause for any time.
+        let patience = if track.index.is_some() { patience_seconds()? } else { u64::MAX };
+        let child = Watched::spawn(command.stderr(log.reopen()?), patience).map_err(not_started)?;
+        let seconds = track.end_seconds.filter(|_| !understated);
+        Ok((Self { child, log, track }, seconds))
     }
 
     pub fn read(&mut self, reading: &mut Reading) -> Result<(), Cause> {
@@ -181,7 +186,7 @@ impl Ffmpeg {
     /// Whether there were so many bytes.
     fn next(&mut self, count: usize, bytes: &mut Vec<u8>) -> io::Result<bool> {
         bytes.clear();
-        Ok(self.samples.by_ref().take(count as u64).read_to_end(bytes)? == count)
+        Ok(self.child.by_ref().take(count as u64).read_to_end(bytes)? == count)
     }
 
     fn log_lines(&self) -> io::Result<impl Iterator<Item = String>> {
@@ -204,11 +209,5 @@ impl Ffmpeg {
             let (_, error) = line.split_once("[error] ").or_else(|| line.split_once("[fatal] "))?;
             (counts || line.starts_with(&container)).then(|| error.trim().to_owned())
         }))
-    }
-}
-
-impl Drop for Ffmpeg {
-    fn drop(&mut self) {
-        let _ = (self.child.kill(), self.child.wait());
     }
 }

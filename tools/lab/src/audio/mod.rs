@@ -6,6 +6,7 @@ mod ffmpeg;
 mod find;
 mod mix;
 mod piped;
+mod watched;
 mod wave;
 mod xiph;
 

@@ -9,6 +9,7 @@ use heedful::{Episode, Model, ProtestKind};
 use serde::{Deserialize, Serialize};
 
 use super::{DetectError, Summary};
+use crate::sheet::path_text;
 
 /// A row of a CSV table.
 pub trait Row: Serialize + Sized {
@@ -47,7 +48,7 @@ impl EpisodeRow {
     /// For an episode of the recording at `path`.
     pub fn new(path: &Path, episode: &Episode) -> Self {
         Self {
-            file: path.to_string_lossy().into_owned(),
+            file: path_text(path),
             start: seconds(episode.start),
             end: seconds(episode.end),
             announced: seconds(episode.announced),
@@ -118,7 +119,7 @@ impl FileRow {
         let silent: Duration = summary.silences.iter().map(|span| span.end.saturating_sub(span.start)).sum();
         let episodes = summary.rows();
         Self {
-            file: summary.path.to_string_lossy().into_owned(),
+            file: path_text(&summary.path),
             duration_s: Some(seconds(summary.length)),
             heard_s: Some(seconds(summary.length.saturating_sub(silent))),
             episodes: Some(episodes.len()),
@@ -132,7 +133,7 @@ impl FileRow {
     /// For one that could not be.
     pub fn failed(path: &Path, error: &DetectError, model: &Model) -> Self {
         let problem = if let DetectError::Audio(error) = error { error.cause.to_string() } else { error.to_string() };
-        let (file, model_hash) = (path.to_string_lossy().into_owned(), model.hash().into());
+        let (file, model_hash) = (path_text(path), model.hash().into());
         Self { file, model_hash, problem: Some(problem), ..Self::default() }
     }
 

@@ -7,6 +7,8 @@ use heedful::journal::inert;
 use heedful::voice::{FRAME_SECONDS, Frame, Measure, Statistic, Vocalization};
 use serde::{Serialize, Serializer};
 
+use crate::sheet::path_text;
+
 /// A number to six significant digits, without an exponent; empty if it is missing.
 pub fn significant(value: Option<f64>) -> String {
     // Three decimals could be read as thousands.
@@ -147,5 +149,5 @@ impl<S: Sink> Rows<S> {
 }
 
 fn name(path: &Path) -> Cell {
-    Cell::Text(path.display().to_string())
+    Cell::Text(path_text(path))
 }

@@ -60,7 +60,7 @@ pub(super) fn take_in(other: &Corpus, number: usize, folder: &Path) -> Result<Ve
 
 /// Writes `manifest.csv`, `sources.csv`, and `left-out.csv` if anything was.
 pub(super) fn tables(folder: &Path, clips: &[Clip], cuts: &[Cut], plan: &Plan) -> Result<(), ImportError> {
-    let text = |path: &Path| inert(path.display().to_string());
+    let text = |path: &Path| inert(crate::sheet::path_text(path));
     let clips = clips.iter().cloned();
     let clips =
         clips.map(|clip| Clip { label: inert(clip.label), group: inert(clip.group), age: inert(clip.age), ..clip });
