@@ -34,7 +34,7 @@ def make_inputs(corpus: Path, folder: Path, minutes: int, voice_minutes: int, da
     (folder / "cohort.csv").write_text(f"path,participant,label\n{cohort}")
     study = ["study", "cohort.csv", "--child-only", "--positive", "a", "--permutations", "0", "--save", "saved.json"]
     subprocess.run([HEEDFUL, *study, "--write-features", "real.csv"], cwd=folder, capture_output=True, check=True)
-    names = (folder / "real.csv").read_text("utf-8-sig").splitlines()[0].split(",")[2:]
+    names = (folder / "real.csv").read_text("utf-8-sig").splitlines()[0].split(",")[2:-1]
     values = np.random.default_rng(2).normal(size=(children, len(names))) + 0.2 * (np.arange(children) % 2)[:, None]
     rows = [f"c{index},{'ab'[index % 2]},{','.join(map(str, row))}" for index, row in enumerate(values)]
     (folder / "study.csv").write_text("\n".join([",".join(["participant", "label", *names]), *rows]))

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use heedful_lab::archive::{self, ArchiveError};
 use heedful_lab::audio::Found;
+use heedful_lab::detect::Row;
 use pyo3::prelude::*;
 
 use crate::errors::{invalid, require};
@@ -54,7 +55,10 @@ impl Archive {
     /// Writes the CSV tables, and gives the row of each recording.
     fn write_tables(&mut self, py: Python<'_>) -> PyResult<String> {
         let archive = self.archive()?;
-        py.detach(|| serde_json::to_string(&archive.write_tables().map_err(raised)?).map_err(invalid))
+        py.detach(|| {
+            let files = archive.write_tables().map_err(raised)?.into_iter().map(|file| file.stamped(archive.stamp()));
+            serde_json::to_string(&files.collect::<Vec<_>>()).map_err(invalid)
+        })
     }
 
     /// The episodes of so many recordings from `start` on.
@@ -62,7 +66,7 @@ impl Archive {
         let (archive, mut episodes) = (self.archive()?, Vec::new());
         let recordings = archive.recordings().get(start..).unwrap_or_default();
         for scanned in archive.results(&recordings[..count.min(recordings.len())]) {
-            episodes.extend(scanned?.episodes);
+            episodes.extend(scanned?.episodes.into_iter().map(|episode| episode.stamped(archive.stamp())));
         }
         serde_json::to_string(&episodes).map_err(invalid)
     }

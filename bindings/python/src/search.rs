@@ -12,7 +12,7 @@ use pyo3::prelude::*;
 
 use crate::errors::{invalid, named, of_search, require};
 use crate::interrupt::interruptible;
-use crate::samples::Array;
+use crate::samples::{Array, Width, whole};
 
 /// The rows as JSON, the scores, and for each second its start and end, its classes and its embedding.
 type Found<'py> = (String, Bound<'py, PyArray1<f32>>, Matrix<'py, f64>, Matrix<'py, f32>, Matrix<'py, f32>);
@@ -43,8 +43,8 @@ impl Search {
         self.0.profile.as_ref()?.problem().map(|problem| problem.to_string())
     }
 
-    fn fingerprint(&self) -> String {
-        self.0.fingerprint()
+    fn provenance(&self) -> String {
+        self.0.provenance().to_string()
     }
 
     fn file<'py>(&self, py: Python<'py>, path: PathBuf) -> PyResult<Found<'py>> {
@@ -52,10 +52,11 @@ impl Search {
         self.found(py, interruptible(py, |cancel| search.recording(&path, cancel, &|_| ()).map_err(of_search))?)
     }
 
-    fn array<'py>(&self, array: &Bound<'py, PyAny>, rate: u32) -> PyResult<Found<'py>> {
+    fn array<'py>(&self, array: &Bound<'py, PyAny>, rate: f64) -> PyResult<Found<'py>> {
+        let rate = whole(rate)?;
         self.0.detector(rate).map_err(of_search)?;
         let (borrowed, search) = (Array::borrow(array)?, self.with_tracks());
-        let samples = borrowed.samples()?;
+        let samples = borrowed.samples(&Width::default())?;
         let summary = interruptible(array.py(), |cancel| {
             let mut scanner = Scanner::new(&search, PathBuf::new()).map_err(of_search)?;
             samples.stream(&mut Mixer::new(search.channel), rate, |mono| match cancel.is_cancelled() {

@@ -10,7 +10,7 @@ use heedful_lab::detect::EpisodeRow;
 use pyo3::prelude::*;
 
 use crate::errors::{invalid, of_search};
-use crate::samples::Array;
+use crate::samples::{Array, Width, whole};
 use crate::search::Search;
 
 /// How many stretches pass between two looks for Ctrl-C.
@@ -19,6 +19,7 @@ const CHECK_EVERY: usize = 1024;
 #[pyclass(frozen, module = "heedful._native")]
 pub struct Stream {
     rate: u32,
+    width: Width,
     state: Mutex<State>,
 }
 
@@ -32,14 +33,15 @@ struct State {
 #[pymethods]
 impl Stream {
     #[new]
-    fn new(search: &Search, rate: u32) -> PyResult<Self> {
+    fn new(search: &Search, rate: f64) -> PyResult<Self> {
+        let rate = whole(rate)?;
         let (detector, mixer) = (search.0.detector(rate).map_err(of_search)?, Mixer::new(search.0.channel));
-        Ok(Self { rate, state: Mutex::new(State { detector, mixer, ended: Vec::new() }) })
+        Ok(Self { rate, width: Width::default(), state: Mutex::new(State { detector, mixer, ended: Vec::new() }) })
     }
 
     fn push(&self, array: &Bound<'_, PyAny>) -> PyResult<String> {
         let borrowed = Array::borrow(array)?;
-        let samples = borrowed.samples()?;
+        let samples = borrowed.samples(&self.width)?;
         self.with(array.py(), |State { detector, mixer, ended }| {
             let (mut events, mut stretches) = (Vec::new(), 0);
             samples.stream(mixer, self.rate, |mono| {

@@ -8,6 +8,7 @@ import tracemalloc
 
 import heedful
 import numpy as np
+import pandas
 import pytest
 from conftest import RATE, command, room, rows, scene
 
@@ -15,7 +16,8 @@ from conftest import RATE, command, room, rows, scene
 def test_a_file_gives_the_commands_episodes(recording):
     found = heedful.detect(recording)
     printed = [json.loads(line) for line in command("detect", recording, "--format", "jsonl").splitlines()]
-    assert [{"file": str(recording), **dataclasses.asdict(episode)} for episode in found.episodes] == printed
+    others = {"file": str(recording), "clock_time": None, "provenance": found.provenance}
+    assert [dataclasses.asdict(episode) | others for episode in found.episodes] == printed
     (episode,), (incident,) = found.episodes, found.incidents
     assert (episode.start, episode.end) == pytest.approx((4, 10), abs=0.6)
     assert (incident.start, incident.end, incident.episodes) == (episode.start, episode.end, 1)
@@ -50,6 +52,32 @@ def test_an_array_in_any_usual_form_gives_the_files_episodes(recording, form):
     assert heedful.detect(form(scene()), RATE).episodes == heedful.detect(recording).episodes
 
 
+@pytest.mark.parametrize("kind", [np.int32, np.int64])
+def test_a_wide_array_is_heard_at_the_scale_of_its_values_or_refused(kind):
+    expected, wide = heedful.detect(scene(), RATE).episodes, scene().astype(kind)
+    with pytest.warns(UserWarning, match="taken for 16-bit"):
+        assert heedful.detect(wide, RATE).episodes == expected
+    detector, pieces = heedful.Detector(RATE), [wide[:0], *np.array_split(wide, 50)]
+    with pytest.warns(UserWarning, match="taken for 16-bit"):
+        assert [episode for piece in pieces for episode in detector.push(piece)] + detector.finish() == expected
+    for refused in (lambda: detector.push(wide << 16), lambda: heedful.detect(wide * 255, RATE)):
+        with pytest.raises(ValueError, match="full scale"):
+            refused()
+
+
+def test_8_bit_samples_are_heard():
+    signed = (scene() >> 8).astype(np.int8)
+    expected = heedful.detect(signed / 128, RATE).episodes
+    assert len(expected) == 1 and heedful.detect(signed, RATE).episodes == expected
+    assert heedful.detect((signed.astype(int) + 128).astype(np.uint8), RATE).episodes == expected
+
+
+@pytest.mark.parametrize("rate", [16000.0, np.float32(16000), np.int64(16000)])
+def test_a_rate_is_any_whole_number(rate):
+    expected, detector = heedful.detect(scene(), RATE).episodes, heedful.Detector(rate)
+    assert heedful.detect(scene(), rate).episodes == expected == detector.push(scene()) + detector.finish()
+
+
 def test_a_video_format_goes_through_ffmpeg(recording):
     subprocess.run(["ffmpeg", "-v", "error", "-i", recording, recording.with_suffix(".m4a")], check=True)
     (episode,) = heedful.detect(recording.with_suffix(".m4a")).episodes
@@ -66,10 +94,12 @@ def test_a_stream_gives_the_same_episodes_however_it_is_cut(size):
     assert was_open and detector.position == 15
 
 
-def test_tables_keep_their_columns_in_pandas_also_when_empty():
-    some, none = (heedful.detect(samples, RATE).episodes.to_pandas() for samples in (scene(), room(1)))
-    assert (len(some), len(none)) == (1, 0) and list(none.columns) == list(some.columns)
-    assert some.end[0] > some.start[0]
+@pytest.mark.parametrize("name", ["episodes", "incidents"])
+def test_tables_keep_their_columns_and_types_in_pandas_also_when_empty(name):
+    some, none = (getattr(heedful.detect(samples, RATE), name).to_pandas() for samples in (scene(), room(1)))
+    both = pandas.concat([none, some])
+    assert (len(some), len(none)) == (1, 0) and dict(none.dtypes) == dict(some.dtypes) == dict(both.dtypes)
+    assert both.end.dtype == float and some.end[0] > some.start[0] and "command=detect" in some.provenance[0]
 
 
 def test_bad_input_raises_ordinary_exceptions(tmp_path, recording):
@@ -79,6 +109,7 @@ def test_bad_input_raises_ordinary_exceptions(tmp_path, recording):
         (ValueError, "empty", lambda: heedful.detect(tmp_path / "empty.wav")),
         (TypeError, "sample rate", lambda: heedful.detect(scene())),
         (ValueError, "8000", lambda: heedful.detect(scene(), 100)),
+        (ValueError, "whole number", lambda: heedful.detect(scene(), 16000.5)),
         (ValueError, "full scale", lambda: heedful.detect(scene().astype(float), RATE)),
         (ValueError, "shape", lambda: heedful.detect(np.zeros((100, 100)), RATE)),
         (TypeError, "float32", lambda: heedful.detect(np.zeros(9, complex), RATE)),

@@ -101,6 +101,18 @@ def test_a_killed_workers_recording_goes_to_another(cluster, archive, tmp_path):
     assert len(table(tmp_path / "out", "episodes")) == 5
 
 
+def test_names_that_are_not_utf8_and_start_times_reach_parquet(cluster, archive, tmp_path):
+    for seed, name in enumerate([b"z\xe8.wav", b"z\xe9.wav"]):
+        write(archive / os.fsdecode(name), scene(seed))
+    heedful.scan(archive, tmp_path / "out")
+    assert [Path(row["file"]).name for row in table(tmp_path / "out", "files")][-2:] == ["z\\xE8.wav", "z\\xE9.wav"]
+    (manifest := archive / "list.csv").write_text("path,started_at\n0.wav,2026-03-14 13:05\n")
+    heedful.scan(manifest, tmp_path / "out")
+    (episode,) = table(tmp_path / "out", "episodes")
+    assert episode["clock_time"] == f"2026-03-14 13:05:{episode['start']:06.3f}"
+    assert episode["provenance"] in heedful.methods(tmp_path / "out")
+
+
 def test_a_second_run_searches_only_what_is_left(cluster, archive, tmp_path):
     heedful.scan(archive, output := tmp_path / "out")
     settings, *done = (output / "progress.jsonl").read_text().splitlines(keepends=True)

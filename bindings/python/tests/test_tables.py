@@ -1,6 +1,6 @@
 import heedful
 import pytest
-from conftest import command, rows
+from conftest import command, room, rows, write
 
 
 def test_voice_gives_the_commands_table(recording):
@@ -17,6 +17,37 @@ def test_voice_keeps_to_the_childs_intervals(recording):
     assert [round(row["start"]) for row in heedful.voice(recording, annotations=labels)] == [4, 5]
 
 
+@pytest.mark.parametrize("frames", [False, True])
+def test_a_calm_recordings_table_has_the_same_types(recording, tmp_path, frames):
+    with pytest.warns(UserWarning, match="no vocalization"):
+        calm = heedful.voice(write(tmp_path / "calm.wav", (room(2) * 32767).astype("<i2")), frames=frames).to_pandas()
+    assert dict(calm.dtypes) == dict(heedful.voice(recording, frames=frames).to_pandas().dtypes)
+    assert list(calm.select_dtypes(exclude="number")) == ["file", "type", "clock_time", "provenance"]
+
+
+def test_features_gives_the_commands_row_for_each_child(recording, tmp_path):
+    write(tmp_path / "calm.wav", (room(2) * 32767).astype("<i2"))
+    (children := tmp_path / "list.csv").write_text(f"path,participant\n{recording.name},a\ncalm.wav,b\n", "utf-8")
+    with pytest.warns(UserWarning, match="no vocalization"):
+        table = heedful.features(children, child_only=True)
+    (first, second), (printed, _) = table, rows(command("features", children, "--child-only"))
+    assert table.columns == tuple(printed) and first["f0_mean"] == pytest.approx(float(printed["f0_mean"]))
+    assert (second["participant"], second["vocalizations"], second["f0_mean"]) == ("b", 0, None)
+    assert heedful.features([recording], child_only=True)[0]["f0_mean"] == first["f0_mean"]
+    with pytest.raises(ValueError, match="child-only"):
+        heedful.features(children)
+
+
+def test_methods_are_the_commands(recording, tmp_path):
+    for result, words in [
+        (heedful.detect(recording), ["detect", "--format", "csv"]),
+        (heedful.voice(recording), ["voice"]),
+    ]:
+        (saved := tmp_path / "saved.csv").write_text(command(*words, recording), "utf-8")
+        assert heedful.methods(result) == heedful.methods(saved) == command("methods", saved).strip()
+        assert f"Heedful {heedful.__version__}" in heedful.methods(result)
+
+
 def test_a_journal_is_read_whole_or_by_days(recording, tmp_path):
     path = tmp_path / "journal.db"
     command("detect", recording, "--journal", path, "--started-at", "2025-03-14 13:05")
@@ -25,5 +56,10 @@ def test_a_journal_is_read_whole_or_by_days(recording, tmp_path):
     assert journal.incidents.to_pandas().start[0].startswith("2025-03-14T13:05:0")
     assert set(journal.episodes.columns) <= set(journal.episodes[0])
     assert heedful.read_journal(path, first_day="2025-03-15").incidents == []
+    empty = heedful.read_journal(path, first_day="2025-03-15")
+    for name in ("incidents", "episodes", "spans"):
+        some, none = (getattr(tables, name) for tables in (journal, empty))
+        numbers = {column for column in some.columns if isinstance(some[0][column], int | float)}
+        assert numbers <= set(none.to_pandas().select_dtypes(["number", "boolean"]))
     with pytest.raises(FileNotFoundError):
         heedful.read_journal(tmp_path / "none.db")

@@ -35,8 +35,9 @@ fn every_recording_has_a_summary_row_with_any_number_of_jobs() {
     let rows: Vec<Vec<&str>> = text(&output.stdout).lines().skip(1).map(|line| line.split(',').collect()).collect();
     let hash = heedful::Model::embedded().hash().to_owned();
     assert_eq!((rows.len(), &rows[0][..5]), (4, &["in/a.wav", "15.0", "15.0", "1", "1"][..]));
-    assert_eq!(rows[1], ["in/broken.wav", "", "", "", "", "", &hash, "the file is empty"]);
-    assert_eq!(rows[2], ["in/calm.wav", "15.0", "5.0", "0", "0", "0.0", &hash, ""]);
+    let made = format!("heedful={} command=detect model={hash} sensitivity=medium", env!("CARGO_PKG_VERSION"));
+    assert_eq!(rows[1], ["in/broken.wav", "", "", "", "", "", &hash, "the file is empty", "", &made]);
+    assert_eq!(rows[2], ["in/calm.wav", "15.0", "5.0", "0", "0", "0.0", &hash, "", "", &made]);
     assert!(!output.status.success() && run(&folder, "detect in --format summary -j 3").stdout == output.stdout);
 
     let manifests = [

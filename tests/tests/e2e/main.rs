@@ -13,6 +13,7 @@ mod model;
 mod monitor;
 mod notify;
 mod profile;
+mod provenance;
 mod session;
 mod train;
 mod voice;

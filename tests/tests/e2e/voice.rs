@@ -1,4 +1,7 @@
-//! `heedful voice`, `heedful study` and `heedful classify`.
+//! `heedful voice`, `heedful features`, `heedful study` and `heedful classify`.
+
+#[cfg(target_os = "linux")]
+mod day_long;
 
 use std::collections::HashMap;
 use std::f32::consts::TAU;
@@ -10,15 +13,15 @@ use serde_json::Value;
 
 use crate::listen::harness::Folder;
 
-fn run(args: &[&str]) -> Output {
+pub fn run(args: &[&str]) -> Output {
     heedful().args(args).output().unwrap()
 }
 
-fn errors(output: &Output) -> &str {
+pub fn errors(output: &Output) -> &str {
     std::str::from_utf8(&output.stderr).unwrap()
 }
 
-fn rows(output: &Output) -> Vec<HashMap<String, String>> {
+pub fn rows(output: &Output) -> Vec<HashMap<String, String>> {
     assert!(output.status.success(), "{}", errors(output));
     csv::Reader::from_reader(&output.stdout[..]).deserialize().map(Result::unwrap).collect()
 }
@@ -42,7 +45,7 @@ fn calls(pitches: &[f32]) -> Vec<f32> {
     sound
 }
 
-fn wav(folder: &Folder, name: &str, pitches: &[f32]) -> String {
+pub fn wav(folder: &Folder, name: &str, pitches: &[f32]) -> String {
     write_wav(folder.path(name), &calls(pitches), 16_000);
     folder.path(name)
 }
@@ -147,6 +150,59 @@ fn a_study_goes_from_recordings_to_a_classifier() {
     assert!(
         errors(&run(&["classify", &saved, &wav(&folder, "room.wav", &[]), "--child-only"]))
             .contains("too little voice")
+    );
+}
+
+/// Twelve children, each with a call at 0.5 s and an adult's at 1.5 s, and a second recording of the last without her.
+/// One file annotates them all.
+pub fn visits(folder: &Folder) -> String {
+    let (mut list, mut turns) = ("path,participant,label,annotations\n".to_owned(), String::new());
+    for n in 0..13u8 {
+        let child = n.min(11);
+        wav(folder, &format!("{n}.wav"), &[300.0 + f32::from(child) + 150.0 * f32::from(child % 2), 200.0]);
+        let name = if n == 12 { "p\u{a0}11".into() } else { format!("P{n}") };
+        list += &format!("{n}.wav,{name},{},all.rttm\n", ["td", "asd"][usize::from(child % 2)]);
+        for (start, speaker) in [(0.4, "KCHI"), (1.4, "FEM")].into_iter().skip(usize::from(n == 12)) {
+            turns += &format!("SPEAKER {n} 1 {start} 0.7 <NA> <NA> {speaker} <NA> <NA>\n");
+        }
+    }
+    folder.file("all.rttm", turns);
+    folder.file("list.csv", list)
+}
+
+#[test]
+fn each_child_has_the_features_that_a_study_would_give_also_if_a_recording_lacks_the_child() {
+    let folder = Folder::new();
+    let (list, written) = (visits(&folder), folder.path("written.csv"));
+    let output = run(&["features", &list]);
+    let children = rows(&output);
+    assert!(near(&column(&output, "f0_mean")[..3], &[300.0, 451.0, 302.0], 2.0) && children.len() == 12);
+    assert_eq!(
+        ["participant", "label", "recordings", "vocalizations"].map(|it| &children[11][it]),
+        ["P11", "asd", "2", "1"]
+    );
+    assert!(errors(&output).contains("12.wav: its annotations mark nothing as the child's"));
+    assert_eq!(rows(&run(&["voice", &list])).len(), 12);
+
+    let study = run(&["study", &list, "--permutations", "0", "--write-features", &written]);
+    assert!(study.status.success(), "{}", errors(&study));
+    for row in csv::Reader::from_path(written).unwrap().deserialize::<HashMap<String, String>>().map(Result::unwrap) {
+        let own = children.iter().find(|child| child["participant"].to_lowercase() == row["participant"]).unwrap();
+        assert!(row.len() > 120 && row.iter().all(|(name, cell)| own[name].eq_ignore_ascii_case(cell)));
+    }
+    let again =
+        run(&["study", &folder.file("features.csv", &output.stdout), "--permutations", "0", "--format", "json"]);
+    let report: Value = serde_json::from_slice(&again.stdout).unwrap();
+    let features = report["features"].as_array().unwrap();
+    assert!(report["participants"] == 12 && features.contains(&"f0_sd".into()));
+    assert!(!features.contains(&"vocalization_s".into()) && !features.contains(&"recordings".into()));
+
+    let (first, absent) = (folder.path("0.wav"), folder.path("12.wav"));
+    assert!(errors(&run(&["features", &first])).contains("--child-only"));
+    let apart = rows(&run(&["features", &first, &absent, "--annotations", &folder.path("all.rttm")]));
+    assert_eq!(
+        [&apart[0]["f0_mean"], &apart[1]["f0_mean"], &apart[1]["vocalizations"]],
+        [&children[0]["f0_mean"], "", "0"]
     );
 }
 

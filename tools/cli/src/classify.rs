@@ -7,6 +7,7 @@ use std::process::ExitCode;
 use anyhow::{Context, ensure};
 use heedful::journal::inert;
 use heedful::voice::Participant;
+use heedful_lab::provenance;
 use heedful_lab::sheet::path_text;
 use heedful_lab::study::{NOTICE, Placement, Saved};
 use heedful_lab::voice::{Analysis, Finding, Recording, Selection};
@@ -24,7 +25,7 @@ pub struct Args {
     /// For each participant, a recording or a folder of recordings
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     participants: Vec<PathBuf>,
-    /// A Praat, ELAN, Audacity, LENA or RTTM file; or a folder of them, named like the recordings
+    /// A Praat, ELAN, Audacity, LENA or RTTM file, or a table; or a folder of them, named like the recordings
     #[arg(long, value_name = "FILE_OR_FOLDER", required_unless_present = "child_only", help_heading = "Annotations")]
     annotations: Option<PathBuf>,
     /// Only the child is heard in the recordings
@@ -48,7 +49,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let analysis = Analysis { settings, selection, channel: args.channel.channel };
     let found = args.participants.iter().map(|path| Ok(find(std::slice::from_ref(path))?.recordings));
     let found = found.collect::<io::Result<Vec<_>>>()?;
-    let mut annotated = Recording::all(found.iter().flatten().flatten().cloned().collect(), annotations)?.into_iter();
+    let annotated = Recording::all(found.iter().flatten().flatten().cloned().collect(), annotations)?;
+    let usable: Vec<Recording> = annotated.iter().flatten().cloned().collect();
+    let (provenance, mut annotated) = (Saved::provenance(&args.classifier, &analysis, &usable)?, annotated.into_iter());
 
     let (accuracy, [low, high]) = (saved.validated.accuracy, saved.validated.accuracy_interval);
     writeln!(
@@ -56,7 +59,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         "{NOTICE}\nIn its own study this classifier's accuracy was {accuracy:.2} ({low:.2} to {high:.2})."
     )?;
     let (mut table, mut status) = (csv::Writer::from_writer(io::stdout()), ExitCode::SUCCESS);
-    table.write_record(["participant", "vocalizations", "score", "nearer_group", "notice", "distance"])?;
+    table.write_record([
+        "participant",
+        "vocalizations",
+        "score",
+        "nearer_group",
+        "notice",
+        "distance",
+        provenance::COLUMN,
+    ])?;
     for (path, found) in args.participants.iter().zip(found) {
         let own = found.into_iter().map(|path| Ok(path.map(|_| annotated.next().expect("one for each path"))??));
         let recordings = own.collect::<Vec<anyhow::Result<_>>>().into_iter().collect::<anyhow::Result<Vec<_>>>();
@@ -74,6 +85,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
                     group,
                     NOTICE.into(),
                     distance,
+                    provenance.to_string(),
                 ])?;
             }
             Err(error) => {

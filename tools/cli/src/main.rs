@@ -7,8 +7,10 @@ mod detect;
 mod devices;
 mod evaluate;
 mod explain;
+mod features;
 mod journal;
 mod listen;
+mod methods;
 mod notify_test;
 mod options;
 mod profile;
@@ -58,10 +60,14 @@ enum Command {
     Reproduce(reproduce::Args),
     /// Measure a child's vocalizations, for research
     Voice(voice::Args),
+    /// Give one row of voice features for each child
+    Features(features::Args),
     /// Test whether two groups can be told apart by their voices
     Study(study::Args),
     /// Apply a study's classifier to new recordings, as research output
     Classify(classify::Args),
+    /// Say how a result was made, as a paragraph for a paper
+    Methods(methods::Args),
 }
 
 fn main() -> ExitCode {
@@ -80,8 +86,10 @@ fn main() -> ExitCode {
         Command::Evaluate(args) => evaluate::run(args),
         Command::Reproduce(args) => reproduce::run(args),
         Command::Voice(args) => voice::run(args),
+        Command::Features(args) => features::run(args),
         Command::Study(args) => study::run(args),
         Command::Classify(args) => classify::run(args),
+        Command::Methods(args) => methods::run(args),
     };
     match result {
         Ok(code) => code,

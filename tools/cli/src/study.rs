@@ -105,6 +105,9 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         analysis: args.analysis.analysis()?,
     };
     let cohort = source.read(&args.table, &Bar::new())?;
+    if classifier.is_some() {
+        cohort.check_measured_by(&source.analysis).map_err(anyhow::Error::msg)?;
+    }
     features.map(|output| output.write(cohort.to_csv())).transpose()?;
     let study = Study { seed: args.seed, permutations: args.permutations.into() };
     let report = study.run(&cohort, &Bar::new());

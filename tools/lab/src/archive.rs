@@ -16,6 +16,7 @@ use serde::{Deserialize, Serialize};
 use crate::audio::{AudioError, Found};
 use crate::detect::{DetectError, EpisodeRow, FileRow, Labels, Row, Search};
 use crate::output::{Content, Output, OutputError};
+use crate::provenance::{self, Stamp};
 use crate::sheet::path_text;
 use crate::{Meter, Progress};
 
@@ -70,6 +71,7 @@ impl Scanned {
 pub struct Archive {
     folder: PathBuf,
     log: File,
+    stamp: Stamp,
     /// Where the latest line of each recording starts.
     lines: HashMap<String, u64>,
     recordings: Vec<PathBuf>,
@@ -79,10 +81,18 @@ pub struct Archive {
 impl Archive {
     /// Opens or makes the folder, for these recordings.
     pub fn open(folder: &Path, found: Found, search: &Search) -> Result<Self, ArchiveError> {
-        let log = open_log(folder)?;
-        let mut archive =
-            Self { folder: folder.into(), log, lines: HashMap::new(), recordings: Vec::new(), pending: Vec::new() };
-        let done = archive.read_log(&search.fingerprint())?;
+        let (log, stamp) = (open_log(folder)?, Stamp::new(&search.provenance(), &found));
+        let mut archive = Self {
+            folder: folder.into(),
+            log,
+            stamp,
+            lines: HashMap::new(),
+            recordings: Vec::new(),
+            pending: Vec::new(),
+        };
+        let done = archive.read_log()?;
+        Output::new(folder.join(provenance::FILE), Content::Text, true)?
+            .write(format!("{}\n", archive.stamp.provenance()))?;
         let mut seen = HashSet::new();
         for recording in found.recordings {
             let path = recording.as_ref().unwrap_or_else(|error: &AudioError| &error.path).clone();
@@ -100,12 +110,13 @@ impl Archive {
     }
 
     /// The version of each recording that has a line. The first line holds the settings.
-    fn read_log(&mut self, settings: &str) -> Result<HashMap<String, Option<(u64, SystemTime)>>, ArchiveError> {
-        let (first, failed) = (format!("{settings}\n"), failure(&self.folder));
+    fn read_log(&mut self) -> Result<HashMap<String, Option<(u64, SystemTime)>>, ArchiveError> {
+        let (first, failed) = (format!("{:?}\n", self.stamp.provenance()), failure(&self.folder));
         let (mut reader, mut line, mut end, mut versions) = (BufReader::new(&self.log), Vec::new(), 0, HashMap::new());
         while reader.read_until(b'\n', &mut line).map_err(&failed)? > 0 && line.ends_with(b"\n") {
             if end == 0 && line != first.as_bytes() {
-                let cause = "holds the results of another model, profile, sensitivity or channel; choose a new folder";
+                let cause =
+                    "holds the results of another model, profile, sensitivity, channel or version; choose a new folder";
                 return Err(ArchiveError::Taken(self.folder.clone(), cause));
             } else if let Ok(Scanned { file, version, .. }) = serde_json::from_slice(&line) {
                 self.lines.insert(file.file.clone(), end);
@@ -124,6 +135,11 @@ impl Archive {
     /// All its recordings, in their order.
     pub fn recordings(&self) -> &[PathBuf] {
         &self.recordings
+    }
+
+    /// What ends each of its rows.
+    pub fn stamp(&self) -> &Stamp {
+        &self.stamp
     }
 
     /// Those that no earlier run has searched.
@@ -167,16 +183,16 @@ impl Archive {
     pub fn write_tables(&self) -> Result<Vec<FileRow>, ArchiveError> {
         let (table, mut files) = (|name| Output::new(self.folder.join(name), Content::Csv, true), Vec::new());
         table("episodes.csv")?.write_with(|out| {
-            writeln!(out, "{}", EpisodeRow::HEADER)?;
+            writeln!(out, "{}", EpisodeRow::header())?;
             self.results(&self.recordings).try_for_each(|scanned| {
                 let Scanned { file, episodes, .. } = scanned?;
                 files.push(file);
-                episodes.into_iter().try_for_each(|episode| out.write_all(&episode.to_csv()))
+                episodes.into_iter().try_for_each(|episode| out.write_all(&episode.to_csv(&self.stamp)))
             })
         })?;
         table("files.csv")?.write_with(|out| {
-            writeln!(out, "{}", FileRow::HEADER)?;
-            files.iter().try_for_each(|file| out.write_all(&file.clone().to_csv()))
+            writeln!(out, "{}", FileRow::header())?;
+            files.iter().try_for_each(|file| out.write_all(&file.clone().to_csv(&self.stamp)))
         })?;
         Ok(files)
     }

@@ -16,6 +16,7 @@ pub mod output;
 pub mod paper;
 mod picture;
 pub mod profile;
+pub mod provenance;
 pub mod sheet;
 pub mod study;
 pub mod table;

@@ -23,6 +23,8 @@ pub enum Content {
     Csv,
     /// An export or a classifier.
     Json,
+    /// Plain text.
+    Text,
     /// A picture.
     Png,
     /// Praat's annotations.
@@ -40,6 +42,7 @@ impl Content {
             Self::Report | Self::Html => ("an HTML page", &["html", "htm"]),
             Self::Csv => ("CSV", &["csv"]),
             Self::Json => ("JSON", &["json"]),
+            Self::Text => ("text", &["txt"]),
             Self::Png => ("a PNG picture", &["png"]),
             Self::TextGrid => ("a TextGrid", &["TextGrid"]),
             Self::Annotations => ("annotations", &["txt", "TextGrid", "eaf", "rttm"]),

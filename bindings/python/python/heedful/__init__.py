@@ -7,7 +7,8 @@ from ._native import VERSION as __version__
 from .cluster import scan
 from .detection import CLASSES, Detection, Detector, Episode, Incident, detect
 from .journal import Journal, read_journal
-from .measures import voice
+from .measures import features, voice
+from .provenance import methods
 from .table import Table
 
 __all__ = [
@@ -20,6 +21,8 @@ __all__ = [
     "Table",
     "__version__",
     "detect",
+    "features",
+    "methods",
     "read_journal",
     "scan",
     "voice",

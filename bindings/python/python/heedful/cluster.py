@@ -19,6 +19,7 @@ from .table import FilePath, Table, warn
 RETRIES = 3
 #: The most recordings that wait in Ray's queue, and that one row group of Parquet holds.
 BATCH = 1000
+STAMP = {"clock_time": "string", "provenance": "string"}
 EPISODES = {
     "file": "string",
     "start": "double",
@@ -27,7 +28,7 @@ EPISODES = {
     "confidence": "double",
     "peak_level_dbfs": "double",
     "kind": "string",
-}
+} | STAMP
 FILES = {
     "file": "string",
     "duration_s": "double",
@@ -37,7 +38,7 @@ FILES = {
     "protest_s": "double",
     "model_hash": "string",
     "problem": "string",
-}
+} | STAMP
 
 Settings = tuple[str, str | None, str | None, int | None]
 
@@ -76,7 +77,7 @@ def scan(
         if archive.pending():
             with connection(address, workers):
                 _run(archive, search, settings)
-        files = Table(list(FILES), json.loads(archive.write_tables()))
+        files = Table(FILES, json.loads(archive.write_tables()), search.provenance())
         episodes = (json.loads(archive.episodes(start, BATCH)) for start in range(0, len(files), BATCH))
         _write_parquet(Path(output, "episodes.parquet"), EPISODES, episodes)
         _write_parquet(Path(output, "files.parquet"), FILES, [files])
@@ -87,13 +88,11 @@ def _run(archive: _native.Archive, search: _native.Search, settings: Settings) -
     import ray
 
     task = ray.remote(_scan_one).options(num_cpus=1, max_retries=RETRIES)
-    waiting, fingerprint = iter(archive.pending()), search.fingerprint()
+    waiting, provenance = iter(archive.pending()), search.provenance()
     running: dict[Any, Path] = {}
     try:
         while True:
-            running |= {
-                task.remote(path, settings, fingerprint): path for path in islice(waiting, BATCH - len(running))
-            }
+            running |= {task.remote(path, settings, provenance): path for path in islice(waiting, BATCH - len(running))}
             if not running:
                 return
             (done,), _ = ray.wait(list(running))
@@ -111,15 +110,15 @@ def _run(archive: _native.Archive, search: _native.Search, settings: Settings) -
 
 
 @lru_cache(maxsize=1)
-def _search(settings: Settings, fingerprint: str) -> _native.Search:
+def _search(settings: Settings, provenance: str) -> _native.Search:
     search = _native.Search(*settings)
-    if search.fingerprint() != fingerprint:
-        raise RuntimeError("it has another model or profile; install the same Heedful on every node")
+    if search.provenance() != provenance:
+        raise RuntimeError("it has another version, model or profile; install the same Heedful on every node")
     return search
 
 
-def _scan_one(path: Path, settings: Settings, fingerprint: str) -> str:
-    return _search(settings, fingerprint).scan(path)
+def _scan_one(path: Path, settings: Settings, provenance: str) -> str:
+    return _search(settings, provenance).scan(path)
 
 
 def _write_parquet(path: Path, types: dict[str, str], batches: Iterable[list[dict[str, Any]]]) -> None:

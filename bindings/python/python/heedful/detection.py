@@ -53,6 +53,8 @@ class Detection:
     #: The seconds that were not digital silence.
     heard: float
     model_hash: str
+    #: Heedful's version, the model and the settings.
+    provenance: str
     #: What was damaged in the file, if anything.
     problem: str | None
     #: From 0 to 1, for each 40 ms. At medium sensitivity, 0.5 starts an episode.
@@ -74,7 +76,7 @@ class Detection:
 
 def detect(
     source: FilePath | ArrayLike,
-    rate: int | None = None,
+    rate: float | None = None,
     *,
     sensitivity: Sensitivity = "medium",
     model: FilePath | None = None,
@@ -99,11 +101,12 @@ def detect(
     file, episodes, incidents, reliable = json.loads(rows)
     warn(search.note(), file["problem"] and f"{file['file']}: {file['problem']}")
     return Detection(
-        episodes=records(Episode, episodes),
-        incidents=records(Incident, incidents),
+        episodes=records(Episode, episodes, search.provenance()),
+        incidents=records(Incident, incidents, search.provenance()),
         duration=file["duration_s"],
         heard=file["heard_s"],
         model_hash=file["model_hash"],
+        provenance=search.provenance(),
         problem=file["problem"],
         scores=scores,
         sound_times=sound_times,
@@ -118,7 +121,7 @@ class Detector:
 
     def __init__(
         self,
-        rate: int,
+        rate: float,
         *,
         sensitivity: Sensitivity = "medium",
         model: FilePath | None = None,
@@ -128,14 +131,18 @@ class Detector:
         search = _native.Search(sensitivity, model, profile, channel)
         warn(search.note())
         self._stream = _native.Stream(search, rate)
+        self._provenance = search.provenance()
+
+    def _episodes(self, rows: str) -> Table[Episode]:
+        return records(Episode, json.loads(rows), self._provenance)
 
     def push(self, samples: ArrayLike) -> Table[Episode]:
         """Takes the next samples, with any channels on the last axis, and gives the episodes that have ended."""
-        return records(Episode, json.loads(self._stream.push(np.asarray(samples))))
+        return self._episodes(self._stream.push(np.asarray(samples)))
 
     def gap(self, seconds: float) -> Table[Episode]:
         """Says that so much sound is missing here, and gives the episodes that this ends."""
-        return records(Episode, json.loads(self._stream.gap(seconds)))
+        return self._episodes(self._stream.gap(seconds))
 
     def finish(self) -> Table[Episode]:
         """Ends the sound, and gives the last episodes."""
@@ -144,7 +151,7 @@ class Detector:
     @property
     def open_episode(self) -> Episode | None:
         """The episode that is going on, as far as it has come."""
-        return next(iter(records(Episode, json.loads(self._stream.open_episode()))), None)
+        return next(iter(self._episodes(self._stream.open_episode())), None)
 
     @property
     def position(self) -> float:

@@ -8,6 +8,12 @@ from typing import Any
 from . import _native
 from .table import FilePath, Table
 
+TYPES = {
+    "double": {"confidence", "probability", "message_probability"},
+    "int64": {"episodes", "intensity", "decision_point", "availability", "treatment", "outcome_minutes", "draw"},
+    "bool": {"silent", "corrected"},
+}
+
 
 @dataclass(frozen=True)
 class Journal:
@@ -27,4 +33,13 @@ def read_journal(path: FilePath, *, first_day: date | str | None = None, last_da
     first, last = (None if day is None else str(day) for day in (first_day, last_day))
     text, columns = _native.journal(path, first, last)
     export = json.loads(text)
-    return Journal(**{name: Table(names, export[name]) for name, names in columns.items()})
+    return Journal(
+        **{name: Table({column: _type_of(column) for column in names}, export[name]) for name, names in columns.items()}
+    )
+
+
+def _type_of(column: str) -> str | None:
+    """None for text and for lists of tags, which pandas may hold as objects."""
+    if column.endswith(("_s", "_db", "_dbfs")):
+        return "double"
+    return next((kind for kind, columns in TYPES.items() if column in columns), None)

@@ -11,6 +11,7 @@ use heedful::journal::Journal;
 use heedful_lab::archive::Archive;
 use heedful_lab::audio::Found;
 use heedful_lab::detect::{FileRow, Finding, Search};
+use heedful_lab::provenance::Stamp;
 use jiff::ZonedDateTime;
 
 use self::output::{Format, Output};
@@ -20,7 +21,7 @@ use crate::progress::Bar;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Audio or video files, folders to search for them, or CSV files that list them in a path column
+    /// Audio or video files, folders to search for them, or CSV files that list them in a path column and perhaps started_at
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     paths: Vec<PathBuf>,
     /// How to print the episodes
@@ -55,7 +56,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(args.journal.is_none() || count == 1, "--started-at is the time of one recording, but there are {count}");
     let mut journal = args.journal.map(Journal::open).transpose()?.zip(args.started_at);
 
-    let (output, bar, mut status) = (Output::begin(args.format)?, Bar::new(), ExitCode::SUCCESS);
+    let output = Output::begin(args.format, Stamp::new(&search.provenance(), &found))?;
+    let (bar, mut status) = (Bar::new(), ExitCode::SUCCESS);
     search.run(found.recordings, &bar, |finding| {
         bar.suspend(|| match finding {
             Finding::Episode { path, episode } => output.episode(&path, &episode),

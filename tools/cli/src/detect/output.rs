@@ -6,6 +6,7 @@ use std::path::Path;
 use heedful::{Episode, Model};
 use heedful_lab::clock::clock;
 use heedful_lab::detect::{EpisodeRow, FileRow, Labels, Row, Summary};
+use heedful_lab::provenance::Stamp;
 
 use crate::journal::plural;
 
@@ -48,24 +49,24 @@ impl Format {
     }
 }
 
-pub struct Output(Format);
+pub struct Output(Format, Stamp);
 
 impl Output {
-    pub fn begin(format: Format) -> io::Result<Self> {
+    pub fn begin(format: Format, stamp: Stamp) -> io::Result<Self> {
         match format {
-            Format::Csv => writeln!(io::stdout(), "{}", EpisodeRow::HEADER)?,
-            Format::Summary => writeln!(io::stdout(), "{}", FileRow::HEADER)?,
+            Format::Csv => writeln!(io::stdout(), "{}", EpisodeRow::header())?,
+            Format::Summary => writeln!(io::stdout(), "{}", FileRow::header())?,
             _ => {}
         }
-        Ok(Self(format))
+        Ok(Self(format, stamp))
     }
 
     pub fn episode(&self, path: &Path, episode: &Episode) -> anyhow::Result<()> {
         let (mut out, row) = (io::stdout().lock(), EpisodeRow::new(path, episode));
         match self.0 {
             Format::Text => writeln!(out, "{}: {}", row.file, describe(episode))?,
-            Format::Jsonl => writeln!(out, "{}", serde_json::to_string(&row)?)?,
-            Format::Csv => out.write_all(&row.to_csv())?,
+            Format::Jsonl => writeln!(out, "{}", serde_json::to_string(&row.stamped(&self.1))?)?,
+            Format::Csv => out.write_all(&row.to_csv(&self.1))?,
             _ => {}
         }
         Ok(())
@@ -78,14 +79,14 @@ impl Output {
                 let episodes = plural(summary.episodes.len(), "episode");
                 writeln!(out, "{}: {episodes} in {}", summary.path.display(), clock(seconds))
             }
-            (Format::Summary, _) => out.write_all(&FileRow::new(summary, model).to_csv()),
+            (Format::Summary, _) => out.write_all(&FileRow::new(summary, model).to_csv(&self.1)),
             (_, Some(labels)) => write!(out, "{}", labels.of(&summary.path, seconds, &summary.rows())),
             _ => Ok(()),
         }
     }
 
     pub fn failed(&self, row: FileRow) -> io::Result<()> {
-        if self.0 == Format::Summary { io::stdout().write_all(&row.to_csv()) } else { Ok(()) }
+        if self.0 == Format::Summary { io::stdout().write_all(&row.to_csv(&self.1)) } else { Ok(()) }
     }
 }
 

@@ -63,7 +63,10 @@ impl Extras {
 
     pub fn add(&mut self, kind: String, vocalization: Vocalization) {
         let (seconds, label) = (vocalization.seconds(), if kind.is_empty() { "vocalization".into() } else { kind });
-        self.intervals.push(Interval { seconds: seconds.clone(), label, line: 0 });
+        // Without a TextGrid, only the first is needed, for the picture's start.
+        if !self.textgrids.is_empty() || self.intervals.is_empty() {
+            self.intervals.push(Interval { seconds: seconds.clone(), label, line: 0 });
+        }
         if !self.pictures.is_empty() && seconds.end > self.start() && seconds.start < self.start() + PICTURE_SECONDS {
             self.drawn.push(vocalization);
         }

@@ -7,6 +7,7 @@ use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
+use heedful_lab::provenance::Stamp;
 use heedful_lab::voice::{Finding, Recording, Rows};
 
 use self::extras::{ExtraOptions, Extras};
@@ -16,13 +17,13 @@ use crate::progress::Bar;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// Audio or video files, or folders to search for them
+    /// Audio or video files, folders to search for them, or CSV files that list them in a path column
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     paths: Vec<PathBuf>,
     /// Print a row for every 10 ms, instead of one for each vocalization
     #[arg(long)]
     frames: bool,
-    /// A Praat, ELAN, Audacity, LENA or RTTM file; or a folder of them, named like the recordings
+    /// A Praat, ELAN, Audacity, LENA or RTTM file, or a table; or a folder of them, named like the recordings
     #[arg(long, value_name = "FILE_OR_FOLDER", help_heading = "Annotations")]
     annotations: Option<PathBuf>,
     #[command(flatten)]
@@ -33,22 +34,20 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let (analysis, annotations) = (args.analysis.analysis()?, args.annotations.as_deref());
-    analysis.check_needs(annotations).map_err(anyhow::Error::msg)?;
     let mut status = ExitCode::SUCCESS;
     let mut fail = |error: anyhow::Error| {
         status = ExitCode::FAILURE;
         writeln!(io::stderr(), "heedful: {error:#}")
     };
-    let (mut paths, mut recordings) = (Vec::new(), Vec::new());
-    for path in find(&args.paths)?.recordings {
-        path.map(|path| paths.push(path)).or_else(|error| fail(error.into()))?;
-    }
-    for recording in Recording::all(paths, annotations)? {
+    let (mut found, mut recordings) = (find(&args.paths)?, Vec::new());
+    for recording in Recording::found(&mut found, annotations)? {
         recording.map(|recording| recordings.push(recording)).or_else(|error| fail(error.into()))?;
     }
+    analysis.check_needs(&recordings).map_err(anyhow::Error::msg)?;
 
+    let stamp = Stamp::new(&analysis.provenance("voice", &recordings), &found);
     let mut extras = Extras::new(&args.extras, &recordings, analysis.channel)?;
-    let (mut rows, bar) = (Rows::new(csv::Writer::from_writer(io::stdout()), args.frames)?, Bar::new());
+    let (mut rows, bar) = (Rows::new(csv::Writer::from_writer(io::stdout()), args.frames, stamp)?, Bar::new());
     analysis.run(&recordings, &bar, |index, finding| {
         let path = &recordings[index].path;
         bar.suspend(|| {

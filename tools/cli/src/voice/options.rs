@@ -1,4 +1,4 @@
-//! How recordings are analysed, for `voice`, `study` and `classify`.
+//! How recordings are analysed, for `voice`, `features`, `study` and `classify`.
 
 use heedful::voice::{Settings, Voice};
 use heedful_lab::voice::{Analysis, Selection};
@@ -10,7 +10,7 @@ pub struct AnalysisOptions {
     /// Whose voice it is, which sets where formants are looked for
     #[arg(long, default_value = "toddler", value_parser = one_of::<Voice>(&["toddler", "child", "adult"]))]
     voice: Voice,
-    /// The energy threshold, such as -45 [default: from each recording's noise floor]
+    /// The energy threshold, such as -45 [default: it follows the noise floor]
     #[arg(long, value_name = "DBFS", allow_negative_numbers = true)]
     threshold: Option<f32>,
     /// Do not subtract the noise spectrum
@@ -33,7 +33,7 @@ pub struct TierOptions {
     /// Another speaker's tier, beside those named like mother or FAN; may be repeated
     #[arg(long, value_name = "NAME", help_heading = "Annotations")]
     adult_tier: Vec<String>,
-    /// The remaining tiers hold no other speaker
+    /// The remaining tiers or columns hold no other speaker
     #[arg(long, help_heading = "Annotations")]
     ignore_other_tiers: bool,
 }

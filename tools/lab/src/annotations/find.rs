@@ -5,7 +5,8 @@ use std::ffi::OsStr;
 use std::path::{Path, PathBuf};
 
 use super::{Kind, table};
-use crate::audio::{Found, has_extension};
+use crate::audio::{Found, has_extension, is_table};
+use crate::provenance::Provenance;
 use crate::sheet::{TextError, TextFile, fold, path_text};
 
 pub(crate) fn is_annotation(path: &Path) -> bool {
@@ -16,13 +17,9 @@ fn folded(name: Option<&OsStr>) -> String {
     fold(&path_text(name.unwrap_or_default()))
 }
 
-fn is_table(path: &Path) -> bool {
-    has_extension(path, "csv tsv")
-}
-
 /// Whether a table has intervals, and is none of Heedful's own results.
 fn holds_intervals(path: &Path) -> bool {
-    TextFile::read(path).is_ok_and(|file| table::header(&file).is_some() && !file.text.contains("heedful="))
+    TextFile::read(path).is_ok_and(|file| table::header(&file).is_some() && Provenance::all_in(&file.text).is_empty())
 }
 
 /// ChildProject adds the annotated range to the recording's name, as in `visit_0_3600000.csv`.

@@ -1,11 +1,13 @@
 //! Finds the recordings that a list of files, folders and manifests stands for.
 
+use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
 use walkdir::{DirEntry, WalkDir};
 
 use super::{AudioError, Cause};
-use crate::sheet::{Sheet, TextError};
+use crate::clock::StartTime;
+use crate::sheet::{Sheet, TextError, key, path_text};
 
 const EXTENSIONS: &str = "3g2 3ga 3gp 3gpp aac ac3 aif aifc aiff amr ape asf au avi awb bwf caf dss dts dv eac3 ec3 f4v flac \
                           flv gsm m2t m2ts m4a m4b m4v mka mkv mod mov mp2 mp3 mp4 mpeg mpg mpga mts mxf oga ogg ogv opus \
@@ -20,6 +22,10 @@ pub struct Found {
     pub recordings: Vec<Result<PathBuf, AudioError>>,
     /// The folders' files that are not named like recordings, and their hidden files and folders.
     pub passed_over: Vec<PathBuf>,
+    /// When recordings began, as far as a list says so, by their [`path_text`].
+    pub starts: HashMap<String, StartTime>,
+    /// What a list gives as a recording's annotations, by its index. `None` says that only the child is heard.
+    pub annotations: HashMap<usize, Option<PathBuf>>,
 }
 
 impl Found {
@@ -29,10 +35,12 @@ impl Found {
         for path in paths {
             if path.is_dir() {
                 found.add_folder(path);
-            } else if has_extension(path, "csv tsv") {
-                match listed(path) {
-                    Ok(paths) => found.recordings.extend(paths.into_iter().map(Ok)),
-                    Err(error) => found.add_error(path, Cause::Manifest(error.without_path())),
+            } else if is_table(path) {
+                let before = found.recordings.len();
+                if let Err(error) = found.add_list(path) {
+                    found.recordings.truncate(before);
+                    found.annotations.retain(|index, _| *index < before);
+                    found.add_error(path, Cause::Manifest(error.without_path()));
                 }
             } else {
                 found.recordings.push(Ok(path.clone()));
@@ -81,6 +89,36 @@ impl Found {
         }
     }
 
+    /// A list's paths start from its own folder.
+    fn add_list(&mut self, list: &Path) -> Result<(), TextError> {
+        let ((sheet, [path]), folder) = (Sheet::open(list, ["path"])?, list.parent().unwrap_or(Path::new("")));
+        let either = |first, second| Ok::<_, TextError>(sheet.column(first)?.or(sheet.column(second)?));
+        let (date, start) = (either("date", "date_iso")?, either("started_at", "start_time")?);
+        let (annotations, before) = (sheet.column("annotations")?, self.recordings.len());
+        for row in sheet.rows() {
+            let row = row?;
+            let path = folder.join(row.path(path)?);
+            if let Some(time) = row.optional(start).filter(|cell| *cell != "NA") {
+                let on_its_date =
+                    |cause| row.optional(date).map_or(Err(cause), |day| StartTime::parse(&format!("{day} {time}")));
+                let start = StartTime::parse(time).or_else(on_its_date);
+                let start = start.map_err(|cause| row.error(format!("its start {time:?} {cause}")))?;
+                if self.starts.insert(path_text(&path), start.clone()).is_some_and(|earlier| earlier != start) {
+                    return Err(row.error("an earlier row gives this recording another start"));
+                }
+            }
+            if let Some((column, cell)) = annotations.zip(row.optional(annotations)) {
+                let file = Some(folder.join(row.path(column)?)).filter(|_| key(cell) != "child_only");
+                self.annotations.insert(self.recordings.len(), file);
+            }
+            self.recordings.push(Ok(path));
+        }
+        match self.recordings.len() == before {
+            true => Err(TextError { path: list.into(), line: None, cause: "the table has no rows".into() }),
+            false => Ok(()),
+        }
+    }
+
     fn add_error(&mut self, path: &Path, cause: Cause) {
         self.recordings.push(Err(AudioError { path: path.into(), cause }));
     }
@@ -91,15 +129,9 @@ pub fn recordings(paths: &[PathBuf]) -> Vec<Result<PathBuf, AudioError>> {
     Found::of(paths).recordings
 }
 
-/// A manifest's paths start from its own folder.
-fn listed(manifest: &Path) -> Result<Vec<PathBuf>, TextError> {
-    let ((sheet, [path]), folder) = (Sheet::open(manifest, ["path"])?, manifest.parent().unwrap_or(Path::new("")));
-    let paths: Vec<PathBuf> =
-        sheet.rows().map(|row| Ok(folder.join(row?.path(path)?))).collect::<Result<_, TextError>>()?;
-    match paths.is_empty() {
-        true => Err(TextError { path: manifest.into(), line: None, cause: "the table has no rows".into() }),
-        false => Ok(paths),
-    }
+/// Whether it is named like a table.
+pub(crate) fn is_table(path: &Path) -> bool {
+    has_extension(path, "csv tsv")
 }
 
 fn is_hidden(entry: &DirEntry) -> bool {

@@ -20,7 +20,7 @@ use heedful::resample::{INPUT_RATES, Resampler, UnsupportedRate};
 
 use self::ffmpeg::Ffmpeg;
 pub use self::find::{Found, recordings};
-pub(crate) use self::find::{has_extension, is_recording};
+pub(crate) use self::find::{has_extension, is_recording, is_table};
 pub use self::mix::{Mixer, NoSuchChannel};
 pub use self::piped::{Pipe, PipeError};
 use self::wave::Wave;

@@ -13,12 +13,14 @@ use std::time::Duration;
 use heedful::journal::Recording;
 use heedful::precursor::{LevelBefore, Sounds};
 use heedful::{Detector, DetectorError, Episode, Model, Profile, Sensitivity, SoundDetail};
+use sha2::{Digest, Sha256};
 
 pub use self::labels::Labels;
-pub use self::rows::{EpisodeRow, FileRow, IncidentRow, Row};
+pub use self::rows::{EpisodeRow, FileRow, IncidentRow, Row, Stamped};
 pub use self::scanner::Scanner;
 use crate::audio::{AudioError, AudioFile};
 use crate::ordered::{self, Outlet};
+use crate::provenance::{Provenance, variant};
 use crate::{Meter, Progress};
 
 /// Why a recording could not be searched to its end.
@@ -133,12 +135,15 @@ impl Search {
         Ok(detector)
     }
 
-    /// One line that differs between searches that could find different episodes.
-    pub fn fingerprint(&self) -> String {
-        let lessons = self.profile.iter().flat_map(Profile::lessons).map(|lesson| lesson.id);
-        let (model, lessons) = (self.model.hash(), lessons.collect::<Vec<_>>());
-        serde_json::json!({ "model": model, "lessons": lessons, "sensitivity": self.sensitivity, "channel": self.channel })
-            .to_string()
+    /// It differs between searches that could find different episodes.
+    pub fn provenance(&self) -> Provenance {
+        let lessons = self.profile.iter().flat_map(Profile::lessons).filter(|lesson| lesson.applies);
+        let lessons: String = lessons.map(|lesson| format!("{} {}\n", lesson.id, lesson.examples)).collect();
+        let profile = (!lessons.is_empty()).then(|| crate::hex(&Sha256::digest(lessons)[..8]));
+        let own = Provenance::new("detect").with("model", self.model.hash());
+        own.with("sensitivity", variant(self.sensitivity))
+            .with_any("profile", profile)
+            .with_any("channel", self.channel)
     }
 
     /// Searches a recording on each core. `report` runs on the calling thread, and an error from it stops the search.

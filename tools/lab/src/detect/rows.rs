@@ -9,22 +9,47 @@ use heedful::{Episode, Model, ProtestKind};
 use serde::{Deserialize, Serialize};
 
 use super::{DetectError, Summary};
+use crate::provenance::Stamp;
 use crate::sheet::path_text;
 
 /// A row of a CSV table.
 pub trait Row: Serialize + Sized {
-    /// The columns' names, which a table without rows needs too.
+    /// The names of its own columns.
     const HEADER: &str;
 
     /// With its text made safe for a spreadsheet.
     fn inert(self) -> Self;
 
+    /// Its recording, and the seconds into it at which it starts.
+    fn place(&self) -> (&str, f64);
+
+    /// The table's first line, which a table without rows needs too.
+    fn header() -> String {
+        format!("{},{}", Self::HEADER, Stamp::COLUMNS.join(","))
+    }
+
+    /// With the columns that end every table.
+    fn stamped(self, stamp: &Stamp) -> Stamped<'_, Self> {
+        let (file, seconds) = self.place();
+        Stamped { clock_time: stamp.clock_time(file, seconds), provenance: stamp.provenance(), row: self }
+    }
+
     /// As one line.
-    fn to_csv(self) -> Vec<u8> {
+    fn to_csv(self, stamp: &Stamp) -> Vec<u8> {
+        let Stamped { row, clock_time, provenance } = self.stamped(stamp);
         let mut line = csv::WriterBuilder::new().has_headers(false).buffer_capacity(256).from_writer(Vec::new());
-        line.serialize(self.inert()).expect("a row is flat, and memory takes any write");
+        line.serialize((row.inert(), clock_time, provenance)).expect("a row is flat, and memory takes any write");
         line.into_inner().expect("memory takes any write")
     }
+}
+
+/// A row with its [`Stamp`], for JSON.
+#[derive(Serialize)]
+pub struct Stamped<'a, R> {
+    #[serde(flatten)]
+    row: R,
+    clock_time: Option<String>,
+    provenance: &'a str,
 }
 
 fn seconds(time: Duration) -> f64 {
@@ -64,6 +89,10 @@ impl Row for EpisodeRow {
 
     fn inert(self) -> Self {
         Self { file: inert(self.file), ..self }
+    }
+
+    fn place(&self) -> (&str, f64) {
+        (&self.file, self.start)
     }
 }
 
@@ -148,5 +177,9 @@ impl Row for FileRow {
 
     fn inert(self) -> Self {
         Self { file: inert(self.file), problem: self.problem.map(inert), ..self }
+    }
+
+    fn place(&self) -> (&str, f64) {
+        (&self.file, 0.0)
     }
 }

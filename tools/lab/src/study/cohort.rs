@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::covariates::{Background, Covariate};
 use super::validation::FOLDS;
+use crate::provenance::{self, Provenance};
 use crate::sheet::{Column, Row, Spellings, TextError, fold, key};
-use crate::voice::significant;
+use crate::voice::{Analysis, significant};
 
 const LEAST_PER_LABEL: usize = 5;
 /// The work grows with the square of the rows.
@@ -171,6 +172,9 @@ pub struct Cohort {
     /// For each of `people`, with NaN for what is missing.
     pub(super) values: Vec<Vec<f64>>,
     pub(super) background: Background,
+    /// How its features were measured, and that together with how its table was read.
+    measured: Provenance,
+    pub(super) provenance: Provenance,
     /// For each of `people`, if the folds go by site.
     folds: Option<Vec<usize>>,
 }
@@ -183,6 +187,7 @@ impl Cohort {
         background: Background,
         positive: Option<&str>,
         notes: Vec<String>,
+        measured: Provenance,
     ) -> Result<Self, String> {
         let groups = labels(rows.keys(), positive)?.map(|label| {
             let participants = rows.keys().filter(|who| who.label == label).count();
@@ -190,7 +195,20 @@ impl Cohort {
         });
         let (people, values): (Vec<Who>, _) = rows.into_iter().unzip();
         let folds = background.sites.as_ref().map(|sites| site_folds(sites, &people)).transpose()?;
-        Ok(Self { groups, notes, features, people, values, background, folds })
+        let provenance = measured.passed_to("study");
+        Ok(Self { groups, notes, features, people, values, background, measured, provenance, folds })
+    }
+
+    /// Refuses settings for new recordings that its own are known not to have had.
+    pub fn check_measured_by(&self, analysis: &Analysis) -> Result<(), String> {
+        let own = analysis.provenance("", &[]);
+        let mut names = ["voice", "noise_subtraction", "threshold_dbfs", "types"].into_iter();
+        match self.measured.get("voice").is_none() || names.all(|name| own.get(name) == self.measured.get(name)) {
+            true => Ok(()),
+            false => {
+                Err(format!("a classifier needs the options with which the table was measured: {}", self.measured))
+            }
+        }
     }
 
     /// For each row the number of its site, if the folds go by site.
@@ -225,6 +243,7 @@ impl Cohort {
         let mut writer = csv::Writer::from_writer(Vec::new());
         let names = self.background.columns().map(|column| &column.name).chain(&self.features);
         let header = ["participant".into(), "label".into()].into_iter().chain(names.cloned().map(inert));
+        let header = header.chain([provenance::COLUMN.into()]);
         let row = |(who, values): (&Who, &Vec<f64>)| {
             let values = values.iter().map(|value| significant(Some(*value).filter(|value| value.is_finite())));
             let known = self.background.columns().map(|column| column.cell(who));
@@ -234,6 +253,7 @@ impl Cohort {
                 .map(inert)
                 .chain(known)
                 .chain(values)
+                .chain([self.measured.to_string()])
                 .collect::<Vec<_>>()
         };
         let mut rows = std::iter::once(header.collect()).chain(self.people.iter().zip(&self.values).map(row));

@@ -6,7 +6,8 @@ use super::Source;
 use super::cohort::{Cohort, Group, Who};
 use super::columns::{is_named, may_be_measure, own_measure, telltale};
 use super::covariates::Background;
-use crate::sheet::{Column, Sheet, TextError, decimal, key};
+use crate::provenance::{self, Provenance};
+use crate::sheet::{Column, Row, Sheet, TextError, decimal, key};
 
 const MOST_FEATURES: usize = 10_000;
 const ADVICE: &str = "Name a measure with --feature-column, and what describes the participant with --covariate.";
@@ -23,12 +24,15 @@ pub(super) fn read(source: &Source, sheet: &Sheet, [participant, label]: [Column
         }
     }
 
+    let traces = sheet.column(provenance::COLUMN)?;
     let is_background = |name: &str| background.columns().any(|column| column.name == key(name));
     let has_number = |column| rows.iter().any(|row| source.filled(row, column).and_then(decimal).is_some());
     let is_usable = |column, name: &str| !is_named(&source.ignored_columns, name) && has_number(column);
     let others: Vec<(Column, &str)> = sheet
         .columns()
-        .filter(|(column, name)| ![participant, label].contains(column) && !is_background(name))
+        .filter(|(column, name)| {
+            ![Some(participant), Some(label), traces].contains(&Some(*column)) && !is_background(name)
+        })
         .collect();
     let has_own = others.iter().any(|(column, name)| own_measure(name).is_some() && is_usable(*column, name));
     // The table of `heedful voice` has two measures with one value for each vocalization.
@@ -73,7 +77,9 @@ pub(super) fn read(source: &Source, sheet: &Sheet, [participant, label]: [Column
     }
     let empty = means.extract_if(.., |_, values| values.iter().all(|value| value.is_nan()));
     notes.extend(empty.map(|(who, _)| format!("{} ({}) has no values, and is left out.", who.participant, who.label)));
-    let cohort = Cohort::new(features, means, groups, background, source.positive.as_deref(), notes).map_err(failed)?;
+    let measured = how_measured(&rows, traces, &mut notes);
+    let cohort = Cohort::new(features, means, groups, background, source.positive.as_deref(), notes, measured)
+        .map_err(failed)?;
 
     let unasked = telltale(&cohort).filter(|(name, _)| !has_own && !is_named(&source.feature_columns, name));
     let unasked: Vec<String> = unasked.map(|(name, auc)| format!("{name} (AUC {auc:.2})")).collect();
@@ -85,4 +91,27 @@ pub(super) fn read(source: &Source, sheet: &Sheet, [participant, label]: [Column
             unasked.join(", ")
         ))),
     }
+}
+
+/// What the rows' provenance says, if they agree.
+fn how_measured(rows: &[Row], column: Option<Column>, notes: &mut Vec<String>) -> Provenance {
+    let text = rows.iter().filter_map(|row| row.optional(column)).collect::<Vec<_>>().join("\n");
+    let mut all: Vec<Provenance> = Provenance::all_in(&text).iter().map(|one| one.passed_to("features")).collect();
+    all.dedup();
+    if all.len() > 1 {
+        all = all.into_iter().map(|one| one.with("annotations", "some")).collect();
+        all.dedup();
+    }
+    if let [first, second, ..] = &all[..] {
+        let difference = |a: &Provenance, b: &Provenance| {
+            let (a, b) = (a.to_string(), b.to_string());
+            Vec::from_iter(a.split(' ').filter(|pair| !b.split(' ').any(|other| other == *pair))).join(" ")
+        };
+        let (a, b) = (difference(first, second), difference(second, first));
+        notes.push(format!(
+            "The rows were measured in different ways ({a:?} and {b:?}), which alone may set groups apart."
+        ));
+        all.clear();
+    }
+    all.pop().unwrap_or_else(|| Provenance::new("features"))
 }

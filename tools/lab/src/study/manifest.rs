@@ -9,6 +9,7 @@ use super::cohort::{self, Cohort, Group, Who};
 use super::covariates::Background;
 use super::{Source, StudyError};
 use crate::Progress;
+use crate::annotations::Locator;
 use crate::sheet::{Column, Row, Sheet, TextError, key};
 use crate::voice::{Finding, Recording};
 
@@ -21,7 +22,7 @@ pub(super) fn read(
     let failed = |cause: String| TextError { path: sheet.path().into(), line: None, cause };
     let rows = sheet.rows().collect::<Result<Vec<_>, _>>()?;
     let people = Who::all(&rows, participant, label)?;
-    let recordings = recordings(source, sheet, &rows, path)?;
+    let recordings = recordings(source, sheet, &rows, path, None)?;
     cohort::labels(people.iter(), source.positive.as_deref()).map_err(failed)?;
     let background = Background::read(source, sheet, &rows, &people)?;
     background.sites.iter().try_for_each(|sites| cohort::site_folds(sites, &people).map(drop)).map_err(failed)?;
@@ -56,14 +57,24 @@ pub(super) fn read(
         |participant: &Participant| participant.features().iter().map(|f| f.value.unwrap_or(f64::NAN)).collect();
     let rows = measured.iter().map(|(who, participant)| ((*who).clone(), values(participant))).collect();
     let first_note = notes.first().cloned().unwrap_or_default();
-    Cohort::new(features, rows, groups, background, source.positive.as_deref(), notes).map_err(|cause| {
+    let provenance = source.analysis.provenance("features", &recordings);
+    Cohort::new(features, rows, groups, background, source.positive.as_deref(), notes, provenance).map_err(|cause| {
         failed(format!("without the {} who have no vocalization, {cause}. {first_note}", silent.len())).into()
     })
 }
 
-/// Checks every row, so that a fault in the last is not found after the work on the others.
-fn recordings(source: &Source, sheet: &Sheet, rows: &[Row], path: Column) -> Result<Vec<Recording>, TextError> {
+/// Checks every row, so that a fault in the last is not found after the work on the others. `place` has the annotations
+/// of the rows that give none.
+pub(super) fn recordings(
+    source: &Source,
+    sheet: &Sheet,
+    rows: &[Row],
+    path: Column,
+    place: Option<&Path>,
+) -> Result<Vec<Recording>, TextError> {
     let (folder, annotations) = (sheet.path().parent().unwrap_or(Path::new("")), sheet.column("annotations")?);
+    let paths = rows.iter().map(|row| Ok(folder.join(row.path(path)?))).collect::<Result<Vec<_>, TextError>>()?;
+    let locator = place.map(|place| Locator::new(place, &paths)).transpose()?;
     let (mut recordings, mut lines) = (Vec::new(), HashMap::new());
     for row in rows {
         let file = |column| {
@@ -74,6 +85,7 @@ fn recordings(source: &Source, sheet: &Sheet, rows: &[Row], path: Column) -> Res
         let (path, found) = file(path)?;
         let annotations = match annotations.zip(row.optional(annotations).map(key)) {
             Some((column, cell)) if cell != "child_only" => Some(file(column)?.0),
+            None if locator.is_some() => locator.as_ref().map(|locator| locator.find(&path)).transpose()?,
             None if !source.child_only => {
                 let cause = "the recording has no annotations, so adults' voices would count as the child's. If only \
                              the child is heard, add --child-only, or write child-only in an annotations column";

@@ -8,6 +8,7 @@ mod cohort;
 mod columns;
 mod covariates;
 mod feature_table;
+mod features;
 mod figures;
 mod importance;
 mod machine;
@@ -26,6 +27,7 @@ use std::path::Path;
 
 pub use self::added::{Added, WithVoice};
 pub use self::cohort::{Cohort, FeatureSet, Group, Share};
+pub use self::features::Features;
 pub use self::figures::Figures;
 pub use self::machine::Classifier;
 pub use self::report::{Outcome, Report, Study};
@@ -103,9 +105,16 @@ impl Source {
     pub fn parse(&self, file: TextFile, progress: &dyn Progress) -> Result<Cohort, StudyError> {
         let (sheet, [participant, label]) = Sheet::parse(file, [&self.participant_column, &self.label_column])?;
         let has_features = self.is_feature_table || sheet.columns().any(|(_, name)| key(name) == "f0_mean");
-        match sheet.column("path")?.filter(|_| !has_features) {
-            Some(path) => manifest::read(self, &sheet, [path, participant, label], progress),
-            None => Ok(feature_table::read(self, &sheet, [participant, label])?),
-        }
+        let mut cohort = match sheet.column("path")?.filter(|_| !has_features) {
+            Some(path) => manifest::read(self, &sheet, [path, participant, label], progress)?,
+            None => feature_table::read(self, &sheet, [participant, label])?,
+        };
+        cohort.provenance = (cohort.provenance)
+            .with_any("feature_columns", &self.feature_columns)
+            .with_any("ignored_columns", &self.ignored_columns)
+            .with_any("missing", &self.missing)
+            .with_any("covariates", &self.covariates)
+            .with_any("folds_by", &self.folds_by);
+        Ok(cohort)
     }
 }

@@ -46,7 +46,8 @@ impl Report {
              quote \"p of best\".",
             self.permutations
         );
-        Some(test).filter(|_| self.permutations > 0).into_iter().chain(self.notes.iter().cloned()).collect()
+        let notes = self.notes.iter().cloned().chain([format!("Provenance: {}", self.provenance)]);
+        Some(test).filter(|_| self.permutations > 0).into_iter().chain(notes).collect()
     }
 
     fn results(&self) -> Vec<Table> {

@@ -78,6 +78,8 @@ pub struct Report {
     pub covariates: Option<Added>,
     /// What was left out, and why.
     pub notes: Vec<String>,
+    /// Its [`Provenance`](crate::provenance::Provenance).
+    pub provenance: String,
 }
 
 impl Study {
@@ -115,11 +117,18 @@ impl Study {
             outcome.p_value = share(by_chance.iter().filter(|aucs| reaches(&aucs[index])).count());
             outcome.p_value_of_best = share(by_chance.iter().filter(|aucs| aucs.iter().any(reaches)).count());
         }
+        let (participants, folds) = (participants.last().map_or(0, |last| last + 1), fold_count(cohort.sites()));
+        let provenance = (cohort.provenance.clone())
+            .with("participants", participants)
+            .with("features", cohort.features.len())
+            .with("folds", folds)
+            .with("seed", self.seed)
+            .with_any("permutations", Some(self.permutations).filter(|count| *count > 0));
         Report {
             notice: NOTICE,
             positive: cohort.groups[1].label.clone(),
-            participants: participants.last().map_or(0, |last| last + 1),
-            folds: fold_count(cohort.sites()),
+            participants,
+            folds,
             folds_by: cohort.background.sites.as_ref().map(|sites| sites.name.clone()),
             seed: self.seed,
             permutations: self.permutations,
@@ -129,6 +138,7 @@ impl Study {
             results_without_level,
             covariates: Added::of(cohort, self.seed),
             notes: cohort.notes.clone(),
+            provenance: provenance.to_string(),
         }
     }
 

@@ -4,13 +4,15 @@ use std::path::Path;
 
 use heedful::voice::Participant;
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 use super::machine::{Classifier, Machine, Scale};
 use super::validation::examples;
 use super::{Cohort, FeatureSet, Figures, NOTICE, Report};
+use crate::provenance::Provenance;
 use crate::seeded;
 use crate::sheet::{TextError, TextFile};
-use crate::voice::Analysis;
+use crate::voice::{Analysis, Recording};
 
 const FORMAT: &str = "heedful-study-classifier";
 const VERSION: u64 = 1;
@@ -37,6 +39,8 @@ pub struct Saved {
     format: String,
     version: u64,
     notice: String,
+    /// That of its study. The first release wrote none.
+    provenance: Option<String>,
     /// Its kind.
     pub classifier: Classifier,
     /// The other label, and the positive one.
@@ -68,6 +72,7 @@ impl Saved {
             format: FORMAT.into(),
             version: VERSION,
             notice: NOTICE.into(),
+            provenance: Some(report.provenance.clone()),
             classifier,
             labels: cohort.groups.clone().map(|group| group.label),
             validated: validated.figures.clone(),
@@ -105,6 +110,12 @@ impl Saved {
             Some(name) => Err(file.error(format!("the classifier needs {name:?}, which Heedful does not measure"))),
             None => Ok(saved),
         }
+    }
+
+    /// For what the classifier in this file makes of these recordings.
+    pub fn provenance(path: &Path, analysis: &Analysis, recordings: &[Recording]) -> Result<Provenance, TextError> {
+        let hash = crate::hex(&Sha256::digest(TextFile::bytes(path)?));
+        Ok(analysis.provenance("classify", recordings).with("classifier", hash))
     }
 
     /// Absent if most of the features that it weighs could not be measured.

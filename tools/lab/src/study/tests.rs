@@ -397,6 +397,9 @@ fn open(text: impl AsRef<[u8]>) -> Result<Saved, String> {
 #[test]
 fn a_saved_classifier_is_refused_if_it_is_newer_damaged_or_foreign() {
     assert_eq!(open(saved()).unwrap().place(&Default::default()), None);
+    let mut first_release: serde_json::Value = serde_json::from_str(&saved()).unwrap();
+    first_release.as_object_mut().unwrap().remove("provenance").unwrap();
+    assert_eq!(open(first_release.to_string()).unwrap().labels, ["td", "asd"]);
     assert!(open(saved().replace("\"version\":1", "\"version\":2")).unwrap_err().contains("needs a newer Heedful"));
     assert!(open(saved().replace("\"weights\":[", "\"weights\":[1,")).unwrap_err().contains("damaged"));
     assert!(open(saved().replace("f0_sd", "mfcc_1")).unwrap_err().contains("needs \"mfcc_1\""));

@@ -16,12 +16,13 @@ use heedful::voice::{Analyzer, Conditions, Excerpt, Segmenter, Settings, Setting
 use serde::{Deserialize, Serialize};
 
 pub use self::picture::{PICTURE_SECONDS, picture};
-pub use self::rows::{Cell, Rows, Sink, significant};
+pub use self::rows::{Cell, CellType, Collected, Rows, Sink, significant};
 pub use self::speakers::Selection;
 use self::speakers::Speakers;
 use crate::annotations::{Annotations, Locator, check_length};
-use crate::audio::{AudioError, AudioFile};
+use crate::audio::{AudioError, AudioFile, Found};
 use crate::ordered::{self, Outlet};
+use crate::provenance::{Provenance, variant};
 use crate::sheet::TextError;
 use crate::{Meter, Progress};
 
@@ -60,6 +61,18 @@ impl Recording {
         let one =
             |path: PathBuf| Ok(Self { annotations: locator.as_ref().map(|it| it.find(&path)).transpose()?, path });
         Ok(paths.into_iter().map(one).collect())
+    }
+
+    /// As [`Recording::all`], but what a list of recordings gives as their annotations comes first.
+    pub fn found(found: &mut Found, annotations: Option<&Path>) -> Result<Vec<Result<Self, VoiceError>>, TextError> {
+        let paths = std::mem::take(&mut found.recordings);
+        let locator = annotations.map(|place| Locator::new(place, paths.iter().flatten())).transpose()?;
+        let one = |(index, path): (usize, Result<PathBuf, AudioError>)| {
+            let path = path?;
+            let located = || locator.as_ref().map(|locator| locator.find(&path)).transpose();
+            Ok(Self { annotations: found.annotations.remove(&index).map_or_else(located, Ok)?, path })
+        };
+        Ok(paths.into_iter().enumerate().map(one).collect())
     }
 
     /// As [`Recording::all`], where each must have annotations. Without a place for them, they lie beside it.
@@ -143,10 +156,31 @@ impl Analysis {
     }
 
     /// Refuses a choice of tiers or types where there are no annotations to choose in.
-    pub fn check_needs(&self, annotations: Option<&Path>) -> Result<(), &'static str> {
-        (annotations.is_some() || self.selection == Selection::default())
-            .then_some(())
-            .ok_or("tiers and types need --annotations")
+    pub fn check_needs(&self, recordings: &[Recording]) -> Result<(), &'static str> {
+        let bare = recordings.iter().filter(|recording| recording.annotations.is_none()).count();
+        let is_needed =
+            !self.selection.types.is_empty() || bare == recordings.len() && self.selection != Selection::default();
+        if bare > 0 && is_needed { Err("tiers and types need --annotations") } else { Ok(()) }
+    }
+
+    /// For what `command` makes of these recordings.
+    pub fn provenance(&self, command: &str, recordings: &[Recording]) -> Provenance {
+        let Self { settings, selection, channel } = self;
+        let annotated = match recordings.iter().filter(|recording| recording.annotations.is_some()).count() {
+            0 => "none",
+            count if count < recordings.len() => "some",
+            _ => "all",
+        };
+        Provenance::new(command)
+            .with("voice", variant(settings.voice))
+            .with("noise_subtraction", settings.subtract_noise)
+            .with_any("threshold_dbfs", settings.threshold_dbfs)
+            .with_any("channel", *channel)
+            .with_any("tier", &selection.tier)
+            .with_any("adult_tiers", &selection.adult_tiers)
+            .with_any("ignore_other_tiers", selection.ignore_other_tiers.then_some(true))
+            .with_any("types", &selection.types)
+            .with("annotations", annotated)
     }
 
     /// Whether a recording's annotations can be used, without the work of analysing it.

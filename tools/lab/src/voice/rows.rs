@@ -7,6 +7,7 @@ use heedful::journal::inert;
 use heedful::voice::{FRAME_SECONDS, Frame, Measure, Statistic, Vocalization};
 use serde::{Serialize, Serializer};
 
+use crate::provenance::Stamp;
 use crate::sheet::path_text;
 
 /// A number to six significant digits, without an exponent; empty if it is missing.
@@ -29,6 +30,17 @@ pub enum Cell {
     /// With so many decimals.
     Seconds(f64, usize),
     Measured(Option<f64>),
+    Empty,
+}
+
+/// What a column holds, by Arrow's names.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "lowercase")]
+#[allow(missing_docs)]
+pub enum CellType {
+    String,
+    Int64,
+    Double,
 }
 
 impl Serialize for Cell {
@@ -38,12 +50,17 @@ impl Serialize for Cell {
             Self::Count(count) => count.serialize(serializer),
             Self::Seconds(seconds, _) => ((seconds * 1e4).round() / 1e4).serialize(serializer),
             Self::Measured(value) => value.serialize(serializer),
+            Self::Empty => serializer.serialize_none(),
         }
     }
 }
 
 /// Where rows go, the header first.
 pub trait Sink {
+    /// Takes the columns.
+    fn header(&mut self, columns: Vec<(String, CellType)>) -> io::Result<()> {
+        self.row(columns.into_iter().map(|(name, _)| Cell::Text(name)))
+    }
     /// Takes one row.
     fn row(&mut self, cells: impl Iterator<Item = Cell>) -> io::Result<()>;
     /// A recording is at its end.
@@ -52,9 +69,31 @@ pub trait Sink {
     }
 }
 
-impl Sink for Vec<Vec<Cell>> {
+/// A table in memory.
+#[derive(Debug, Default, Serialize)]
+#[allow(missing_docs)]
+pub struct Collected {
+    pub columns: Vec<(String, CellType)>,
+    pub rows: Vec<Vec<Cell>>,
+}
+
+impl Collected {
+    /// Hands all of it to `sink`.
+    pub fn write(self, mut sink: impl Sink) -> io::Result<()> {
+        sink.header(self.columns)?;
+        self.rows.into_iter().try_for_each(|row| sink.row(row.into_iter()))?;
+        sink.end()
+    }
+}
+
+impl Sink for Collected {
+    fn header(&mut self, columns: Vec<(String, CellType)>) -> io::Result<()> {
+        self.columns = columns;
+        Ok(())
+    }
+
     fn row(&mut self, cells: impl Iterator<Item = Cell>) -> io::Result<()> {
-        self.push(cells.collect());
+        self.rows.push(cells.collect());
         Ok(())
     }
 }
@@ -66,6 +105,7 @@ impl<W: Write> Sink for csv::Writer<W> {
             Cell::Count(count) => count.map(|count| count.to_string()).unwrap_or_default(),
             Cell::Seconds(seconds, decimals) => format!("{seconds:.decimals$}"),
             Cell::Measured(value) => significant(value),
+            Cell::Empty => String::new(),
         };
         self.write_record(cells.map(text)).map_err(|error| match error.into_kind() {
             csv::ErrorKind::Io(error) => error,
@@ -82,6 +122,7 @@ impl<W: Write> Sink for csv::Writer<W> {
 pub struct Rows<S> {
     sink: S,
     by_frame: bool,
+    stamp: Stamp,
     /// The present recording's frames and vocalizations so far.
     frames: usize,
     vocalizations: usize,
@@ -89,7 +130,7 @@ pub struct Rows<S> {
 
 impl<S: Sink> Rows<S> {
     /// Gives the header.
-    pub fn new(mut sink: S, by_frame: bool) -> io::Result<Self> {
+    pub fn new(mut sink: S, by_frame: bool, stamp: Stamp) -> io::Result<Self> {
         let (first, suffixes): (&[&str], &[&str]) = match by_frame {
             true => (&["file", "time", "vocalization", "type"], &[""]),
             false => (
@@ -98,8 +139,14 @@ impl<S: Sink> Rows<S> {
             ),
         };
         let measures = Measure::ALL.iter().flat_map(|measure| suffixes.iter().map(|suffix| measure.name() + suffix));
-        sink.row(first.iter().map(ToString::to_string).chain(measures).map(Cell::Text))?;
-        Ok(Self { sink, by_frame, frames: 0, vocalizations: 0 })
+        let typed = |name: String| match name.as_str() {
+            "file" | "type" => (name, CellType::String),
+            "vocalization" => (name, CellType::Int64),
+            _ => (name, CellType::Double),
+        };
+        let last = Stamp::COLUMNS.map(|name| (name.into(), CellType::String));
+        sink.header(first.iter().map(ToString::to_string).chain(measures).map(typed).chain(last).collect())?;
+        Ok(Self { sink, by_frame, stamp, frames: 0, vocalizations: 0 })
     }
 
     /// The next vocalization of the recording at `path`.
@@ -119,7 +166,8 @@ impl<S: Sink> Rows<S> {
         let values = statistics
             .iter()
             .flat_map(|of| Statistic::ALL.map(|statistic| Cell::Measured(of.and_then(|of| of.get(statistic)))));
-        self.sink.row(first.into_iter().chain(values))
+        let last = self.last_cells(path, seconds.start, true);
+        self.sink.row(first.into_iter().chain(values).chain(last))
     }
 
     /// Ends a recording of so many frames.
@@ -141,10 +189,18 @@ impl<S: Sink> Rows<S> {
     }
 
     fn frame(&mut self, path: &Path, number: Option<usize>, kind: &str, frame: &Frame) -> io::Result<()> {
-        let time = Cell::Seconds((self.frames as f64 + 0.5) * FRAME_SECONDS, 4);
+        let seconds = (self.frames as f64 + 0.5) * FRAME_SECONDS;
+        // A day has millions of frames, so only the first has the provenance.
+        let last = self.last_cells(path, seconds, self.frames == 0);
         self.frames += 1;
+        let first = [name(path), Cell::Seconds(seconds, 4), Cell::Count(number), Cell::Text(kind.into())];
         let values = Measure::ALL.map(|measure| Cell::Measured(frame.get(measure).map(f64::from)));
-        self.sink.row([name(path), time, Cell::Count(number), Cell::Text(kind.into())].into_iter().chain(values))
+        self.sink.row(first.into_iter().chain(values).chain(last))
+    }
+
+    fn last_cells(&self, path: &Path, seconds: f64, with_provenance: bool) -> [Cell; 2] {
+        let provenance = with_provenance.then(|| self.stamp.provenance().into());
+        [self.stamp.clock_time(&path_text(path), seconds), provenance].map(|text| text.map_or(Cell::Empty, Cell::Text))
     }
 }
 

@@ -30,6 +30,7 @@ pub use self::summary::Summary;
 use super::{Clip, Condition, Corpus, CorpusError, Open, Split, Strength};
 use crate::Progress;
 use crate::audio::AudioError;
+use crate::provenance::{self, Provenance, variant};
 use crate::sheet::{self, Spellings, TextError, identity};
 
 /// Why no corpus was made.
@@ -261,11 +262,23 @@ impl Import {
             all.extend(write::take_in(other, index + 1, staging.path())?);
         }
         write::tables(staging.path(), &all, &cuts, &plan)?;
+        let provenance = staging.path().join(provenance::FILE);
+        fs::write(&provenance, format!("{}\n", self.provenance(layout))).map_err(ImportError::writing(&provenance))?;
         // What `train` would refuse is never handed over.
         Corpus::open(staging.path())?;
         fs::rename(staging.path(), &self.output).map_err(ImportError::writing(&self.output))?;
         let _moved = staging.keep();
         Ok(Summary::new(self, layout, &plan, &cuts, &all))
+    }
+
+    fn provenance(&self, layout: Layout) -> Provenance {
+        let own = Provenance::new("import").with("layout", variant(layout)).with_any("channel", self.channel);
+        own.with_any("tiers", &self.tiers)
+            .with_any("unlabelled", &self.unlabelled)
+            .with("dev_percent", self.dev_percent)
+            .with("test_percent", self.test_percent)
+            .with_any("pinned", self.pinned.iter().map(|(group, split)| format!("{group}={}", variant(split))))
+            .with("seed", self.seed)
     }
 
     fn plan(&self) -> Result<(Layout, Plan), ImportError> {

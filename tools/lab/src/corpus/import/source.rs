@@ -19,7 +19,7 @@ impl Source {
         if !metadata.is_dir() {
             return Err(ImportError::Invalid(format!("{} is a file; give the folder that holds it", folder.display())));
         }
-        let Found { recordings, passed_over: mut others } = Found::of(&[folder.into()]);
+        let Found { recordings, passed_over: mut others, .. } = Found::of(&[folder.into()]);
         let mut recordings = recordings.into_iter().collect::<Result<Vec<_>, _>>()?;
         recordings.sort();
         others.retain(|path| !name(path).starts_with('.'));
