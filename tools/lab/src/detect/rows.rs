@@ -9,21 +9,47 @@ use heedful::{Episode, Model, ProtestKind};
 use serde::{Deserialize, Serialize};
 
 use super::{DetectError, Summary};
+use crate::provenance::Stamp;
+use crate::sheet::path_text;
 
 /// A row of a CSV table.
 pub trait Row: Serialize + Sized {
-    /// The columns' names, which a table without rows needs too.
+    /// The names of its own columns.
     const HEADER: &str;
 
     /// With its text made safe for a spreadsheet.
     fn inert(self) -> Self;
 
+    /// Its recording, and the seconds into it at which it starts.
+    fn place(&self) -> (&str, f64);
+
+    /// The table's first line, which a table without rows needs too.
+    fn header() -> String {
+        format!("{},{}", Self::HEADER, Stamp::COLUMNS.join(","))
+    }
+
+    /// With the columns that end every table.
+    fn stamped(self, stamp: &Stamp) -> Stamped<'_, Self> {
+        let (file, seconds) = self.place();
+        Stamped { clock_time: stamp.clock_time(file, seconds), provenance: stamp.provenance(), row: self }
+    }
+
     /// As one line.
-    fn to_csv(self) -> Vec<u8> {
+    fn to_csv(self, stamp: &Stamp) -> Vec<u8> {
+        let Stamped { row, clock_time, provenance } = self.stamped(stamp);
         let mut line = csv::WriterBuilder::new().has_headers(false).buffer_capacity(256).from_writer(Vec::new());
-        line.serialize(self.inert()).expect("a row is flat, and memory takes any write");
+        line.serialize((row.inert(), clock_time, provenance)).expect("a row is flat, and memory takes any write");
         line.into_inner().expect("memory takes any write")
     }
+}
+
+/// A row with its [`Stamp`], for JSON.
+#[derive(Serialize)]
+pub struct Stamped<'a, R> {
+    #[serde(flatten)]
+    row: R,
+    clock_time: Option<String>,
+    provenance: &'a str,
 }
 
 fn seconds(time: Duration) -> f64 {
@@ -47,7 +73,7 @@ impl EpisodeRow {
     /// For an episode of the recording at `path`.
     pub fn new(path: &Path, episode: &Episode) -> Self {
         Self {
-            file: path.to_string_lossy().into_owned(),
+            file: path_text(path),
             start: seconds(episode.start),
             end: seconds(episode.end),
             announced: seconds(episode.announced),
@@ -63,6 +89,10 @@ impl Row for EpisodeRow {
 
     fn inert(self) -> Self {
         Self { file: inert(self.file), ..self }
+    }
+
+    fn place(&self) -> (&str, f64) {
+        (&self.file, self.start)
     }
 }
 
@@ -118,7 +148,7 @@ impl FileRow {
         let silent: Duration = summary.silences.iter().map(|span| span.end.saturating_sub(span.start)).sum();
         let episodes = summary.rows();
         Self {
-            file: summary.path.to_string_lossy().into_owned(),
+            file: path_text(&summary.path),
             duration_s: Some(seconds(summary.length)),
             heard_s: Some(seconds(summary.length.saturating_sub(silent))),
             episodes: Some(episodes.len()),
@@ -132,7 +162,7 @@ impl FileRow {
     /// For one that could not be.
     pub fn failed(path: &Path, error: &DetectError, model: &Model) -> Self {
         let problem = if let DetectError::Audio(error) = error { error.cause.to_string() } else { error.to_string() };
-        let (file, model_hash) = (path.to_string_lossy().into_owned(), model.hash().into());
+        let (file, model_hash) = (path_text(path), model.hash().into());
         Self { file, model_hash, problem: Some(problem), ..Self::default() }
     }
 
@@ -147,5 +177,9 @@ impl Row for FileRow {
 
     fn inert(self) -> Self {
         Self { file: inert(self.file), problem: self.problem.map(inert), ..self }
+    }
+
+    fn place(&self) -> (&str, f64) {
+        (&self.file, 0.0)
     }
 }

@@ -9,8 +9,9 @@ use serde::{Deserialize, Serialize};
 
 use super::covariates::{Background, Covariate};
 use super::validation::FOLDS;
-use crate::sheet::{Column, Row, TextError, fold, key};
-use crate::voice::significant;
+use crate::provenance::{self, Provenance};
+use crate::sheet::{Column, Row, Spellings, TextError, fold, key};
+use crate::voice::{Analysis, significant};
 
 const LEAST_PER_LABEL: usize = 5;
 /// The work grows with the square of the rows.
@@ -64,7 +65,7 @@ pub struct Share {
     pub seconds: f64,
 }
 
-/// Whose a table's row is. Neither letter case nor the way of storing an accent tells two names apart.
+/// Whose a table's row is. Names with one [`identity`](crate::sheet::identity) are spelled alike.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub(super) struct Who {
     pub participant: String,
@@ -72,9 +73,10 @@ pub(super) struct Who {
 }
 
 impl Who {
-    pub fn of(row: &Row, participant: Column, label: Column) -> Result<Self, TextError> {
-        let name = |column| row.text(column).map(|name| fold(&name.split_whitespace().collect::<Vec<_>>().join(" ")));
-        Ok(Self { participant: name(participant)?, label: name(label)? })
+    pub fn all(rows: &[Row], participant: Column, label: Column) -> Result<Vec<Self>, TextError> {
+        let mut spellings = Spellings::default();
+        let mut name = |row: &Row, column| row.text(column).map(|name| spellings.first(&fold(name)));
+        rows.iter().map(|row| Ok(Self { participant: name(row, participant)?, label: name(row, label)? })).collect()
     }
 }
 
@@ -170,6 +172,9 @@ pub struct Cohort {
     /// For each of `people`, with NaN for what is missing.
     pub(super) values: Vec<Vec<f64>>,
     pub(super) background: Background,
+    /// How its features were measured, and that together with how its table was read.
+    measured: Provenance,
+    pub(super) provenance: Provenance,
     /// For each of `people`, if the folds go by site.
     folds: Option<Vec<usize>>,
 }
@@ -182,6 +187,7 @@ impl Cohort {
         background: Background,
         positive: Option<&str>,
         notes: Vec<String>,
+        measured: Provenance,
     ) -> Result<Self, String> {
         let groups = labels(rows.keys(), positive)?.map(|label| {
             let participants = rows.keys().filter(|who| who.label == label).count();
@@ -189,7 +195,20 @@ impl Cohort {
         });
         let (people, values): (Vec<Who>, _) = rows.into_iter().unzip();
         let folds = background.sites.as_ref().map(|sites| site_folds(sites, &people)).transpose()?;
-        Ok(Self { groups, notes, features, people, values, background, folds })
+        let provenance = measured.passed_to("study");
+        Ok(Self { groups, notes, features, people, values, background, measured, provenance, folds })
+    }
+
+    /// Refuses settings for new recordings that its own are known not to have had.
+    pub fn check_measured_by(&self, analysis: &Analysis) -> Result<(), String> {
+        let own = analysis.provenance("", &[]);
+        let mut names = ["voice", "noise_subtraction", "threshold_dbfs", "types"].into_iter();
+        match self.measured.get("voice").is_none() || names.all(|name| own.get(name) == self.measured.get(name)) {
+            true => Ok(()),
+            false => {
+                Err(format!("a classifier needs the options with which the table was measured: {}", self.measured))
+            }
+        }
     }
 
     /// For each row the number of its site, if the folds go by site.
@@ -224,6 +243,7 @@ impl Cohort {
         let mut writer = csv::Writer::from_writer(Vec::new());
         let names = self.background.columns().map(|column| &column.name).chain(&self.features);
         let header = ["participant".into(), "label".into()].into_iter().chain(names.cloned().map(inert));
+        let header = header.chain([provenance::COLUMN.into()]);
         let row = |(who, values): (&Who, &Vec<f64>)| {
             let values = values.iter().map(|value| significant(Some(*value).filter(|value| value.is_finite())));
             let known = self.background.columns().map(|column| column.cell(who));
@@ -233,6 +253,7 @@ impl Cohort {
                 .map(inert)
                 .chain(known)
                 .chain(values)
+                .chain([self.measured.to_string()])
                 .collect::<Vec<_>>()
         };
         let mut rows = std::iter::once(header.collect()).chain(self.people.iter().zip(&self.values).map(row));

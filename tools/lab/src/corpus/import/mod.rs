@@ -30,7 +30,8 @@ pub use self::summary::Summary;
 use super::{Clip, Condition, Corpus, CorpusError, Open, Split, Strength};
 use crate::Progress;
 use crate::audio::AudioError;
-use crate::sheet::{self, TextError, fold};
+use crate::provenance::{self, Provenance, variant};
+use crate::sheet::{self, Spellings, TextError, identity};
 
 /// Why no corpus was made.
 #[derive(Debug, thiserror::Error)]
@@ -243,12 +244,13 @@ impl Import {
         let cuts = cut::all(&mut plan, staging.path(), self, progress)?;
         let group = |cut: &cut::Cut| plan.recordings[cut.recording].group();
         let splits = splitter.assign(cuts.iter().map(|cut| (group(cut), &cut.label, cut.samples)))?;
+        let mut spellings = Spellings::default();
         let clip = |cut: &cut::Cut| Clip {
             path: cut.path.clone(),
             class: cut.label.class,
             label: cut.label.name.clone(),
-            split: splits[&fold(group(cut))],
-            group: group(cut).into(),
+            split: splits[&identity(group(cut))],
+            group: spellings.first(group(cut)),
             condition: Condition::Clean,
             strength: cut.label.strength,
             age: plan.recordings[cut.recording].age.clone(),
@@ -260,11 +262,23 @@ impl Import {
             all.extend(write::take_in(other, index + 1, staging.path())?);
         }
         write::tables(staging.path(), &all, &cuts, &plan)?;
+        let provenance = staging.path().join(provenance::FILE);
+        fs::write(&provenance, format!("{}\n", self.provenance(layout))).map_err(ImportError::writing(&provenance))?;
         // What `train` would refuse is never handed over.
         Corpus::open(staging.path())?;
         fs::rename(staging.path(), &self.output).map_err(ImportError::writing(&self.output))?;
         let _moved = staging.keep();
         Ok(Summary::new(self, layout, &plan, &cuts, &all))
+    }
+
+    fn provenance(&self, layout: Layout) -> Provenance {
+        let own = Provenance::new("import").with("layout", variant(layout)).with_any("channel", self.channel);
+        own.with_any("tiers", &self.tiers)
+            .with_any("unlabelled", &self.unlabelled)
+            .with("dev_percent", self.dev_percent)
+            .with("test_percent", self.test_percent)
+            .with_any("pinned", self.pinned.iter().map(|(group, split)| format!("{group}={}", variant(split))))
+            .with("seed", self.seed)
     }
 
     fn plan(&self) -> Result<(Layout, Plan), ImportError> {
