@@ -36,17 +36,19 @@ lint:
 	$(PYTHON)/ruff check .
 	$(PYTHON)/mypy
 
-# Fits the shipped models again. An interrupted run resumes, and a finished model waits in target/ for the other.
+# Fits the shipped models again, on the pool that docs/model-card.md describes. An interrupted run resumes, and a finished
+# model waits in target/ for the other.
 FITTED := target/models/default.safetensors target/models/open.safetensors
-TRAIN = mkdir -p $(@D) && target/release/heedful train --corpus "$(HEEDFUL_CORPUS)" -o $@
+TRAIN = mkdir -p $(@D) && target/release/heedful train --corpus "$(or $(POOL),$(error name the pool's folder in POOL))" \
+  --recipe tools/lab/recipes/refit.toml --from core/models/format-2/$(@F) --carry-over core/models/format-1/open.safetensors -o $@
 models: $(FITTED)
 	mv $(FITTED) core/models/
 
 target/models/default.safetensors: | build
-	$(TRAIN) --carry-over core/models/format-1/default.safetensors --carry-over core/models/format-1/open.safetensors
+	$(TRAIN) --carry-over core/models/format-1/default.safetensors --carry-over core/models/format-2/open.safetensors
 
 target/models/open.safetensors: | build
-	$(TRAIN) --carry-over core/models/format-1/open.safetensors --open-only
+	$(TRAIN) --open-only --steps 5000
 
 # docs/performance.md says what each line means.
 bench: bench-build

@@ -27,6 +27,12 @@ pub struct Episode {
     /// What most of it sounded like, if the model names kinds of protest.
     #[uniffi(default = None)]
     pub kind: Option<ProtestKind>,
+    /// How probable it is that a child here is in distress, at the highest so far.
+    #[uniffi(default = 0.0)]
+    pub probability: f32,
+    /// Whether that is enough to alert and to enter the record. Otherwise the episode is unsure.
+    #[uniffi(default = false)]
+    pub believed: bool,
 }
 
 /// What a protest sounds like. A shout counts as a scream.
@@ -61,8 +67,10 @@ pub enum SoundClass {
 
 impl From<heedful::Episode> for Episode {
     fn from(episode: heedful::Episode) -> Self {
-        let heedful::Episode { start, end, announced, confidence, peak_level_dbfs, kind, .. } = episode;
-        Self { start, end, announced, confidence, peak_level_dbfs, kind }
+        let heedful::Episode {
+            start, end, announced, confidence, peak_level_dbfs, kind, probability, believed, ..
+        } = episode;
+        Self { start, end, announced, confidence, peak_level_dbfs, kind, probability, believed }
     }
 }
 

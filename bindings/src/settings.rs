@@ -83,18 +83,14 @@ pub struct TrialMessage {
 /// How readily to detect, when to alert, and in what words. Begin with `defaultAlertSettings()`.
 #[derive(Debug, Clone, PartialEq, uniffi::Record)]
 pub struct AlertSettings {
-    /// How readily an episode starts.
+    /// How readily an episode starts, and is believed.
     pub sensitivity: Sensitivity,
-    /// An episode this long raises an alert.
+    /// A believed episode this long raises an alert. A scream does so at once.
     pub sustained_seconds: f64,
     /// So do this many episodes close together. 0 turns that off.
     pub repeated_episodes: u32,
     /// How close together.
     pub repeated_within_seconds: f64,
-    /// So does a scream, however short, with this much evidence, from 0 to 1.
-    pub scream_confidence: f64,
-    /// A fainter scream than this does not alert by itself. The default lets all through, since microphones differ.
-    pub scream_level_dbfs: f64,
     /// The least time between alerts about protest. With the default, each incident has one first alert.
     pub cooldown_seconds: f64,
     /// This much further protest escalates an alert. 0 turns that off.
@@ -128,7 +124,7 @@ pub struct AlertSettings {
 
 /// Copies the fields that are the same on both sides.
 macro_rules! settings {
-    ($to:ident, $from:ident, $quiet_hours:expr) => {
+    ($to:ident, $from:ident, $quiet_hours:expr $(, $rest:expr)?) => {
         $to {
             name: $from.name,
             heads_up: $from.heads_up,
@@ -137,8 +133,6 @@ macro_rules! settings {
             sustained_seconds: $from.sustained_seconds,
             repeated_episodes: $from.repeated_episodes,
             repeated_within_seconds: $from.repeated_within_seconds,
-            scream_confidence: $from.scream_confidence,
-            scream_level_dbfs: $from.scream_level_dbfs,
             cooldown_seconds: $from.cooldown_seconds,
             ongoing_seconds: $from.ongoing_seconds,
             unacknowledged_seconds: $from.unacknowledged_seconds,
@@ -149,6 +143,7 @@ macro_rules! settings {
             quiet_hours: $quiet_hours,
             titles: $from.titles.into_iter().collect(),
             messages: $from.messages.into_iter().collect(),
+            $(..$rest)?
         }
     };
 }
@@ -175,7 +170,7 @@ impl TryFrom<AlertSettings> for Settings {
         let quiet = |hours: QuietHours| -> Result<_> {
             Ok(alerts::QuietHours { from: time(hours.from_minute)?, until: time(hours.until_minute)? })
         };
-        let settings = settings!(Self, app, app.quiet_hours.map(quiet).transpose()?);
+        let settings = settings!(Self, app, app.quiet_hours.map(quiet).transpose()?, Self::default());
         settings.validate()?;
         Ok(settings)
     }

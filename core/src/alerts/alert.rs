@@ -132,7 +132,7 @@ pub enum AlertKind {
     Sustained,
     /// Several short episodes came close together.
     Repeated,
-    /// One scream or shout, with enough evidence.
+    /// One scream or shout.
     Scream,
     /// The protest goes on or has grown far stronger, or nobody has acknowledged it.
     Escalation,

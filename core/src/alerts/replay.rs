@@ -26,7 +26,7 @@ pub fn replay(settings: &Settings, events: &[DetectorEvent]) -> Result<Vec<(Dura
             DetectorEvent::Sound(_) => {}
             DetectorEvent::Score(score) => {
                 at = at.max(score.at);
-                let protest = open.as_mut().map(|(id, episode)| Protest::of(*id, follow(episode, score)));
+                let protest = open.as_mut().and_then(|(id, episode)| Protest::of(*id, follow(episode, score)));
                 let time = Timestamp::UNIX_EPOCH.checked_add(at).unwrap_or(Timestamp::MAX);
                 let raised = policy.step(Now { elapsed: at, time, offset: Offset::UTC }, Health::Listening, protest);
                 alerts.extend(raised.into_iter().map(|alert| (at, alert)));
@@ -39,7 +39,7 @@ pub fn replay(settings: &Settings, events: &[DetectorEvent]) -> Result<Vec<(Dura
 /// Brings an open episode up to `score`, but for its embedding.
 pub(crate) fn follow<'a>(episode: &'a mut Episode, score: &Score) -> &'a Episode {
     episode.confidence = episode.confidence.max(score.score);
-    (episode.evidence, episode.kind) = (score.evidence, score.kind);
+    (episode.probability, episode.believed, episode.kind) = (score.probability, score.believed, score.kind);
     if score.protest {
         episode.end = score.at;
         episode.peak_level_dbfs = episode.peak_level_dbfs.max(score.level_dbfs);

@@ -18,7 +18,7 @@ pub enum Stage {
     Sustained,
     /// Several short episodes came close together.
     Repeated,
-    /// One scream or shout, with enough evidence.
+    /// One scream or shout.
     Scream,
     /// An escalation, because the protest goes on.
     Ongoing,
@@ -40,7 +40,7 @@ pub enum Stage {
     SwitchedOff,
     /// For the second phone: the listener has ended by itself, because of `{cause}`.
     Interrupted,
-    /// An escalation within the cooldown, because the protest is far stronger than what raised the last alert.
+    /// An escalation within the cooldown, because the protest is far more probable than what raised the last alert.
     Stronger,
     /// The device slept or was frozen, and heard nothing for `{length}`.
     Paused,

@@ -107,6 +107,11 @@ impl Detector {
         self.scorer.tracker.set_sensitivity(sensitivity);
     }
 
+    /// A caregiver has said that the recent sound was no protest, so it no longer counts toward the next episode.
+    pub(crate) fn forget_protest(&mut self) {
+        self.scorer.tracker.forget_protest();
+    }
+
     /// Turns sparse scoring off: from now on the network scores every step, also of low-scoring sound.
     /// That takes about twice the work on everyday sound, and eight times in a still room.
     pub fn keep_awake(&mut self) {

@@ -1,127 +1,139 @@
-//! Weighs a moment's value by what came before it, which decides whether protest is worth an alert.
+//! What came before a moment, and how loud this microphone's sound usually is: the inputs of the decision.
 //!
-//! A cat that meows ten times is plainly a cat nine times, and several faint screams say more than one. A sound also
-//! says more if it is far louder than this microphone usually hears; levels as such differ by 20 dB between phones.
+//! Levels as such differ by 20 dB between phones, so a level counts only against what the same microphone has heard.
 
-use serde::{Deserialize, Serialize};
+use super::rule::crying_share;
+use super::{Evidence, Inputs, STEP, sigmoid};
+use crate::sound::{ClassWeights, SoundClass};
 
-use super::{Evidence, STEP, sigmoid};
-use crate::sound::SoundClass;
-
-/// The share of the evidence that is left after a step: a time constant of 25 s.
-const KEPT: f32 = 1.0 - 0.04 / 25.0;
-/// The classes that are mistaken for protest.
 const LOOK_ALIKES: [SoundClass; 5] =
     [SoundClass::Children, SoundClass::Laughter, SoundClass::Dog, SoundClass::Cat, SoundClass::Animal];
-/// Loudness begins to count this far above the usual, and counts fully from the end of the range.
-const FAR_LOUDER_DB: std::ops::Range<f32> = 10.0..25.0;
+const SECOND_STEPS: usize = 25;
+/// A level counts within these limits of the usual one, and as 10 dB above it while that is unknown.
+const ABOVE_USUAL_DB: [f32; 2] = [-10.0, 25.0];
+const ABOVE_UNKNOWN_DB: f32 = 10.0;
+/// The time constant of [`Input::JustStarted`](super::Input::JustStarted).
+const SETTLING_SECONDS: f32 = 300.0;
 
-/// How context moves a window's value. All are log-odds.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(deny_unknown_fields)]
-pub struct Weighing {
-    /// Times the log of the ratio of recent protest to recent look-alikes, each in seconds and with one added.
-    pub ratio_weight: f32,
-    /// The most that look-alikes take away, so that clear protest alerts whatever came before it.
-    pub most_doubt: f32,
-    /// Added for a sound that is far louder than usual.
-    pub loudness: f32,
-    /// An alert needs the weighed value to be this far above an episode's threshold.
-    pub alert_margin: f32,
-}
+/// A sum of seconds that fades with this time constant.
+#[derive(Debug, Default, Clone, Copy)]
+struct Fading<const SECONDS: u16>(f32);
 
-impl Weighing {
-    /// For a model with no classes of sound, which cannot know look-alikes: only confident, loud sound stands out.
-    pub const WITHOUT_CLASSES: Self = Self { ratio_weight: 0.0, most_doubt: 0.0, loudness: 3.0, alert_margin: 4.0 };
-}
-
-impl Default for Weighing {
-    fn default() -> Self {
-        Self::WITHOUT_CLASSES
+impl<const SECONDS: u16> Fading<SECONDS> {
+    fn add(&mut self, share: f32) {
+        // The least share keeps the sum from fading into subnormal numbers, which are slow.
+        self.0 += STEP.as_secs_f32() * (share.max(1e-9) - self.0 / f32::from(SECONDS));
     }
 }
 
-/// What the last half minute held, and how loud this microphone's sound usually is.
+#[derive(Debug, Default)]
+struct Recent {
+    protest: Fading<20>,
+    crying: Fading<40>,
+    look_alikes: Fading<20>,
+    programme: Fading<60>,
+    listened: Fading<60>,
+    /// The last that were scored. They stand for the steps that sparse scoring skips.
+    classes: ClassWeights,
+}
+
 #[derive(Debug, Default)]
 pub(super) struct Context {
-    /// Fading sums, in seconds.
-    protest: f32,
-    look_alikes: f32,
-    /// The part of `protest` that has come since the last episode.
-    faint_protest: f32,
-    usual: UsualLevel,
+    recent: Recent,
+    /// The peak of this second and of the two before it, which wait so that a sound is not held against itself.
+    /// A second with protest in it has an infinite peak, and is left out: a meltdown must not become the usual.
+    peaks: [Option<f32>; 3],
+    steps: usize,
+    seconds: f32,
+    /// The level that one second in ten exceeds over two minutes, and one in twenty over two hours.
+    minutes: UsualLevel<120, 10>,
+    hours: UsualLevel<7_200, 20>,
 }
 
 impl Context {
     /// Takes a step, and the log-odds of protest over the last moments.
-    pub fn push(&mut self, step: &Evidence, logit: f32, in_episode: bool) {
-        let protest = sigmoid(2.0 * logit);
-        let look_alike = LOOK_ALIKES.iter().map(|class| step.classes[*class]).sum::<f32>().min(1.0 - protest);
-        // The least term keeps the sums from fading into subnormal numbers, which are slow.
-        let added = |sum: f32, share: f32| KEPT * sum + STEP.as_secs_f32() * share.max(1e-9);
-        (self.protest, self.look_alikes) = (added(self.protest, protest), added(self.look_alikes, look_alike));
-        self.faint_protest = if in_episode { 0.0 } else { added(self.faint_protest, protest) };
-        self.usual.push(step.level_dbfs);
+    pub fn push(&mut self, step: &Evidence, logit: f32) {
+        let (recent, protest) = (&mut self.recent, sigmoid(logit));
+        if step.classes != ClassWeights::default() {
+            recent.classes = step.classes;
+        }
+        let crying = recent.classes[SoundClass::Cry] + recent.classes[SoundClass::Sob];
+        recent.protest.add(protest);
+        recent.crying.add(protest * crying / (crying + recent.classes[SoundClass::Scream] + 1e-9));
+        recent.look_alikes.add(LOOK_ALIKES.iter().map(|class| recent.classes[*class]).sum());
+        recent.programme.add(recent.classes[SoundClass::Speech] + recent.classes[SoundClass::Music]);
+        recent.listened.add(1.0);
+
+        let level = if logit > 0.0 { f32::INFINITY } else { step.level_dbfs };
+        self.peaks[0] = Some(self.peaks[0].map_or(level, |peak| peak.max(level)));
+        self.steps = (self.steps + 1) % SECOND_STEPS;
+        if self.steps == 0 {
+            self.peaks.rotate_right(1);
+            // Digital silence is left out too: a muted microphone says nothing of the room.
+            if let Some(peak) = self.peaks[0].take().filter(|peak| peak.is_finite() && *peak > -99.0) {
+                self.minutes.add(peak);
+                self.hours.add(peak);
+                self.seconds += 1.0;
+            }
+        }
     }
 
-    /// Forgets the recent sound, but not the usual level.
+    /// Forgets the recent sound, but not the usual levels.
     pub fn forget(&mut self) {
-        (self.protest, self.look_alikes, self.faint_protest) = (0.0, 0.0, 0.0);
+        self.recent = Recent::default();
     }
 
-    /// What to add to the value of a window that peaks at `level_dbfs`, less the margin that an alert needs.
-    ///
-    /// Outside an episode only faint protest counts, or any sound after a cry would start one.
-    pub fn shift(&self, weighing: &Weighing, level_dbfs: f32, in_episode: bool) -> f32 {
-        let protest = if in_episode { self.protest } else { self.faint_protest };
-        let ratio = weighing.ratio_weight * ((protest + 1.0) / (self.look_alikes + 1.0)).ln();
-        let above_db = self.usual.dbfs.map_or(0.0, |usual| level_dbfs - usual);
-        let louder = ((above_db - FAR_LOUDER_DB.start) / (FAR_LOUDER_DB.end - FAR_LOUDER_DB.start)).clamp(0.0, 1.0);
-        ratio.max(-weighing.most_doubt) + weighing.loudness * louder - weighing.alert_margin
+    /// Forgets only the recent protest.
+    pub fn forget_protest(&mut self) {
+        (self.recent.protest, self.recent.crying) = Default::default();
+    }
+
+    /// The inputs for the `window` that ends `steps`, and whose value lies this far `above_threshold`.
+    pub fn inputs(&self, steps: &[Evidence], window: usize, above_threshold: f32) -> Inputs {
+        let (recent, window) = (&self.recent, &steps[steps.len().saturating_sub(window)..]);
+        let peak = window.iter().map(|step| step.level_dbfs).fold(f32::MIN, f32::max);
+        let [least, most] = ABOVE_USUAL_DB;
+        let above =
+            |usual: Option<f32>| usual.map_or(ABOVE_UNKNOWN_DB, |usual| (peak - usual).clamp(least, most)) / 10.0;
+        [
+            above_threshold,
+            window.iter().map(|step| step.gmm).sum::<f32>() / window.len() as f32,
+            crying_share(steps),
+            above(self.minutes.dbfs),
+            above(self.hours.dbfs),
+            recent.protest.0.ln_1p(),
+            recent.crying.0.ln_1p(),
+            recent.look_alikes.0.ln_1p(),
+            recent.programme.0 / (recent.listened.0 + 2.0),
+            (-self.seconds / SETTLING_SECONDS).exp(),
+            1.0,
+        ]
     }
 }
 
-/// The level that the peak of only one second in twenty exceeds, over the last hours.
+/// The level that the peak of `ONE_IN` so many seconds exceeds, fading with a time constant of `SECONDS`.
 #[derive(Debug)]
-struct UsualLevel {
-    /// Fading counts of seconds, by how many decibels their peak lay below full scale.
+struct UsualLevel<const SECONDS: u16, const ONE_IN: u8> {
+    /// Counts of seconds, by how many decibels their peak lay below full scale.
     counts: [f32; 100],
-    /// The peaks of this second and of the two before it, which are left out so that a sound is not held against itself.
-    latest: [f32; 3],
-    steps: usize,
     dbfs: Option<f32>,
 }
 
-impl Default for UsualLevel {
+impl<const SECONDS: u16, const ONE_IN: u8> Default for UsualLevel<SECONDS, ONE_IN> {
     fn default() -> Self {
-        Self { counts: [0.0; _], latest: [f32::MIN; _], steps: 0, dbfs: None }
+        Self { counts: [0.0; _], dbfs: None }
     }
 }
 
-impl UsualLevel {
-    const SECOND_STEPS: usize = 25;
-    /// A time constant of two hours.
-    const KEPT: f32 = 1.0 - 1.0 / 7_200.0;
-    const LOUDEST_SHARE: f32 = 0.05;
-    const LEAST_SECONDS: f32 = 3.5;
-
-    fn push(&mut self, level_dbfs: f32) {
-        self.latest[0] = self.latest[0].max(level_dbfs);
-        self.steps = (self.steps + 1) % Self::SECOND_STEPS;
-        if self.steps > 0 {
-            return;
-        }
-        self.latest.rotate_right(1);
-        let below = -std::mem::replace(&mut self.latest[0], f32::MIN);
-        // Digital silence lies beyond the counts: a muted microphone says nothing of the room.
-        let Some(count) = self.counts.get_mut(below.round() as usize) else { return };
-        *count += 1.0;
-        self.counts.iter_mut().for_each(|count| *count = (*count * Self::KEPT).max(1e-9));
+impl<const SECONDS: u16, const ONE_IN: u8> UsualLevel<SECONDS, ONE_IN> {
+    fn add(&mut self, peak_dbfs: f32) {
+        self.counts.iter_mut().for_each(|count| *count = (*count * (1.0 - 1.0 / f32::from(SECONDS))).max(1e-9));
+        self.counts[(-peak_dbfs).round() as usize] += 1.0;
         let (total, mut louder) = (self.counts.iter().sum::<f32>(), 0.0);
         let usual = self.counts.iter().position(|count| {
             louder += count;
-            louder >= Self::LOUDEST_SHARE * total
+            louder * f32::from(ONE_IN) >= total
         });
-        self.dbfs = usual.filter(|_| total >= Self::LEAST_SECONDS).map(|below| -(below as f32));
+        self.dbfs = usual.map(|below| -(below as f32));
     }
 }

@@ -3,6 +3,7 @@
 //! Every time here is stream time, counted in samples from the first one pushed, gaps included.
 
 mod context;
+mod decision;
 mod rule;
 #[cfg(test)]
 mod tests;
@@ -12,7 +13,7 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-pub use self::context::Weighing;
+pub use self::decision::{Decision, Input, Inputs};
 pub use self::rule::{Pooling, Rule, Sparse, Thresholds};
 pub use self::tracker::Tracker;
 use crate::sound::{ClassWeights, ProtestKind, SoundReport};
@@ -78,8 +79,10 @@ pub struct Score {
     pub score: f32,
     /// Whether this step counts as protest in an open episode.
     pub protest: bool,
-    /// The open episode's [`Episode::evidence`] so far, or 0.
-    pub evidence: f32,
+    /// The open episode's [`Episode::probability`] so far, or 0.
+    pub probability: f32,
+    /// Whether there is an open episode that is [believed](Episode::believed).
+    pub believed: bool,
     /// The open episode's [`Episode::kind`] so far.
     pub kind: Option<ProtestKind>,
 }
@@ -120,9 +123,11 @@ pub struct Episode {
     pub announced: Duration,
     /// The highest [`Score::score`] so far. It ranks episodes; it is not a calibrated probability.
     pub confidence: f32,
-    /// The highest score so far once it is weighed by what came before: earlier protest, look-alikes, and how loud this
-    /// microphone's sound usually is. From 0.5 on, the episode is worth an alert at the sensitivity in force.
-    pub evidence: f32,
+    /// How probable it is that a child here is in distress, at the highest so far. It goes by the sound, by how loud
+    /// that is for this microphone, and by what came before.
+    pub probability: f32,
+    /// Whether that has reached what the sensitivity asks. Only then does the episode alert, and count in the record.
+    pub believed: bool,
     /// The level of the loudest 40 ms of protest so far.
     pub peak_level_dbfs: f32,
     /// What most of the protest so far sounded like. `None` if the model has no classes of sound.
@@ -136,14 +141,9 @@ impl Episode {
     pub fn duration(&self) -> Duration {
         self.end.saturating_sub(self.start)
     }
-
-    /// Whether it is probable enough, at the sensitivity in force, to alert and to enter the record. Otherwise it is unsure.
-    pub fn is_believed(&self) -> bool {
-        self.evidence >= 0.5
-    }
 }
 
-/// How readily an episode starts. Each model carries a threshold for each.
+/// How readily an episode starts, and is believed. Each model carries the thresholds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum Sensitivity {

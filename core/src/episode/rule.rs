@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Evidence, LOGIT_LIMIT, Sensitivity, Weighing, sigmoid};
+use super::{Decision, Evidence, LOGIT_LIMIT, Sensitivity, sigmoid};
 use crate::sound::SoundClass;
 
 const MAX_WINDOW_STEPS: usize = 50;
@@ -16,6 +16,12 @@ const PROTEST_LIKE: std::ops::Range<f32> = -1.75..0.75;
 /// The value of a step or window that the mixtures veto: below every threshold.
 const VETOED: f32 = -8.0 * LOGIT_LIMIT;
 
+/// The share of the last 2.56 s that the network classed as a cry or a sob.
+pub(super) fn crying_share(steps: &[Evidence]) -> f32 {
+    let crying = |step: &Evidence| step.classes[SoundClass::Cry] + step.classes[SoundClass::Sob];
+    steps.iter().rev().take(MEMORY_STEPS).map(crying).sum::<f32>() / MEMORY_STEPS as f32
+}
+
 /// How a window's steps become one value.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -26,7 +32,7 @@ pub enum Pooling {
     Agreement(f32),
 }
 
-/// The window's value at which an episode starts, for each sensitivity.
+/// A number for each sensitivity.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[allow(missing_docs)]
 pub struct Thresholds {
@@ -62,12 +68,10 @@ pub struct Rule {
     pub gmm_ceiling: f32,
     /// Below this the mixtures veto.
     pub gmm_floor: f32,
-    /// Added to the window's value, times the share of the last 1.6 s that was protest-like. Distress goes on, where a
-    /// meow or a squeak does not.
+    /// The fitted weight, in the window's value, of the share of the last 1.6 s that was protest-like.
     #[serde(default)]
     pub persistence: f32,
-    /// Added too, times the share of the last 2.56 s that the network classed as a cry or a sob. Faint crying is told from
-    /// a laugh or a squawk by going on, where a scream is told by how it sounds.
+    /// The same for the share of the last 2.56 s that was classed as a cry or a sob.
     #[serde(default)]
     pub crying: f32,
     /// Where an episode starts.
@@ -76,9 +80,8 @@ pub struct Rule {
     pub sustain_margin: f32,
     /// A pause this long ends the episode.
     pub pause_steps: usize,
-    /// How what came before moves a value, on the way to an alert.
-    #[serde(default)]
-    pub weighing: Weighing,
+    /// Which episodes are believed. Without it all are, and an episode's probability is its confidence.
+    pub decision: Option<Decision>,
     /// Outside an episode, a block in which the network's log-odds reach this is scored again 15 ms earlier, and the
     /// two are averaged.
     pub second_look: Option<f32>,
@@ -113,7 +116,7 @@ impl Rule {
         thresholds: Thresholds { low: 1.0, medium: 0.0, high: -1.0 },
         sustain_margin: 0.0,
         pause_steps: 50,
-        weighing: Weighing::WITHOUT_CLASSES,
+        decision: None,
         second_look: None,
         sparse: None,
     };
@@ -122,7 +125,7 @@ impl Rule {
     pub fn validate(&self) -> Result<(), String> {
         let Thresholds { low, medium, high } = self.thresholds;
         let share = if let Pooling::Agreement(share) = self.pooling { share } else { 1.0 };
-        let limits = [
+        let mut limits = vec![
             ("window_steps", self.window_steps as f32, 1.0, MAX_WINDOW_STEPS as f32),
             ("the agreement", share, 0.0, 1.0),
             ("gmm_weight", self.gmm_weight, 0.0, 2.0),
@@ -135,14 +138,20 @@ impl Rule {
             ("the high threshold", high, -3.0 * LOGIT_LIMIT, medium),
             ("sustain_margin", self.sustain_margin, 0.0, LOGIT_LIMIT),
             ("pause_steps", self.pause_steps as f32, 1.0, 1500.0),
-            ("weighing.ratio_weight", self.weighing.ratio_weight, 0.0, LOGIT_LIMIT),
-            ("weighing.most_doubt", self.weighing.most_doubt, 0.0, LOGIT_LIMIT),
-            ("weighing.loudness", self.weighing.loudness, 0.0, LOGIT_LIMIT),
-            ("weighing.alert_margin", self.weighing.alert_margin, -LOGIT_LIMIT, LOGIT_LIMIT),
             ("second_look", self.second_look.unwrap_or(0.0), -LOGIT_LIMIT, LOGIT_LIMIT),
             ("sparse.gmm_gate", self.sparse.map_or(0.0, |sparse| sparse.gmm_gate), -LOGIT_LIMIT, LOGIT_LIMIT),
             ("sparse.wake", self.sparse.map_or(0.0, |sparse| sparse.wake), -LOGIT_LIMIT, LOGIT_LIMIT),
         ];
+        if let Some(Decision { screaming, crying, thresholds: Thresholds { low, medium, high } }) = self.decision {
+            limits.extend(
+                screaming.into_iter().chain(crying).map(|weight| ("a weight of the decision", weight, -1e3, 1e3)),
+            );
+            limits.extend([
+                ("the decision's medium threshold", medium, 1e-6, 1.0),
+                ("the decision's low threshold", low, medium, 1.0),
+                ("the decision's high threshold", high, 1e-6, medium),
+            ]);
+        }
         match limits.into_iter().find(|(_, value, min, max)| !(min..=max).contains(&value)) {
             Some((name, value, min, max)) => Err(format!("{name} is {value}, but it must be from {min} to {max}")),
             None => Ok(()),
@@ -156,12 +165,16 @@ impl Rule {
 
     /// The value of the window that ends with the last of `steps`. Fewer steps than a window are never protest.
     pub fn pool(&self, steps: &[Evidence]) -> f32 {
+        let [window, persistence, crying] = self.terms(steps);
+        window + self.persistence * persistence + self.crying * crying
+    }
+
+    /// What that value is a weighted sum of: the pooled window, persistence and crying.
+    pub fn terms(&self, steps: &[Evidence]) -> [f32; 3] {
         let memory = &steps[steps.len().saturating_sub(PERSISTENCE_STEPS)..];
         let like = |step: &Evidence| step.cnn.clamp(PROTEST_LIKE.start, PROTEST_LIKE.end) - PROTEST_LIKE.start;
         let like = memory.iter().map(like).sum::<f32>() / (PROTEST_LIKE.end - PROTEST_LIKE.start);
-        let crying = |step: &Evidence| step.classes[SoundClass::Cry] + step.classes[SoundClass::Sob];
-        let crying = steps.iter().rev().take(MEMORY_STEPS).map(crying).sum::<f32>() / MEMORY_STEPS as f32;
-        self.pool_window(steps) + self.persistence * like / PERSISTENCE_STEPS as f32 + self.crying * crying
+        [self.pool_window(steps), like / PERSISTENCE_STEPS as f32, crying_share(steps)]
     }
 
     fn pool_window(&self, steps: &[Evidence]) -> f32 {

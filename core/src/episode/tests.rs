@@ -98,13 +98,27 @@ fn a_bad_rule_names_the_value() {
     assert!(Rule { gmm_weight: f32::NAN, ..MEAN }.validate().is_err());
 }
 
-const WEIGHED: Rule = Rule {
-    weighing: Weighing { ratio_weight: 3.0, most_doubt: 2.5, loudness: 2.0, alert_margin: 0.8 },
-    sustain_margin: 3.0,
-    thresholds: Thresholds { low: 2.0, medium: 2.0, high: 2.0 },
-    gmm_weight: 0.0,
-    ..MEAN
-};
+/// Believes a value of 6 by itself, and a lower one if it is loud or if crying has gone on.
+fn deciding() -> Rule {
+    let weights = |terms: &[(Input, f32)]| {
+        let mut weights = Inputs::default();
+        terms.iter().for_each(|(input, weight)| weights[*input as usize] = *weight);
+        weights
+    };
+    let decision = Decision {
+        screaming: weights(&[(Input::Value, 1.0), (Input::AboveMinutes, 2.0), (Input::Constant, -4.0)]),
+        crying: weights(&[
+            (Input::Value, 1.0),
+            (Input::LongCrying, 3.0),
+            (Input::LookAlikes, -1.0),
+            (Input::Constant, -6.0),
+        ]),
+        thresholds: Thresholds { low: 0.9, medium: 0.5, high: 0.1 },
+    };
+    let thresholds = Thresholds { low: 2.0, medium: 2.0, high: 2.0 };
+    Rule { decision: Some(decision), sustain_margin: 3.0, thresholds, gmm_weight: 0.0, ..MEAN }
+}
+
 const ROOM: Evidence = Evidence { level_dbfs: -30.0, ..CALM };
 
 fn sound(class: SoundClass, cnn: f32, level_dbfs: f32) -> Evidence {
@@ -112,9 +126,12 @@ fn sound(class: SoundClass, cnn: f32, level_dbfs: f32) -> Evidence {
     Evidence { cnn, level_dbfs, classes, ..CRY }
 }
 
-/// For each episode, whether it is worth an alert.
-fn worth(runs: &[(Evidence, usize)]) -> Vec<bool> {
-    episodes(WEIGHED, Sensitivity::Medium, runs).iter().map(|episode| episode.evidence >= 0.5).collect()
+/// For each episode that follows ten seconds of the room, whether it is believed.
+fn believed(runs: &[(Evidence, usize)]) -> Vec<bool> {
+    episodes(deciding(), Sensitivity::Medium, &[&[(ROOM, 250)], runs].concat())
+        .iter()
+        .map(|episode| episode.believed)
+        .collect()
 }
 
 #[test]
@@ -127,42 +144,59 @@ fn an_episode_is_a_scream_only_if_its_protest_is_clearly_that() {
 }
 
 #[test]
-fn several_faint_screams_are_worth_an_alert_and_one_is_nothing() {
-    let faint = [(sound(SoundClass::Scream, 1.0, -30.0), 15), (ROOM, 100)];
-    assert!(worth(&faint).is_empty());
-    assert_eq!(worth(&faint.repeat(4)), [true]);
+fn an_unsure_episode_is_kept_with_its_probability_and_a_higher_sensitivity_believes_it() {
+    let runs = [(ROOM, 250), (sound(SoundClass::Scream, 5.0, -30.0), 15)];
+    let found = [Sensitivity::Medium, Sensitivity::High].map(|sensitivity| episodes(deciding(), sensitivity, &runs));
+    assert_eq!(
+        found.map(|found| (found[0].probability, found[0].believed)),
+        [false, true].map(|believed| (sigmoid(-1.0), believed))
+    );
+}
+
+#[test]
+fn without_a_decision_every_episode_is_believed() {
+    let episode = &episodes(MEAN, Sensitivity::High, &[(Evidence { cnn: -0.5, gmm: 0.0, ..CRY }, 20)])[0];
+    assert_eq!((episode.believed, episode.probability), (true, episode.confidence));
+}
+
+#[test]
+fn faint_sobs_add_up_to_a_believed_episode_and_one_is_nothing() {
+    let faint = [(sound(SoundClass::Sob, 1.0, -30.0), 25), (ROOM, 65)];
+    assert!(believed(&faint).is_empty());
+    assert_eq!(believed(&faint.repeat(20)).first(), Some(&true));
 }
 
 #[test]
 fn a_run_of_meows_casts_doubt_on_the_worst_of_them_but_not_on_a_clear_cry() {
     let meows = [(sound(SoundClass::Cat, -3.0, -30.0), 20), (ROOM, 40)].repeat(9);
     let after =
-        |before: &[(Evidence, usize)], cnn| worth(&[before, &[(sound(SoundClass::Cry, cnn, -30.0), 20)]].concat());
-    assert_eq!([after(&[], 2.5), after(&meows, 2.5), after(&meows, 5.5)], [[true], [false], [true]]);
+        |before: &[(Evidence, usize)], cnn| believed(&[before, &[(sound(SoundClass::Cry, cnn, -30.0), 100)]].concat());
+    assert_eq!([after(&[], 4.0), after(&meows, 4.0), after(&meows, 6.5)], [[true], [false], [true]]);
 }
 
 #[test]
 fn loudness_counts_against_what_this_microphone_usually_hears() {
-    for gain in [-25.0, 0.0] {
-        let after = |usual: f32| {
-            let scream = sound(SoundClass::Scream, 0.5, gain - 10.0);
-            worth(&[(Evidence { level_dbfs: gain + usual, ..CALM }, 250), (scream, 15)])
-        };
-        assert_eq!((after(-40.0), after(-15.0)), (vec![true], vec![]));
-    }
-    let muted = Evidence { level_dbfs: -100.0, ..CALM };
-    assert!(worth(&[(muted, 250), (sound(SoundClass::Scream, 0.5, -10.0), 15)]).is_empty());
+    let scream = |level_dbfs| (sound(SoundClass::Scream, 2.5, level_dbfs), 15);
+    let after = |usual_dbfs: f32, level_dbfs: f32| {
+        let runs = [(Evidence { level_dbfs: usual_dbfs, ..CALM }, 250), scream(level_dbfs)];
+        episodes(deciding(), Sensitivity::Medium, &runs)[0].believed
+    };
+    assert_eq!(
+        [after(-40.0, -10.0), after(-65.0, -35.0), after(-15.0, -10.0), after(-40.0, -35.0)],
+        [true, true, false, false]
+    );
+    assert!(!after(-100.0, -10.0), "a muted microphone says nothing of the room");
 }
 
 #[test]
-fn a_cry_does_not_make_an_episode_of_the_next_doubtful_sound() {
-    let doubtful = sound(SoundClass::Cry, 0.0, -30.0);
-    assert_eq!(worth(&[(sound(SoundClass::Cry, 4.0, -30.0), 250), (ROOM, 100), (doubtful, 15)]), [true]);
+fn a_meltdown_does_not_become_the_usual_level() {
+    let screams = [(sound(SoundClass::Scream, 2.5, -5.0), 25), (ROOM, 75)].repeat(60);
+    assert_eq!(believed(&screams), [true; 60]);
 }
 
 #[test]
 fn faint_crying_counts_once_it_goes_on_and_other_faint_sound_does_not() {
-    let rule = Rule { crying: 3.0, weighing: Weighing::WITHOUT_CLASSES, ..WEIGHED };
+    let rule = Rule { crying: 3.0, decision: None, ..deciding() };
     let found = |class, steps| count(rule, &[(sound(class, 0.0, -30.0), steps)]);
     assert_eq!([found(SoundClass::Sob, 20), found(SoundClass::Sob, 60), found(SoundClass::Laughter, 60)], [0, 1, 0]);
 }

@@ -7,8 +7,8 @@ use std::time::Duration;
 use super::context::Context;
 use super::rule::MEMORY_STEPS;
 use super::{
-    ADJUSTMENT_STEPS, Adjustment, DetectorEvent, Episode, Evidence, LOGIT_LIMIT, Rule, STEP, Score, Sensitivity,
-    sigmoid,
+    ADJUSTMENT_STEPS, Adjustment, DetectorEvent, Episode, Evidence, Inputs, LOGIT_LIMIT, Rule, STEP, Score,
+    Sensitivity, sigmoid,
 };
 use crate::sound::ClassWeights;
 
@@ -19,7 +19,7 @@ const CONTEXT_STEPS: usize = 5;
 #[derive(Debug)]
 pub struct Tracker {
     rule: Rule,
-    threshold: f32,
+    sensitivity: Sensitivity,
     adjustment: Option<Arc<dyn Adjustment>>,
     /// The steps that a new episode could still claim, oldest first, and their embeddings end to end.
     recent: Vec<Evidence>,
@@ -63,7 +63,7 @@ impl Tracker {
     pub fn new(rule: Rule, sensitivity: Sensitivity) -> Self {
         Self {
             rule,
-            threshold: rule.thresholds.of(sensitivity),
+            sensitivity,
             adjustment: None,
             recent: Vec::new(),
             recent_embeddings: VecDeque::new(),
@@ -78,12 +78,17 @@ impl Tracker {
 
     /// Applies from the next step on.
     pub fn set_sensitivity(&mut self, sensitivity: Sensitivity) {
-        self.threshold = self.rule.thresholds.of(sensitivity);
+        self.sensitivity = sensitivity;
     }
 
     /// Applies from the next step on.
     pub fn set_adjustment(&mut self, adjustment: Option<Arc<dyn Adjustment>>) {
         self.adjustment = adjustment;
+    }
+
+    /// The value within which an episode goes on.
+    fn sustain(&self) -> f32 {
+        self.rule.thresholds.of(self.sensitivity) - self.rule.sustain_margin
     }
 
     pub(crate) fn is_open(&self) -> bool {
@@ -101,6 +106,8 @@ impl Tracker {
     }
 
     /// Takes the step that ends `at`, which could be scored at stream time `now`. All embeddings have one length.
+    ///
+    /// Returns what the decision goes by, if the step's value is high enough for it to be asked.
     pub fn push(
         &mut self,
         step: Evidence,
@@ -108,7 +115,7 @@ impl Tracker {
         at: Duration,
         now: Duration,
         events: &mut Vec<DetectorEvent>,
-    ) {
+    ) -> Option<Inputs> {
         if self.recent.len() == MEMORY_STEPS {
             self.recent.remove(0);
             self.recent_embeddings.drain(..embedding.len());
@@ -116,7 +123,7 @@ impl Tracker {
         self.recent.push(step);
         self.recent_embeddings.extend(embedding);
 
-        let sustain = self.threshold - self.rule.sustain_margin;
+        let sustain = self.sustain();
         let pooled = self.rule.pool(&self.recent);
         let value = self.adjusted(pooled, embedding.len(), sustain);
         let score = self.rule.score(value);
@@ -128,11 +135,24 @@ impl Tracker {
         // A start is traced back through rising scores, across any dip that would not have ended an episode.
         let rising = self.dip_steps == 0 || self.rising_steps > 0 && self.dip_steps < self.rule.pause_steps;
         self.rising_steps = if rising { self.rising_steps + 1 } else { 0 };
-        let evidence = self.weigh(value, value - pooled, sustain);
+        let moment = &self.recent[self.recent.len().saturating_sub(CONTEXT_STEPS)..];
+        self.context
+            .push(&step, moment.iter().map(|step| step.cnn).sum::<f32>() / moment.len() as f32 + value - pooled);
+        let inputs = (value >= sustain)
+            .then(|| self.context.inputs(&self.recent, self.rule.window_steps, value - self.rule.thresholds.medium));
+        let starts = value >= self.rule.thresholds.of(self.sensitivity);
+        let (probability, believed) = match &self.rule.decision {
+            Some(decision) => {
+                let probability = inputs.map_or(0.0, |inputs| decision.probability(&inputs));
+                (probability, probability >= decision.thresholds.of(self.sensitivity))
+            }
+            None => (score, starts),
+        };
         let mut protest = false;
         if let Some(open) = &mut self.open {
             open.episode.confidence = open.episode.confidence.max(score);
-            open.episode.evidence = open.episode.evidence.max(evidence);
+            open.episode.probability = open.episode.probability.max(probability);
+            open.episode.believed |= believed;
             protest = value >= sustain && self.rule.fuse(&step) + (value - pooled) >= sustain;
             if protest {
                 open.episode.end = at;
@@ -140,32 +160,30 @@ impl Tracker {
             } else if at >= self.earliest_close() {
                 self.close(now, events);
             }
-        } else if value >= self.threshold || evidence >= 0.5 {
+        } else if starts || believed {
             protest = true;
             let mut open = self.begin(embedding.len(), at, now);
-            (open.episode.confidence, open.episode.evidence) = (score, evidence);
+            (open.episode.confidence, open.episode.probability, open.episode.believed) = (score, probability, believed);
             events.push(DetectorEvent::EpisodeStarted(open.so_far()));
             self.open = Some(open);
         }
         let (cnn, gmm) = (sigmoid(step.cnn), sigmoid(step.gmm));
-        let (evidence, kind) =
-            self.open.as_ref().map_or((0.0, None), |open| (open.episode.evidence, open.episode.kind));
+        let open = self.open.as_ref().map(|open| &open.episode);
+        let (probability, believed, kind) =
+            open.map_or((0.0, false, None), |open| (open.probability, open.believed, open.kind));
         let level_dbfs = step.level_dbfs;
-        events.push(DetectorEvent::Score(Score { at, level_dbfs, cnn, gmm, score, protest, evidence, kind }));
-    }
-
-    /// Takes the latest step into the context, and returns the evidence of a window's `value`, of which `adjusted` came
-    /// from the adjustment. A value too low to `sustain` an episode is no evidence, whatever came before.
-    fn weigh(&mut self, value: f32, adjusted: f32, sustain: f32) -> f32 {
-        let latest = |steps: usize| &self.recent[self.recent.len().saturating_sub(steps)..];
-        let (moment, in_episode) = (latest(CONTEXT_STEPS), self.open.is_some());
-        let logit = moment.iter().map(|step| step.cnn).sum::<f32>() / moment.len() as f32;
-        self.context.push(&moment[moment.len() - 1], logit + adjusted, in_episode);
-        if value < sustain {
-            return 0.0;
-        }
-        let level_dbfs = latest(self.rule.window_steps).iter().map(|step| step.level_dbfs).fold(f32::MIN, f32::max);
-        sigmoid(2.0 * (value + self.context.shift(&self.rule.weighing, level_dbfs, in_episode) - self.threshold))
+        events.push(DetectorEvent::Score(Score {
+            at,
+            level_dbfs,
+            cnn,
+            gmm,
+            score,
+            protest,
+            probability,
+            believed,
+            kind,
+        }));
+        inputs
     }
 
     /// Replaces the scores of the latest steps, newest first.
@@ -186,6 +204,10 @@ impl Tracker {
     /// After a gap, what came before it is no context.
     pub(crate) fn forget(&mut self) {
         self.context.forget();
+    }
+
+    pub(crate) fn forget_protest(&mut self) {
+        self.context.forget_protest();
     }
 
     /// Ends the open episode, if there is one, and forgets the recent steps.
@@ -220,14 +242,14 @@ impl Tracker {
             end: at,
             announced: now,
             confidence: 0.0,
-            evidence: 0.0,
+            probability: 0.0,
+            believed: false,
             peak_level_dbfs: f32::MIN,
             kind: None,
             embedding: vec![0.0; width],
         };
         let mut open = Open { episode, protest_steps: 0, classes: ClassWeights::default() };
-        let (window, sustain) =
-            (self.recent.len().saturating_sub(self.rule.window_steps), self.threshold - self.rule.sustain_margin);
+        let (window, sustain) = (self.recent.len().saturating_sub(self.rule.window_steps), self.sustain());
         let counts = |index: &usize| *index >= window || self.rule.fuse(&self.recent[*index]) >= sustain;
         for index in (self.recent.len() - steps..self.recent.len()).filter(counts) {
             open.add(&self.recent[index], self.recent_embeddings.range(index * width..));

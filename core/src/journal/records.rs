@@ -26,7 +26,7 @@ pub struct HeardEpisode {
     pub confidence: f32,
     /// How likely it is that a child here is in distress.
     pub probability: f32,
-    /// See [`Episode::is_believed`]. Once an episode is written as believed, it stays so.
+    /// See [`Episode::believed`]. Once an episode is written as believed, it stays so.
     pub believed: bool,
     /// See [`Episode::peak_level_dbfs`].
     pub peak_level_dbfs: f32,
@@ -51,8 +51,8 @@ impl HeardEpisode {
             duration: episode.duration(),
             open: false,
             confidence: episode.confidence,
-            probability: episode.evidence,
-            believed: episode.is_believed(),
+            probability: episode.probability,
+            believed: episode.believed,
             peak_level_dbfs: episode.peak_level_dbfs,
             kind: episode.kind,
             level_before: None,

@@ -16,7 +16,7 @@ use crate::features::{FrontEndSettings, Input, Resolution};
 use crate::sound::SoundClass;
 
 /// The newest version of the model file that this release reads, and the one that it writes.
-pub const FORMAT_VERSION: u64 = 2;
+pub const FORMAT_VERSION: u64 = 3;
 /// The largest model file that is read.
 pub const MAX_MODEL_BYTES: usize = 16 << 20;
 

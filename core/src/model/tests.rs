@@ -176,7 +176,7 @@ fn a_newer_model_asks_for_an_update() {
     let digit = bytes.windows(key.len()).position(|window| window == key).unwrap() + key.len();
     bytes[digit] = b'7';
     let message = Model::from_bytes(&bytes).unwrap_err().to_string();
-    assert_eq!(message, "the model has format version 7, but this Heedful reads up to 2; update Heedful");
+    assert_eq!(message, "the model has format version 7, but this Heedful reads up to 3; update Heedful");
 }
 
 #[test]

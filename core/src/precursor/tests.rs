@@ -26,7 +26,17 @@ fn after(runs: &[(usize, f32, Is)]) -> (Surroundings, Duration, Vec<(u64, Sounds
             at += Duration::from_millis(40);
             let level_dbfs = level + if matches!(is, Uneven) && step % 2 == 0 { 6.0 } else { 0.0 };
             let (score, protest) = (if matches!(is, Doubtful) { 0.3 } else { 0.0 }, matches!(is, Protest));
-            let score = Score { at, level_dbfs, cnn: 0.0, gmm: 0.0, score, protest, evidence: 0.0, kind: None };
+            let score = Score {
+                at,
+                level_dbfs,
+                cnn: 0.0,
+                gmm: 0.0,
+                score,
+                protest,
+                probability: 0.0,
+                believed: false,
+                kind: None,
+            };
             surroundings.push(&DetectorEvent::Score(score));
         }
         let class = if let Named(class) = is { Some(class) } else { None };

@@ -188,9 +188,6 @@ impl Setup {
         }
         let Stored { version, stays_with_child, keeps_journal, native_capture, routes, ntfy, webhook, mut settings } =
             serde_json::from_slice(&bytes).map_err(damaged)?;
-        if version == 1 {
-            renew_scream_defaults(&mut settings);
-        }
         // The cooldown used to run from the last alert, and its default was saved as if it had been chosen.
         if version < 3 && settings.cooldown_seconds == 300.0 {
             settings.cooldown_seconds = Settings::default().cooldown_seconds;
@@ -230,14 +227,4 @@ impl Setup {
 
 fn failed(path: &Path) -> impl FnOnce(io::Error) -> SetupError {
     move |cause| SetupError::File { path: path.into(), cause }
-}
-
-/// Version 1 saved its defaults for a scream as if they had been chosen, and they would silence most screams.
-fn renew_scream_defaults(settings: &mut Settings) {
-    if settings.scream_confidence == 0.9 {
-        settings.scream_confidence = Settings::default().scream_confidence;
-    }
-    if settings.scream_level_dbfs == -22.0 {
-        settings.scream_level_dbfs = Settings::default().scream_level_dbfs;
-    }
 }

@@ -59,7 +59,10 @@ fn every_format_gives_the_same_episode() {
     let csv = run("csv");
     let mut table = csv::Reader::from_reader(&csv.stdout[..]);
     let header = table.headers().unwrap().iter().collect::<Vec<_>>().join(" ");
-    assert_eq!(header, "file start end announced confidence peak_level_dbfs kind clock_time provenance");
+    assert_eq!(
+        header,
+        "file start end announced confidence peak_level_dbfs kind probability believed clock_time provenance"
+    );
     let row = table.records().next().unwrap().unwrap();
     assert_eq!((&row[0], row[1].parse(), row[2].parse()), ("'=cry, \"é\".wav", Ok(start), Ok(end)));
     assert!(text(&run("audacity").stdout).starts_with(&format!("{start:.3}\t{end:.3}\tprotest")));

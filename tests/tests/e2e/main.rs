@@ -1,6 +1,7 @@
 //! End-to-end tests across crates.
 
 mod archive;
+mod conditions;
 mod corpus;
 mod crash;
 mod detect;

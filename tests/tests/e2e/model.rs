@@ -1,4 +1,4 @@
-//! The shipped models on real sound: steady verdicts, kinds of protest, and what the first release left behind.
+//! The shipped models on real sound: steady verdicts, kinds of protest, and what earlier releases left behind.
 
 use std::path::Path;
 
@@ -16,6 +16,8 @@ use heedful_lab::seeded;
 use heedful_tests::{corpus, workspace, write_wav};
 
 use crate::corpus::run;
+
+const RELEASED: [&str; 2] = ["format-1/default", "format-2/default"];
 
 fn shipped(name: &str) -> Model {
     Model::load(workspace().join("core/models").join(name).with_extension("safetensors")).unwrap()
@@ -77,11 +79,17 @@ fn a_cry_is_called_a_cry_in_detect_and_in_the_journal() {
 }
 
 #[test]
-fn models_of_format_1_keep_their_hashes_and_still_hear_a_cry() {
-    for (name, hash) in [("default", "efee62bbeca1"), ("open", "e0ea9b8f7819")] {
-        let earlier = shipped(&format!("format-1/{name}"));
+fn released_models_keep_their_hashes_and_still_hear_a_cry() {
+    let released = [
+        (1, "default", "efee62bbeca1"),
+        (1, "open", "e0ea9b8f7819"),
+        (2, "default", "068396caabf6"),
+        (2, "open", "16c4c74cfad1"),
+    ];
+    for (format, name, hash) in released {
+        let earlier = shipped(&format!("format-{format}/{name}"));
         assert!(earlier.hash().starts_with(hash), "{}", earlier.hash());
-        assert!(shipped(name).translation_from(earlier.hash()).is_some());
+        assert!([name, "default"].iter().all(|name| shipped(name).translation_from(earlier.hash()).is_some()));
         assert!(
             is_found(&earlier, &synth::demo_scene()).unwrap() && !is_found(&earlier, &synth::speech(5.0, 1)).unwrap()
         );
@@ -90,8 +98,12 @@ fn models_of_format_1_keep_their_hashes_and_still_hear_a_cry() {
 }
 
 #[test]
-fn lessons_and_verdicts_of_the_first_release_apply_and_stay_as_they_were_stored() {
-    let (folder, earlier) = (tempfile::tempdir().unwrap(), shipped("format-1/default"));
+fn lessons_and_verdicts_of_released_models_apply_and_stay_as_they_were_stored() {
+    RELEASED.into_iter().for_each(carry_over);
+}
+
+fn carry_over(name: &str) {
+    let (folder, earlier) = (tempfile::tempdir().unwrap(), shipped(name));
     let path = folder.path().join("profile.json");
     let heard = hear_samples(&earlier, &synth::cry(3.0, 1)).unwrap();
     Profile::open(&path, &earlier).unwrap().learn(Sound::Protest, &[heard]).unwrap();
@@ -100,7 +112,7 @@ fn lessons_and_verdicts_of_the_first_release_apply_and_stay_as_they_were_stored(
     assert_eq!(std::fs::read(&path).unwrap(), stored);
 
     write_wav(folder.path().join("cry.wav"), &synth::demo_scene(), 16_000);
-    std::fs::copy(workspace().join("core/models/format-1/default.safetensors"), folder.path().join("old")).unwrap();
+    std::fs::copy(workspace().join(format!("core/models/{name}.safetensors")), folder.path().join("old")).unwrap();
     run(folder.path(), "detect cry.wav --model old --journal j.db --started-at 2026-03-02T10:00+01").unwrap();
     let mut journal = Journal::open(folder.path().join("j.db")).unwrap();
     journal.set_verdict(journal.episodes(Period::ALL).unwrap()[0].id, Some(Verdict::Right)).unwrap();
@@ -109,7 +121,7 @@ fn lessons_and_verdicts_of_the_first_release_apply_and_stay_as_they_were_stored(
 }
 
 #[test]
-fn a_look_alike_taught_to_the_first_release_keeps_most_of_its_effect() {
+fn a_look_alike_taught_to_a_released_model_keeps_most_of_its_effect() {
     let Some(folder) = corpus() else { return };
     let corpus = Corpus::open(&folder).unwrap();
     let mut clips = corpus.split(Split::Dev).unwrap();
@@ -121,8 +133,10 @@ fn a_look_alike_taught_to_the_first_release_keeps_most_of_its_effect() {
         (alarms.before - alarms.after) as f32 / alarms.before as f32
     };
     let own = removed(&bench);
-    bench.teach_with(&shipped("format-1/default"), &corpus).unwrap();
-    assert!(own >= 0.7 && removed(&bench) > own / 2.0, "{own} against {}", removed(&bench));
+    for name in RELEASED {
+        bench.teach_with(&shipped(name), &corpus).unwrap();
+        assert!(own >= 0.7 && removed(&bench) > own / 2.0, "{own} against {} with {name}", removed(&bench));
+    }
 }
 
 #[test]

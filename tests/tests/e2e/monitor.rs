@@ -92,8 +92,8 @@ fn snoozed_alert_is_recorded_with_its_reason_and_not_sent() {
 #[test]
 fn settings_change_while_running_and_bad_ones_change_nothing() {
     let mut rig = Rig::new(Options::default());
-    let titles = [(Stage::Sustained, "Maya".to_owned())].into();
-    let settings = Settings { titles, scream_level_dbfs: 0.0, ..Settings::default() };
+    let titles = [Stage::Sustained, Stage::Scream].map(|stage| (stage, "Maya".to_owned())).into();
+    let settings = Settings { titles, ..Settings::default() };
     rig.play(&synth::background(1.0, 1)).monitor.set_settings(settings).unwrap();
     assert!(rig.monitor.set_settings(Settings { sustained_seconds: -1.0, ..Settings::default() }).is_err());
     assert_eq!(rig.play(&scene(4.0)).expect(alert).title, "Maya");

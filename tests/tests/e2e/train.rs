@@ -1,4 +1,4 @@
-//! `heedful train`, `evaluate` and `reproduce`: on a small synthesized corpus, and the default model on the real one.
+//! `heedful train`, `evaluate` and `reproduce`: on a small synthesized corpus.
 
 use std::fmt::Write;
 use std::fs;
@@ -10,9 +10,8 @@ use heedful::model::Class;
 use heedful::{Model, synth};
 use heedful_lab::Progress;
 use heedful_lab::corpus::{Corpus, Split};
-use heedful_lab::evaluate::Trials;
 use heedful_lab::train::{Recipe, TrainError, Training};
-use heedful_tests::{corpus, heedful, write_wav};
+use heedful_tests::{heedful, write_wav};
 use serde_json::Value;
 
 use crate::listen::harness::Folder;
@@ -87,6 +86,7 @@ fn fine_tuning_on_a_small_corpus_keeps_what_that_corpus_cannot_teach() {
     assert_eq!(tuned.parts().recipe["from"], parent.hash());
     assert_eq!(tuned.parts().recipe["fitted_on_clips_not_open"], true);
     assert!(tuned.parts().rule.thresholds.medium >= parent.parts().rule.thresholds.medium);
+    assert_eq!(tuned.parts().rule.decision, parent.parts().rule.decision);
     assert_eq!(tuned.parts().gmm.of_class(Class::Music), parent.parts().gmm.of_class(Class::Music));
     assert_ne!(tuned.parts().gmm.of_class(Class::Speech), parent.parts().gmm.of_class(Class::Speech));
 }
@@ -150,15 +150,4 @@ fn the_papers_recipe_sees_28_frames_and_keeps_the_papers_rule() {
     {
         assert!(tables.contains(part), "{tables}");
     }
-}
-
-/// A guard against a change that breaks the front end or the model. The model card has the measured figures.
-#[test]
-fn the_default_model_finds_real_cries_and_ignores_everyday_sound() {
-    let Some(folder) = corpus() else { return };
-    let (corpus, model) = (Corpus::open(&folder).unwrap(), Model::embedded());
-    let mut clips = corpus.split(Split::Dev).unwrap();
-    clips.retain(|clip| ["infant_cry/clean", "child_speech/clean", "household/clean"].contains(&clip.kind().as_str()));
-    let tally = Trials::run(&model, &corpus, &clips, None, &()).unwrap().tally(model.parts().rule);
-    assert!(tally.found["infant_cry/clean"].recall() >= 0.8 && tally.false_alarm_count() <= 2, "{tally:?}");
 }

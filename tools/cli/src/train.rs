@@ -88,6 +88,16 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     if let Some(delay) = dev.median_delay_seconds() {
         writeln!(out, "  median delay: {delay:.2} s")?;
     }
+    let homes = &model.parts().recipe["homes"];
+    if let (Some(days), Some(rate)) = (homes["days"].as_f64(), homes["false_alerts_a_day"].as_f64()) {
+        writeln!(
+            out,
+            "In {days:.0} simulated days of that sound, {rate:.1} false alerts a day, and these shares alerted:"
+        )?;
+        for (kind, share) in homes["alerted"].as_object().into_iter().flatten() {
+            writeln!(out, "  {kind}: {:.2}", share.as_f64().unwrap_or_default())?;
+        }
+    }
     Ok(ExitCode::SUCCESS)
 }
 

@@ -28,6 +28,8 @@ EPISODES = {
     "confidence": "double",
     "peak_level_dbfs": "double",
     "kind": "string",
+    "probability": "double",
+    "believed": "bool",
 } | STAMP
 FILES = {
     "file": "string",

@@ -28,11 +28,15 @@ class Episode:
     confidence: float
     peak_level_dbfs: float
     kind: Literal["cry", "scream", "sob"] | None
+    #: That a child is in distress, going by the sound, its loudness in this recording and what came before.
+    probability: float
+    #: Whether that is enough for the sensitivity. Only believed episodes make incidents.
+    believed: bool
 
 
 @dataclass(frozen=True)
 class Incident:
-    """Episodes that are less than two minutes apart."""
+    """Believed episodes that are less than two minutes apart."""
 
     start: float
     end: float

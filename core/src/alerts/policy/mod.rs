@@ -131,8 +131,10 @@ impl Policy {
     }
 
     /// `episode` was no protest, or was erased: its alert does not escalate, and its cooldown ends.
-    pub fn dismiss(&mut self, episode: Uid) {
-        self.protests.dismiss(episode);
+    ///
+    /// Returns whether it had a cooldown, and so was of the sound that is being heard.
+    pub fn dismiss(&mut self, episode: Uid) -> bool {
+        self.protests.dismiss(episode)
     }
 
     /// A caregiver has seen `alert`, or with `None` every alert so far. Returns the alerts that this settles.

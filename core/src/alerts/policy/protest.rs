@@ -12,10 +12,10 @@ use crate::sound::ProtestKind;
 
 /// Alerts within one incident are this far apart, unless the cooldown says otherwise.
 const REPEAT_SECONDS: f64 = 300.0;
-/// An episode that lasts this much longer than `sustained_seconds` alerts however weak its evidence is.
-const DOUBT_SECONDS: f64 = 8.0;
 /// Protest this soon after an alert counts as part of what the caregiver was told of.
 const PART_OF_ALERT: Duration = Duration::from_secs(15);
+/// After an alert this probable, no protest is news enough to break the cooldown.
+const BEYOND_DOUBT: f32 = 0.95;
 
 /// What the policy needs to know of the open episode.
 #[derive(Debug, Clone, Copy, PartialEq)]
@@ -24,45 +24,34 @@ pub struct Protest {
     pub episode: Uid,
     /// From its start to the last protest heard.
     pub duration: Duration,
-    /// See [`Episode::evidence`].
-    pub evidence: f32,
+    /// See [`Episode::probability`].
+    pub probability: f32,
     /// See [`Episode::kind`].
     pub kind: Option<ProtestKind>,
-    /// Its highest level so far.
-    pub peak_level_dbfs: f32,
 }
 
 impl Protest {
-    /// `episode` as it stands, under the name `id`.
-    pub fn of(id: Uid, episode: &Episode) -> Self {
-        let Episode { evidence, kind, peak_level_dbfs, .. } = *episode;
-        Self { episode: id, duration: episode.duration(), evidence, kind, peak_level_dbfs }
+    /// `episode` as it stands, under the name `id`. The policy hears nothing of one that is not believed.
+    pub fn of(id: Uid, episode: &Episode) -> Option<Self> {
+        let Episode { probability, kind, believed, .. } = *episode;
+        believed.then(|| Self { episode: id, duration: episode.duration(), probability, kind })
     }
 }
 
-/// How strong the protest was that a cooldown began with.
+/// The alert that a cooldown began with.
 #[derive(Debug, Clone, Copy)]
 struct Alerted {
     at: Duration,
-    /// The first episode, with the greatest length, evidence and level of all that the alert covers.
-    strongest: Protest,
+    episode: Uid,
+    /// The highest of all the protest that the alert covers.
+    probability: f32,
 }
 
 impl Alerted {
-    fn include(&mut self, protest: Protest) {
-        let strongest = &mut self.strongest;
-        strongest.duration = strongest.duration.max(protest.duration);
-        strongest.evidence = strongest.evidence.max(protest.evidence);
-        strongest.peak_level_dbfs = strongest.peak_level_dbfs.max(protest.peak_level_dbfs);
-    }
-
-    /// Whether `protest` is far clearer, far longer or far louder.
+    /// Whether the alert was in some doubt, and `protest` has ten times its odds.
     fn is_exceeded_by(&self, protest: &Protest) -> bool {
-        let (before, odds) = (&self.strongest, |evidence: f32| evidence / (1.0 - evidence));
-        let clearer = before.evidence < 0.9 && odds(protest.evidence) >= 10.0 * odds(before.evidence.max(0.5));
-        let longer = protest.duration >= (3 * before.duration).max(Duration::from_secs(10));
-        let louder = protest.peak_level_dbfs >= before.peak_level_dbfs + 15.0 && protest.evidence >= 0.9;
-        clearer || longer || louder
+        let odds = |probability: f32| probability / (1.0 - probability);
+        self.probability < BEYOND_DOUBT && odds(protest.probability) >= 10.0 * odds(self.probability)
     }
 }
 
@@ -145,16 +134,20 @@ impl Protests {
         self.unanswered.get_or_insert(Unanswered { since: now, earlier, episode });
     }
 
-    /// `episode` was no protest, or was erased. Whatever its alert set going ends.
-    pub fn dismiss(&mut self, episode: Uid) {
+    /// `episode` was no protest, or was erased. Whatever its alert set going ends, and then this returns `true`.
+    pub fn dismiss(&mut self, episode: Uid) -> bool {
         self.unanswered.take_if(|unanswered| unanswered.episode == Some(episode));
         let is_latest_shown =
             self.latest.is_some_and(|latest| (latest.0.episode, latest.1) == (episode, Handling::Shown));
-        if is_latest_shown || self.alerted.is_some_and(|alerted| alerted.strongest.episode == episode) {
+        let ends_cooldown = is_latest_shown || self.alerted.is_some_and(|alerted| alerted.episode == episode);
+        if ends_cooldown {
             (self.last_shown, self.last_escalation, self.alerted, self.ongoing) = (None, None, None, None);
             self.owes_calm = false;
             self.recent_starts.clear();
+            // The caregiver has also judged the sound that is going on, which the cooldown was holding back.
+            self.latest = self.latest.map(|(protest, _)| (protest, Handling::Shown));
         }
+        ends_cooldown
     }
 
     pub fn restart_calm(&mut self, now: Duration) {
@@ -186,7 +179,7 @@ impl Protests {
         if let Some(alerted) = &mut self.alerted
             && (handling == Handling::Shown || now < alerted.at + PART_OF_ALERT)
         {
-            alerted.include(protest);
+            alerted.probability = alerted.probability.max(protest.probability);
         }
         true
     }
@@ -194,19 +187,13 @@ impl Protests {
     /// An episode is recorded as held back once, and is still shown if it outlasts what held it back.
     fn first_alert(&mut self, settings: &Settings, now: Duration, hold: Option<HeldBack>) -> Option<Decision> {
         let (protest, handling) = self.latest.as_mut()?;
-        // A model that names no kinds of sound cannot tell what to doubt.
-        let credible = protest.evidence >= 0.5 || protest.kind.is_none();
-        let long_enough = settings.sustained_seconds + if credible { 0.0 } else { DOUBT_SECONDS };
         let repeated =
             settings.repeated_episodes > 0 && self.recent_starts.len() >= settings.repeated_episodes as usize;
-        let stage = if reaches(protest.duration, long_enough) {
+        let stage = if reaches(protest.duration, settings.sustained_seconds) {
             Stage::Sustained
-        } else if protest.kind.is_none_or(|kind| kind == ProtestKind::Scream)
-            && protest.evidence >= settings.scream_confidence as f32
-            && protest.peak_level_dbfs >= settings.scream_level_dbfs as f32
-        {
+        } else if protest.kind == Some(ProtestKind::Scream) {
             Stage::Scream
-        } else if repeated && credible {
+        } else if repeated {
             Stage::Repeated
         } else {
             return None;
@@ -232,7 +219,7 @@ impl Protests {
             (_, None) => {
                 *handling = Handling::Shown;
                 self.ongoing = Some(Duration::ZERO);
-                self.alerted = Some(Alerted { at: now, strongest: *protest });
+                self.alerted = Some(Alerted { at: now, episode: protest.episode, probability: protest.probability });
                 self.unanswered.get_or_insert(Unanswered {
                     since: now,
                     earlier: Duration::ZERO,

@@ -39,11 +39,9 @@ impl Home {
         self
     }
 
-    fn protest(&mut self, seconds: f64, evidence: f32, kind: Option<ProtestKind>) -> &mut Self {
+    fn protest(&mut self, seconds: f64, probability: f32, kind: Option<ProtestKind>) -> &mut Self {
         let (episode, length) = (Uid::random(), Duration::from_secs_f64(seconds));
-        let protest = |open: Duration| {
-            Some(Protest { episode, duration: open.min(length), evidence, kind, peak_level_dbfs: -30.0 })
-        };
+        let protest = |open: Duration| Some(Protest { episode, duration: open.min(length), probability, kind });
         // The detector keeps an episode open for two seconds after the last cry.
         self.run(seconds + 2.0, Health::Listening, protest)
     }
@@ -92,23 +90,8 @@ fn short_episodes_alert_only_when_close_together() {
 }
 
 #[test]
-fn a_brief_scream_alerts_on_its_evidence_and_on_its_level_only_if_that_is_set() {
-    let scream = Some(ProtestKind::Scream);
-    assert_eq!(Home::new().protest(0.5, 0.6, scream).shown(), [(0, Scream)]);
-    assert_eq!(Home::new().protest(0.5, 0.4, scream).protest(0.5, 0.99, Some(ProtestKind::Cry)).alerts, []);
-    let loud_only = Settings { scream_level_dbfs: -20.0, ..Settings::default() };
-    assert_eq!(Home::at("2026-06-01T12:00-04", loud_only).protest(0.5, 0.99, scream).alerts, []);
-}
-
-#[test]
-fn doubtful_episodes_alert_only_if_one_goes_on_and_on() {
-    let mut home = Home::new();
-    for _ in 0..10 {
-        home.protest(3.0, 0.3, Some(ProtestKind::Cry));
-    }
-    assert_eq!(home.alerts, []);
-    assert_eq!(Home::new().protest(30.0, 0.3, Some(ProtestKind::Cry)).shown(), [(10, Sustained)]);
-    assert_eq!(Home::new().protest(3.0, 0.3, None).shown(), [(2, Sustained)]);
+fn a_brief_scream_alerts_at_once() {
+    assert_eq!(Home::new().protest(0.5, 0.6, Some(ProtestKind::Scream)).shown(), [(0, Scream)]);
 }
 
 #[test]
@@ -131,23 +114,29 @@ fn incident_has_one_first_alert_however_long_it_lasts_and_the_next_has_its_own()
 }
 
 #[test]
-fn far_stronger_protest_breaks_the_cooldown_of_a_weak_alert() {
-    let (cry, scream) = (Some(ProtestKind::Cry), Some(ProtestKind::Scream));
-    let after_weak = |seconds, evidence, kind| {
-        let mut home = Home::new();
-        home.protest(2.0, 0.55, cry).acknowledge().quiet(60.0).protest(seconds, evidence, kind).shown()[1..].to_vec()
+fn far_more_probable_protest_breaks_the_cooldown_of_a_doubtful_alert() {
+    let after = |first, second| {
+        let (mut home, cry) = (Home::new(), Some(ProtestKind::Cry));
+        home.protest(2.0, first, cry).acknowledge().quiet(60.0).protest(6.0, second, cry);
+        let shown = home.alerts[1..].iter().filter(|(_, alert)| alert.held_back.is_none());
+        shown.map(|(at, alert)| (*at, alert.title.clone())).collect::<Vec<_>>()
     };
-    assert_eq!(after_weak(1.0, 0.97, scream), [(64, Escalation)]);
-    assert_eq!(after_weak(30.0, 0.6, cry), [(74, Escalation)]);
-    assert_eq!(after_weak(6.0, 0.8, cry), []);
+    assert_eq!(after(0.55, 0.97), [(66, "Crying heard, stronger than before".to_owned())]);
+    assert_eq!([after(0.55, 0.8), after(0.96, 0.999)], [[], []]);
+}
 
-    let mut home = Home::new();
-    home.protest(3.0, 0.95, cry).acknowledge().quiet(60.0).protest(3.0, 0.999, cry);
-    assert_eq!(home.shown().len(), 1);
-    let (episode, duration) = (Uid::random(), Duration::from_secs(3));
-    let loud = Protest { episode, duration, evidence: 0.95, kind: cry, peak_level_dbfs: -10.0 };
-    let (_, alert) = home.run(1.0, Health::Listening, |_| Some(loud)).alerts.last().unwrap();
-    assert_eq!((&*alert.title, alert.held_back), ("Crying heard, stronger than before", None));
+#[test]
+fn not_a_protest_quiets_the_sound_that_is_going_on_until_a_minute_more_of_it() {
+    let (mut home, episode) = (Home::new(), Uid::random());
+    let first = home.cry(3.0).alerts[0].1.episode.unwrap();
+    let going_on = |earlier: u64| {
+        move |open| {
+            Some(Protest { episode, duration: open + Duration::from_secs(earlier), probability: 0.8, kind: None })
+        }
+    };
+    home.run(5.0, Health::Listening, going_on(0));
+    assert!(home.policy.dismiss(first) && !home.policy.dismiss(Uid::random()));
+    assert_eq!(home.run(70.0, Health::Listening, going_on(5)).shown(), [(2, Sustained), (70, Escalation)]);
 }
 
 #[test]

@@ -7,6 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use jiff::civil::Time;
+use serde::de::IgnoredAny;
 use serde::{Deserialize, Serialize};
 
 use super::{Stage, Trial};
@@ -22,18 +23,14 @@ const NAME_CHARS: usize = 40;
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Settings {
-    /// How readily an episode starts.
+    /// How readily an episode starts, and is believed.
     pub sensitivity: Sensitivity,
-    /// An episode this long raises an alert, or 8 s longer if its [evidence](crate::Episode::evidence) is weak.
+    /// A [believed](crate::Episode::believed) episode this long raises an alert. A scream does so at once.
     pub sustained_seconds: f64,
-    /// So do this many episodes, however short, within `repeated_within_seconds`. 0 turns that off.
+    /// So do this many believed episodes, however short, within `repeated_within_seconds`. 0 turns that off.
     pub repeated_episodes: u32,
     /// See `repeated_episodes`.
     pub repeated_within_seconds: f64,
-    /// So does a scream, however short, with this much [evidence](crate::Episode::evidence).
-    pub scream_confidence: f64,
-    /// A fainter scream than this does not alert by itself. The default lets all through, since microphones differ.
-    pub scream_level_dbfs: f64,
     /// The least time between alerts about protest. From the default up, an incident has one first alert, and its
     /// escalations are at least 5 minutes apart.
     pub cooldown_seconds: f64,
@@ -62,6 +59,13 @@ pub struct Settings {
     pub messages: BTreeMap<Stage, String>,
     /// A micro-randomised trial of advisory messages.
     pub trial: Option<Trial>,
+    // Stored settings hold these two, whose work the model's decision now does.
+    #[doc(hidden)]
+    #[serde(skip_serializing)]
+    pub scream_confidence: IgnoredAny,
+    #[doc(hidden)]
+    #[serde(skip_serializing)]
+    pub scream_level_dbfs: IgnoredAny,
 }
 
 impl Default for Settings {
@@ -71,8 +75,6 @@ impl Default for Settings {
             sustained_seconds: 2.0,
             repeated_episodes: 3,
             repeated_within_seconds: 60.0,
-            scream_confidence: 0.5,
-            scream_level_dbfs: -90.0,
             cooldown_seconds: INCIDENT_GAP.as_secs_f64(),
             ongoing_seconds: 60.0,
             unacknowledged_seconds: 120.0,
@@ -87,6 +89,8 @@ impl Default for Settings {
             titles: BTreeMap::new(),
             messages: BTreeMap::new(),
             trial: None,
+            scream_confidence: IgnoredAny,
+            scream_level_dbfs: IgnoredAny,
         }
     }
 }
@@ -212,15 +216,13 @@ impl Settings {
         (title, text_of(self.messages.get(&stage), "message"))
     }
 
-    fn numbers(&self) -> [Number; 12] {
+    fn numbers(&self) -> [Number; 10] {
         let always = |key, value, range| Number { key, value, range, can_be_off: false };
         let or_off = |key, value, range| Number { key, value, range, can_be_off: true };
         [
             always("sustained_seconds", self.sustained_seconds, 0.0..=600.0),
             or_off("repeated_episodes", self.repeated_episodes.into(), 2.0..=100.0),
             always("repeated_within_seconds", self.repeated_within_seconds, 1.0..=3600.0),
-            always("scream_confidence", self.scream_confidence, 0.0..=1.0),
-            always("scream_level_dbfs", self.scream_level_dbfs, -90.0..=0.0),
             always("cooldown_seconds", self.cooldown_seconds, 0.0..=3600.0),
             or_off("ongoing_seconds", self.ongoing_seconds, 1.0..=3600.0),
             or_off("unacknowledged_seconds", self.unacknowledged_seconds, 1.0..=3600.0),

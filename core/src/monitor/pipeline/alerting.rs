@@ -83,7 +83,7 @@ impl Pipeline {
     }
 
     pub(super) fn consult_policy(&mut self, health: Health) {
-        let protest = self.open.as_ref().map(|open| Protest::of(open.live.id, &open.live.episode));
+        let protest = self.open.as_ref().and_then(|open| Protest::of(open.live.id, &open.live.episode));
         for alert in self.parts.policy.step(self.parts.timeline.now(), health, protest) {
             match self.open.as_mut().filter(|open| alert.episode == Some(open.live.id)) {
                 Some(open) => open.alerted = true,
@@ -179,7 +179,9 @@ impl Pipeline {
         if self.dismissed.replace(episode) == Some(episode) {
             return;
         }
-        self.parts.policy.dismiss(episode);
+        if self.parts.policy.dismiss(episode) {
+            self.parts.detector.forget_protest();
+        }
         self.parts.delivery.outbox.pass_on_nothing_of(episode);
     }
 

@@ -64,7 +64,7 @@ impl Pipeline {
         self.parts.timeline.advance_to(score.at);
         self.score = Some(score);
         if let Some(open) = &mut self.open {
-            let is_believed = follow(&mut open.live.episode, &score).is_believed();
+            let is_believed = follow(&mut open.live.episode, &score).believed;
             if is_believed && !std::mem::replace(&mut open.believed, true) {
                 // Queued before the alert that this may raise, so that no crash leaves an alert without its incident.
                 let live = open.live.clone();
@@ -82,7 +82,7 @@ impl Pipeline {
         let sounds_before = self.surroundings.sounds_before(episode.start);
         let mut live = LiveEpisode { id: Uid::random(), started, episode, level_before, sounds_before, saved: false };
         live.saved = self.save_episode(&live, true);
-        let (believed, written) = (live.episode.is_believed(), self.parts.timeline.at());
+        let (believed, written) = (live.episode.believed, self.parts.timeline.at());
         self.open = Some(Open { live: live.clone(), alerted: false, believed, written });
         self.emit(EventKind::EpisodeStarted(live));
         // A verdict given a moment ago may end the cooldown that would hold this episode back.

@@ -57,9 +57,7 @@ fn earlier_formats_stay_readable() {
         "settings": {"scream_confidence": 0.9, "scream_level_dbfs": -22.0}}"#;
     let expected = Setup { routes: vec![route("first"), route("hook")], stays_with_child: true, ..Setup::default() };
     assert_eq!(loaded(text).unwrap(), expected);
-    assert_eq!(loaded(&text.replace("-22.0", "-30.0")).unwrap().settings.scream_level_dbfs, -30.0);
-    let second = loaded(&text.replace("\"version\": 1", "\"version\": 2")).unwrap();
-    assert_eq!((second.settings.scream_level_dbfs, second.routes), (-22.0, expected.routes));
+    assert_eq!(loaded(&text.replace("\"version\": 1", "\"version\": 2")).unwrap(), expected);
 }
 
 #[test]

@@ -92,16 +92,17 @@ impl Output {
 
 fn describe(episode: &Episode) -> String {
     format!(
-        "{} to {}, confidence {:.2}, peak {:.0} dBFS{}",
+        "{} to {}, probability {:.2}, peak {:.0} dBFS{}",
         clock(episode.start.as_secs_f64()),
         clock(episode.end.as_secs_f64()),
-        episode.confidence,
+        episode.probability,
         episode.peak_level_dbfs,
         kind_suffix(episode)
     )
 }
 
-/// The end of a line about an episode, such as ", sob".
+/// The end of a line about an episode, such as ", sob, unsure".
 pub fn kind_suffix(episode: &Episode) -> String {
-    episode.kind.map(|kind| format!(", {kind}")).unwrap_or_default()
+    let kind = episode.kind.map(|kind| format!(", {kind}")).unwrap_or_default();
+    if episode.believed { kind } else { kind + ", unsure" }
 }

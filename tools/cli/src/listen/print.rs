@@ -127,9 +127,9 @@ pub fn text(kind: &EventKind) -> Option<String> {
     Some(match kind {
         EventKind::EpisodeStarted(live) => format!("Protest began (episode {})", live.id),
         EventKind::EpisodeEnded(LiveEpisode { episode, .. }) => format!(
-            "Protest ended after {:.1} s (confidence {:.2}, peak {:.0} dBFS{})",
+            "Protest ended after {:.1} s (probability {:.2}, peak {:.0} dBFS{})",
             episode.duration().as_secs_f64(),
-            episode.confidence,
+            episode.probability,
             episode.peak_level_dbfs,
             kind_suffix(episode)
         ),
@@ -223,6 +223,8 @@ fn episode_json(LiveEpisode { id, episode, level_before, saved, .. }: &LiveEpiso
         "end": seconds(episode.end),
         "announced": seconds(episode.announced),
         "confidence": rounded(episode.confidence),
+        "probability": rounded(episode.probability),
+        "believed": episode.believed,
         "peak_level_dbfs": rounded(episode.peak_level_dbfs),
         "kind": episode.kind,
         "level_before_dbfs": level_before.map(|before| rounded(before.level_dbfs)),

@@ -97,6 +97,23 @@ pub fn room(rng: &mut Rng) -> Vec<f32> {
 }
 
 impl Filter {
+    /// The same way through a door or a wall, which takes 3 to 12 dB from each octave above a corner.
+    pub fn behind_a_wall(self, rng: &mut Rng) -> Self {
+        let (corner_hz, slope_db) = (log_uniform(rng, [250.0, 1_200.0]), rng.random_range(3.0..12.0));
+        self.turned_down(|hz| slope_db * (1.0 + (hz / corner_hz).powi(2)).log2() / 2.0)
+    }
+
+    /// The same way from a small loudspeaker, which has no bass.
+    pub fn from_a_loudspeaker(self, rng: &mut Rng) -> Self {
+        let corner_hz = log_uniform(rng, [80.0, 600.0]);
+        self.turned_down(|hz| 10.0 * (1.0 + (corner_hz / hz).powi(4)).log10())
+    }
+
+    fn turned_down(self, loss_db: impl Fn(f32) -> f32) -> Self {
+        let colour_db = std::array::from_fn(|octave| self.colour_db[octave] - loss_db(62.5 * (1 << octave) as f32));
+        Self { colour_db, ..self }
+    }
+
     fn response(&self, hz: f32) -> f32 {
         let octave = (hz / 62.5).log2().clamp(0.0, 6.999);
         let (below, above) = (self.colour_db[octave as usize], self.colour_db[octave as usize + 1]);

@@ -3,6 +3,7 @@
 mod calls;
 mod channel;
 mod dynamics;
+mod machine;
 mod sobs;
 #[cfg(test)]
 mod tests;
@@ -12,6 +13,7 @@ mod voice;
 pub use self::calls::{meows, screams};
 pub use self::channel::{Channel, Filter, room};
 pub use self::dynamics::{Loudness, add, compress, gain, loud_steps, pauses, rumble, saturate, scale, white_noise};
+pub use self::machine::machine;
 pub use self::sobs::{sighs, sobs};
 pub use self::tones::tones;
 pub use self::voice::{Warp, breathy, has_high_voice};

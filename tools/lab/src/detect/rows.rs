@@ -67,6 +67,8 @@ pub struct EpisodeRow {
     pub confidence: f32,
     pub peak_level_dbfs: f32,
     pub kind: Option<ProtestKind>,
+    pub probability: f32,
+    pub believed: bool,
 }
 
 impl EpisodeRow {
@@ -80,12 +82,14 @@ impl EpisodeRow {
             confidence: (episode.confidence * 1000.0).round() / 1000.0,
             peak_level_dbfs: (episode.peak_level_dbfs * 10.0).round() / 10.0,
             kind: episode.kind,
+            probability: (episode.probability * 1000.0).round() / 1000.0,
+            believed: episode.believed,
         }
     }
 }
 
 impl Row for EpisodeRow {
-    const HEADER: &str = "file,start,end,announced,confidence,peak_level_dbfs,kind";
+    const HEADER: &str = "file,start,end,announced,confidence,peak_level_dbfs,kind,probability,believed";
 
     fn inert(self) -> Self {
         Self { file: inert(self.file), ..self }
@@ -96,7 +100,7 @@ impl Row for EpisodeRow {
     }
 }
 
-/// Episodes that are less than two minutes apart.
+/// Believed episodes that are less than two minutes apart.
 #[derive(Debug, Clone, PartialEq, Serialize)]
 #[allow(missing_docs)]
 pub struct IncidentRow {
@@ -118,7 +122,8 @@ impl IncidentRow {
             protest_s: protest_seconds(run),
             peak_level_dbfs: run.iter().map(|episode| episode.peak_level_dbfs).fold(f32::MIN, f32::max),
         };
-        episodes.chunk_by(|a, b| b.start - a.end < INCIDENT_GAP.as_secs_f64()).map(of).collect()
+        let believed: Vec<_> = episodes.iter().filter(|episode| episode.believed).cloned().collect();
+        believed.chunk_by(|a, b| b.start - a.end < INCIDENT_GAP.as_secs_f64()).map(of).collect()
     }
 }
 

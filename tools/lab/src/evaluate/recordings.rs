@@ -1,12 +1,14 @@
 //! Measures the detector on long annotated recordings, as they are.
 //!
 //! An annotated event is found if an episode overlaps it, and an episode is right if it overlaps an event. A second
-//! counts as protest, on either side, if any part of it is.
+//! counts as protest, on either side, if any part of it is. Incidents are compared as events are, but only believed
+//! episodes make one, as in the journal.
 
 use std::ops::Range;
 use std::path::PathBuf;
 
 use heedful::Sensitivity;
+use heedful::episode::INCIDENT_GAP;
 use rayon::prelude::*;
 use serde::Serialize;
 
@@ -61,6 +63,7 @@ impl Agreement {
 pub struct Scored {
     pub file: PathBuf,
     pub duration_s: f64,
+    pub incidents: Agreement,
     pub events: Agreement,
     pub seconds: Agreement,
     /// What was damaged in it.
@@ -74,6 +77,7 @@ pub struct InPlace {
     pub model: String,
     pub sensitivity: Sensitivity,
     pub hours: f64,
+    pub incidents: Agreement,
     pub events: Agreement,
     pub seconds: Agreement,
     /// Episodes that overlap no annotated protest, for each hour of recording.
@@ -123,9 +127,13 @@ impl InPlace {
             if summary.damage.is_none() {
                 check_length(annotations, &reference.labels, path, duration_s)?;
             }
-            let episodes: Vec<Range<f64>> = summary.rows().iter().map(|row| row.start..row.end).collect();
-            let (events, seconds) = reference.compare(&episodes, duration_s);
-            Ok(Scored { file: summary.path, duration_s, events, seconds, problem: summary.damage })
+            let spans = |all: bool| {
+                let episodes = summary.episodes.iter().filter(|(episode, ..)| all || episode.believed);
+                episodes.map(|(it, ..)| it.start.as_secs_f64()..it.end.as_secs_f64()).collect::<Vec<_>>()
+            };
+            let (events, seconds) = reference.compare(&spans(true), duration_s);
+            let incidents = reference.compare_incidents(&spans(false), duration_s);
+            Ok(Scored { file: summary.path, duration_s, incidents, events, seconds, problem: summary.damage })
         });
         let recordings = scored.collect::<Result<Vec<Scored>, EvaluateError>>()?;
         let hours = recordings.iter().map(|scored| scored.duration_s).sum::<f64>() / 3600.0;
@@ -135,6 +143,7 @@ impl InPlace {
             sensitivity: search.sensitivity,
             hours,
             false_alarms_per_hour: (events.detected - events.right) as f64 / hours,
+            incidents: Agreement::sum(recordings.iter().map(|scored| &scored.incidents)),
             events,
             seconds: Agreement::sum(recordings.iter().map(|scored| &scored.seconds)),
             recordings,
@@ -165,7 +174,7 @@ impl InPlace {
                 [it.file.display().to_string(), it.events.annotated.to_string(), it.events.detected.to_string()];
             counts.into_iter().chain([it.events.f1, it.seconds.f1].map(share)).collect()
         };
-        let totals = [("Events", &self.events), ("Seconds", &self.seconds)].map(total);
+        let totals = [("Incidents", &self.incidents), ("Events", &self.events), ("Seconds", &self.seconds)].map(total);
         [
             Table::new("All recordings", ["Unit", "Annotated", "Detected", "Precision", "Recall", "F1"], totals),
             Table::new(
@@ -184,7 +193,24 @@ impl InPlace {
     }
 }
 
+/// Joins spans that are less than an incident's gap apart.
+fn incidents(spans: &[Range<f64>]) -> Vec<Range<f64>> {
+    let mut spans = spans.to_vec();
+    spans.sort_by(|a, b| a.start.total_cmp(&b.start));
+    spans.dedup_by(|next, incident| {
+        let joins = next.start - incident.end < INCIDENT_GAP.as_secs_f64();
+        incident.end = if joins { incident.end.max(next.end) } else { incident.end };
+        joins
+    });
+    spans
+}
+
 impl Reference {
+    fn compare_incidents(&self, believed: &[Range<f64>], length: f64) -> Agreement {
+        let joined = Self { labels: Vec::new(), protest: incidents(&self.protest), skipped: self.skipped.clone() };
+        joined.compare(&incidents(believed), length).0
+    }
+
     /// By event, and by second. What a damaged recording has lost at its end is not scored.
     fn compare(&self, episodes: &[Range<f64>], length: f64) -> (Agreement, Agreement) {
         let (protest, detected): (Cover, Cover) =
@@ -216,6 +242,15 @@ impl Reference {
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn a_meltdown_of_many_episodes_is_one_right_incident() {
+        let meltdown: Vec<_> = (0..22).map(|n| f64::from(n) * 10.0..f64::from(n) * 10.0 + 4.0).collect();
+        let episodes = [&meltdown[..], &[1000.0..1001.0, 2000.0..2001.0]].concat();
+        let reference = Reference { labels: Vec::new(), protest: meltdown, skipped: std::iter::empty().collect() };
+        assert_eq!(reference.compare(&episodes, 3000.0).0, Agreement::new([22, 22, 24, 22]));
+        assert_eq!(reference.compare_incidents(&episodes, 3000.0), Agreement::new([1, 1, 3, 1]));
+    }
 
     #[test]
     fn events_count_by_overlap_and_seconds_by_any_part() {

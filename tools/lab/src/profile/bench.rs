@@ -7,7 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::AddAssign;
 use std::time::Duration;
 
-use heedful::episode::{Rule, Tracker, Weighing};
+use heedful::episode::{Rule, Tracker};
 use heedful::profile::{Heard, ProfileError, Sound};
 use heedful::{DetectorEvent, Episode, Model, Profile, Sensitivity};
 use rand::seq::SliceRandom;
@@ -221,7 +221,7 @@ impl Bench {
 
     /// Each clip is judged alone, so no episode starts on what came before it.
     fn rule(&self, threshold: f32) -> Rule {
-        at_threshold(Rule { weighing: Weighing::WITHOUT_CLASSES, ..self.model.parts().rule }, threshold)
+        at_threshold(Rule { decision: None, ..self.model.parts().rule }, threshold)
     }
 }
 

@@ -16,7 +16,7 @@ const WINDOW_STEPS: usize = 8;
 pub(super) fn sample(recipe: &Recipe, maker: &CropMaker, network: &Network) -> Result<Anchors> {
     let anchor = |index: usize| {
         let mut rng = seeded(recipe.seed, "anchor", index as u64);
-        let (crop, mut views) = (maker.any(&mut rng).into_crop(&mut FrontEnd::new(recipe.resolution)), Vec::new());
+        let (crop, mut views) = (maker.any(&[], &mut rng).into_crop(&mut FrontEnd::new(recipe.resolution)), Vec::new());
         crop.show(
             0..recipe.crop_steps,
             recipe,

@@ -6,16 +6,15 @@ use heedful::episode::{LOGIT_LIMIT, Pooling, Rule, STEP, Sparse, Thresholds};
 use heedful::model::Class;
 use heedful::{Sensitivity, SoundClass};
 use heedful_dsp::slices::highest_window;
-use rayon::prelude::*;
 
 use super::Choice;
-use crate::evaluate::{ClassFigures, Trial, Trials, at_threshold};
+use super::bags::{self, Bag};
+use crate::evaluate::{ClassFigures, Trial, Trials};
 
-/// `dev` holds only a few false alarms at the default rate, too few to compare rules by. So they are also compared at
-/// these multiples of it.
-const RATE_MULTIPLES: [f32; 4] = [1.0, 2.0, 4.0, 8.0];
-/// What a second of delay beyond the recipe's costs, in recall.
-const DELAY_COST: f32 = 0.3;
+/// 0.4 s.
+const WINDOW_STEPS: usize = 10;
+/// An episode goes on down to this value, whatever its threshold: where the network finds protest as likely as not.
+const SUSTAIN: f32 = 0.0;
 
 /// The share of the announcements on `dev` that the mixtures' gate may put off. Hardly any is lost, since protest that
 /// goes on has further chances, and a spot check is made each second whatever the mixtures say.
@@ -33,33 +32,22 @@ pub(super) const FIRST_RULE: Rule = Rule {
     ..Rule::PAPER
 };
 
-/// The mixtures have no say in the value, where they add nothing. Their job is to spare the network.
-fn candidates() -> Vec<Rule> {
-    let candidate = |window_steps: usize, (persistence, crying): (f32, f32)| Rule {
-        window_steps,
-        persistence,
-        crying,
-        pooling: Pooling::Mean,
-        gmm_floor: -LOGIT_LIMIT,
-        // The thresholds rise with the bonuses, but the level that sustains an episode should not.
-        sustain_margin: 2.5 + 0.4 * (persistence + crying),
-        ..FIRST_RULE
+/// The rule with the weights of its value fitted, each clip being a bag. The mixtures have no say in the value.
+fn fitted(trials: &Trials) -> Rule {
+    let rule = Rule { window_steps: WINDOW_STEPS, pooling: Pooling::Mean, gmm_floor: -LOGIT_LIMIT, ..FIRST_RULE };
+    let bag = |trial: &Trial| {
+        let terms = (WINDOW_STEPS..=trial.steps.len()).map(|end| rule.terms(&trial.steps[..end]));
+        let moments = terms.filter(|terms| terms[0] > -LOGIT_LIMIT / 2.0).map(|[a, b, c]| ([a, b, c, 1.0], 0.0));
+        Bag {
+            protest: trial.clip.is_protest(),
+            weight: if trial.clip.is_protest() { 1.0 } else { 8.0 },
+            moments: moments.collect(),
+        }
     };
-    [8, 10]
-        .into_iter()
-        .flat_map(|steps| [(3.0, 3.0), (4.0, 3.0), (4.0, 4.0)].map(|bonus| candidate(steps, bonus)))
-        .collect()
-}
-
-/// Mean recall over the kinds of protest and over several rates of false alarms, less the cost of being slow.
-fn merit(rule: Rule, trials: &Trials, choice: &Choice) -> f32 {
-    let at = |multiple: f32| {
-        let threshold = trials.threshold_for(rule, multiple * choice.false_alarms_per_hour.medium);
-        trials.tally(at_threshold(rule, threshold))
-    };
-    let tallies = RATE_MULTIPLES.map(at);
-    let lateness = (tallies[0].median_delay_seconds().unwrap_or(f32::MAX) - choice.delay_seconds).clamp(0.0, 1.0);
-    tallies.iter().map(|tally| tally.mean_recall()).sum::<f32>() / tallies.len() as f32 - DELAY_COST * lateness
+    let bags: Vec<Bag<4>> = trials.0.iter().map(bag).collect();
+    let [window, persistence, crying, _] = bags::fit(&bags.iter().collect::<Vec<_>>());
+    let against_window = |weight: f32| (weight / window.max(0.1)).clamp(0.0, LOGIT_LIMIT);
+    Rule { persistence: against_window(persistence), crying: against_window(crying), sustain_margin: 4.0, ..rule }
 }
 
 /// Whether a split is long and varied enough to say anything of a real day.
@@ -68,14 +56,11 @@ pub(super) fn is_telling(trials: &Trials) -> bool {
     seconds >= 3600.0 && trials.negatives().any(|trial| trial.clip.class == Class::Noise)
 }
 
-/// The candidate of most merit, with the lowest thresholds that keep to the recipe's rates of false alarms.
+/// The fitted rule, with the lowest thresholds that keep to the recipe's rates of false alarms.
 ///
 /// A rule that is to be `kept` stays as it is, but that its thresholds may rise.
-pub(super) fn choose_rule(trials: &Trials, choice: &Choice, has_classes: bool, kept: Option<Rule>) -> Rule {
-    let rule = kept.unwrap_or_else(|| {
-        let merits: Vec<_> = candidates().into_par_iter().map(|rule| (merit(rule, trials, choice), rule)).collect();
-        merits.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).expect("there are candidates").1
-    });
+pub(super) fn choose_rule(trials: &Trials, choice: &Choice, kept: Option<Rule>) -> Rule {
+    let rule = kept.unwrap_or_else(|| fitted(trials));
     let threshold = |sensitivity| {
         let least = kept.map_or(f32::MIN, |kept| kept.thresholds.of(sensitivity));
         trials.threshold_for(rule, choice.false_alarms_per_hour.of(sensitivity)).max(least)
@@ -90,7 +75,7 @@ pub(super) fn choose_rule(trials: &Trials, choice: &Choice, has_classes: bool, k
         }
         None => Rule {
             sparse: Some(Sparse { gmm_gate, wake: choice.wake }).filter(|_| choice.wake > -LOGIT_LIMIT),
-            weighing: if has_classes { choice.weighing } else { rule.weighing },
+            sustain_margin: (medium - SUSTAIN).clamp(2.5, LOGIT_LIMIT),
             ..rule
         },
     }

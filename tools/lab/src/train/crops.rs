@@ -13,7 +13,7 @@ use rand::seq::IndexedRandom;
 
 use super::classes::ClassSet;
 use super::library::{Library, Sound, Urn};
-use super::{Made, Recipe, WarpRanges};
+use super::{Levels, Made, Recipe, WarpRanges};
 use crate::augment::{self, Channel, Filter, Loudness, RATE, STEP_SAMPLES, Warp, gain, log_uniform};
 use crate::corpus::{CorpusError, Split, Strength};
 use crate::{Rng, seeded};
@@ -34,6 +34,9 @@ const PAUSES: WarpRanges = WarpRanges { pitch: [0.7, 1.25], formants: [0.68, 1.0
 /// How long a room rings after a sound.
 const ECHO_STEPS: usize = 10;
 
+/// A loud moment of one of the library's sounds: the sound's number, and the sample.
+pub(super) type Place = [u32; 2];
+
 /// One example.
 pub(super) struct Crop {
     pub frames: Vec<Frame>,
@@ -47,6 +50,8 @@ pub(super) struct Crop {
     pub classes: Vec<Option<ClassSet>>,
     /// How much higher than other protest it must score, in log-odds.
     pub margin: f32,
+    /// Where its sound was found, if it was drawn by the recipe's shares alone.
+    pub place: Option<Place>,
 }
 
 /// A crop before the front end.
@@ -73,6 +78,8 @@ pub(super) struct CropMaker<'a> {
     cries: Urn,
     other: Urn,
     voices: Option<Urn>,
+    talk: Option<Urn>,
+    music: Option<Urn>,
     background: Option<Urn>,
 }
 
@@ -92,6 +99,8 @@ impl<'a> CropMaker<'a> {
                 .ok_or_else(|| lacks("protest"))?,
             other: library.urn(|clip| !clip.is_protest()).ok_or_else(|| lacks("other sound"))?,
             voices: library.urn(|clip| clip.class == Class::EmotionalSpeech),
+            talk: library.urn(|clip| matches!(clip.class, Class::Speech | Class::EmotionalSpeech)),
+            music: library.urn(|clip| clip.class == Class::Music),
             background: library
                 .urn(|clip| !clip.is_protest() && recipe.background_labels.contains(&clip.label))
                 .or_else(|| library.urn(|clip| clip.class == Class::Noise)),
@@ -102,9 +111,10 @@ impl<'a> CropMaker<'a> {
         self.recipe.crop_steps * STEP_SAMPLES
     }
 
-    /// A scene of any kind, by the recipe's shares.
-    pub fn any(&self, rng: &mut Rng) -> Scene {
-        let Made { tones, meows, sighs, pauses, screams, raised_cries, held_cries, sobs, .. } = self.recipe.made;
+    /// A scene of any kind, by the recipe's shares. Some of those that are not protest are of the `hard` places.
+    pub fn any(&self, hard: &[Place], rng: &mut Rng) -> Scene {
+        let Made { tones, meows, sighs, pauses, programmes, screams, raised_cries, held_cries, sobs, .. } =
+            self.recipe.made;
         let (protest, mut draw) = (rng.random::<f32>() < self.recipe.protest_share, rng.random::<f32>());
         let mut drawn = |share: f32| {
             draw -= share;
@@ -118,7 +128,7 @@ impl<'a> CropMaker<'a> {
             margin: self.recipe.margin(name),
         };
         let remade = |urn: &Urn, ranges: &WarpRanges, rng: &mut Rng| {
-            self.warped(self.library.draw(urn, rng), full_warp(ranges, rng), rng)
+            self.warped(self.place(urn, rng), full_warp(ranges, rng), rng)
         };
         let source = match protest {
             true if drawn(screams) => made(augment::screams(rng), SoundClass::Scream, MADE_SCREAM),
@@ -129,9 +139,10 @@ impl<'a> CropMaker<'a> {
             },
             true if drawn(held_cries) => remade(&self.cries, &HELD, rng),
             true if drawn(sobs) => {
-                let sound = self.library.draw(&self.protest, rng);
-                let ranges = if sound.classes == ClassSet::only(SoundClass::Cry) { LOWERED } else { SLOWED };
-                let voice = self.warped(sound, full_warp(&ranges, rng), rng).audio;
+                let place = self.place(&self.protest, rng);
+                let ranges =
+                    if self.sound(place).classes == ClassSet::only(SoundClass::Cry) { LOWERED } else { SLOWED };
+                let voice = self.warped(place, full_warp(&ranges, rng), rng).audio;
                 made(augment::sobs(&voice, self.length(), rng), SoundClass::Sob, MADE_SOB)
             }
             false if drawn(tones) => made(augment::tones(self.length(), rng), SoundClass::Alarm, ""),
@@ -143,10 +154,14 @@ impl<'a> CropMaker<'a> {
             // Other sound is drawn out too, so that the traces of stretching say nothing.
             false if drawn(held_cries / 5.0) => remade(&self.other, &HELD, rng),
             false if !self.library.pauses.is_empty() && drawn(pauses) => {
-                let pause = &self.library.pauses[rng.random_range(0..self.library.pauses.len())];
+                let pause = self.library.pauses[rng.random_range(0..self.library.pauses.len())];
                 let warp = draw_warp(&PAUSES, rng);
-                let audio = warp.apply(&looped(pause, (self.length() as f32 * warp.tempo) as usize, rng));
+                let audio = warp.apply(&self.library.looped(pause, (self.length() as f32 * warp.tempo) as usize, rng));
                 Source { classes: ClassSet::side(false), ..made(audio, SoundClass::Other, "") }
+            }
+            false if drawn(programmes) => self.programme(rng),
+            false if !hard.is_empty() && drawn(self.recipe.hard_share) => {
+                self.natural(hard[rng.random_range(0..hard.len())], rng)
             }
             _ => return self.of(if protest { &self.protest } else { &self.other }, rng),
         };
@@ -155,18 +170,55 @@ impl<'a> CropMaker<'a> {
 
     /// A scene of one of the urn's sounds.
     pub fn of(&self, urn: &Urn, rng: &mut Rng) -> Scene {
-        let sound = self.library.draw(urn, rng);
-        let warp = self.recipe.warp_ranges(sound.clip).map_or(Warp::speed(1.0), |ranges| draw_warp(&ranges, rng));
-        let mut source = self.warped(sound, warp, rng);
-        if rng.random_bool(self.recipe.chances.breath) {
-            source = source.changed(|audio| augment::breathy(audio, rng.random_range(0.1..0.7), rng));
-        }
-        self.stage(&source, rng)
+        let place = self.place(urn, rng);
+        let mut scene = self.stage(&self.natural(place, rng), rng);
+        scene.crop.place = Some(place);
+        scene
     }
 
-    fn warped(&self, sound: &Sound, warp: Warp, rng: &mut Rng) -> Source {
+    fn place(&self, urn: &Urn, rng: &mut Rng) -> Place {
+        let sound = urn.draw(rng);
+        [sound, self.library.sounds[sound].loudness.moments.choose(rng).copied().unwrap_or(0)].map(|part| part as u32)
+    }
+
+    fn sound(&self, [sound, _]: Place) -> &Sound<'a> {
+        &self.library.sounds[sound as usize]
+    }
+
+    /// In another voice of its own kind.
+    fn natural(&self, place: Place, rng: &mut Rng) -> Source {
+        let ranges = self.recipe.warp_ranges(self.sound(place).clip);
+        let source = self.warped(place, ranges.map_or(Warp::speed(1.0), |ranges| draw_warp(&ranges, rng)), rng);
+        if !rng.random_bool(self.recipe.chances.breath) {
+            return source;
+        }
+        source.changed(|audio| augment::breathy(audio, rng.random_range(0.1..0.7), rng))
+    }
+
+    /// A voice over music, and over laughter, an effect or a second voice, squeezed as a broadcast is.
+    fn programme(&self, rng: &mut Rng) -> Source {
+        let mut voice = self.natural(self.place(self.talk.as_ref().unwrap_or(&self.other), rng), rng);
+        voice.audio.resize(self.length(), 0.0);
+        for urn in self.music.iter().chain([&self.other]) {
+            if rng.random_bool(0.6) {
+                let bed = self.library.looped(self.library.draw(urn, rng).audio, self.length(), rng);
+                let factor = gain(rng.random_range(-18.0..-3.0)) * voice.rms / Loudness::of(&bed).rms;
+                augment::add(&mut voice.audio, &bed, factor);
+            }
+        }
+        let threshold = voice.rms * gain(rng.random_range(-20.0..-5.0));
+        augment::compress(&mut voice.audio, threshold, rng.random_range(2.0..8.0), log_uniform(rng, [0.05, 0.4]));
+        Source { rms: Loudness::of(&voice.audio).rms, ..voice }
+    }
+
+    /// Up to a crop's length of sound, with `place` in its first half.
+    fn warped(&self, place: Place, warp: Warp, rng: &mut Rng) -> Source {
+        let (sound, length) = (self.sound(place), (self.length() as f32 * warp.tempo) as usize);
+        let start = (place[1] as usize).saturating_sub(rng.random_range(0..length / 2));
+        // Not the last instants of a clip alone, which say too little.
+        let start = start.min(sound.audio.samples.saturating_sub((1.5 * RATE) as usize));
         let source = Source {
-            audio: excerpt(sound, (self.length() as f32 * warp.tempo) as usize, rng).to_vec(),
+            audio: self.library.read(sound.audio, start..start + length),
             rms: sound.loudness.rms,
             protest: sound.clip.is_protest().then_some(sound.clip.strength),
             classes: sound.classes,
@@ -186,13 +238,15 @@ impl<'a> CropMaker<'a> {
         let span = start / STEP_SAMPLES..(start + sound.len()).min(length).div_ceil(STEP_SAMPLES);
 
         self.travel(&mut audio, rng);
-        let mut classes = self.add_background(&mut audio, rng);
+        let (mut classes, below_db) = self.add_background(&mut audio, rng);
         self.record(&mut audio, rng);
+        // Under a louder background, other sound is not the main sound. Protest is always to be named.
+        let own = if below_db > 2.0 || source.protest.is_some() { source.classes } else { ClassSet::side(false) };
         for (step, classes) in classes.iter_mut().enumerate().skip(span.start).take(span.len() + ECHO_STEPS) {
-            *classes = loud[step].then_some(source.classes);
+            *classes = loud[step].then_some(own);
         }
         let Source { protest, margin, .. } = *source;
-        Scene { audio, crop: Crop { frames: Vec::new(), loud, span, protest, classes, margin } }
+        Scene { audio, crop: Crop { frames: Vec::new(), loud, span, protest, classes, margin, place: None } }
     }
 
     /// From the source to the microphone. The sound comes out with its loud parts at a level of 1.
@@ -201,31 +255,51 @@ impl<'a> CropMaker<'a> {
         if rng.random_bool(chances.saturation) {
             augment::saturate(audio, log_uniform(rng, [0.4, 2.0]));
         }
-        let (rooms, coloured) = (self.channel.rooms(), f32::from(rng.random_bool(chances.colour)));
+        let coloured = f32::from(rng.random_bool(chances.colour));
         let (colour, tilt) = (coloured * rng.random_range(0.0..9.0), coloured * rng.random_range(-2.0..2.0));
-        let filter = Filter {
-            room: (rooms > 0 && rng.random_bool(chances.room))
-                .then(|| (rng.random_range(0..rooms), rng.random_range(0.3..1.5f32).min(1.0))),
+        let mut filter = Filter {
+            room: self.room(rng),
             colour_db: std::array::from_fn(|octave| tilt * octave as f32 + colour * rng.random_range(-1.0..1.0)),
             // Most of the cries stop at 4 kHz, so other sound must often do so too.
             bandwidth_hz: rng.random_bool(chances.bandwidth).then(|| log_uniform(rng, [2_800.0, 5_000.0])),
         };
+        if rng.random_bool(chances.wall) {
+            filter = filter.behind_a_wall(rng);
+        } else if rng.random_bool(chances.loudspeaker) {
+            filter = filter.from_a_loudspeaker(rng);
+        }
         self.channel.apply(audio, &filter);
         augment::scale(audio, 1.0 / Loudness::of(audio).rms);
     }
 
-    /// Returns the class of the background in each step, where that is known.
-    fn add_background(&self, audio: &mut [f32], rng: &mut Rng) -> Vec<Option<ClassSet>> {
-        let Some(urn) = self.background.as_ref().filter(|_| rng.random_bool(self.recipe.chances.background)) else {
-            return vec![Some(ClassSet::only(SoundClass::Quiet)); self.recipe.crop_steps];
+    fn room(&self, rng: &mut Rng) -> Option<(usize, f32)> {
+        let rooms = self.channel.rooms();
+        (rooms > 0 && rng.random_bool(self.recipe.chances.room))
+            .then(|| (rng.random_range(0..rooms), rng.random_range(0.3..1.8f32).min(1.0)))
+    }
+
+    /// Returns the class of the background in each step, where that is known, and how far below the sound it is.
+    fn add_background(&self, audio: &mut [f32], rng: &mut Rng) -> (Vec<Option<ClassSet>>, f32) {
+        let (mut background, classes) = match &self.background {
+            _ if rng.random_bool(self.recipe.chances.machine) => {
+                (augment::machine(audio.len(), rng), ClassSet::only(SoundClass::Appliance))
+            }
+            Some(urn) if rng.random_bool(self.recipe.chances.background) => {
+                let sound = self.library.draw(urn, rng);
+                (self.library.looped(sound.audio, audio.len(), rng), sound.classes)
+            }
+            _ => return (vec![Some(ClassSet::only(SoundClass::Quiet)); self.recipe.crop_steps], f32::MAX),
         };
-        let sound = self.library.draw(urn, rng);
-        let background = looped(&sound.audio, audio.len(), rng);
-        let (below_db, rms) = (2.0 + 33.0 * rng.random::<f32>().powf(1.5), Loudness::of(&background).rms);
+        if let Some(room) = self.room(rng).filter(|_| rng.random_bool(0.6)) {
+            self.channel.apply(&mut background, &Filter { room: Some(room), ..Filter::default() });
+        }
+        let [least_db, most_db] = self.recipe.levels.background_below_db;
+        let below_db = least_db + (most_db - least_db) * rng.random::<f32>().powf(1.5);
+        let rms = Loudness::of(&background).rms;
         augment::add(audio, &background, gain(-below_db) / rms);
         // A fainter one may be lost in the room's hum.
-        let heard = |loud: bool| (loud && below_db < 15.0).then_some(sound.classes);
-        augment::loud_steps(&background, rms).into_iter().map(heard).collect()
+        let heard = |loud: bool| (loud && below_db < 15.0).then_some(classes);
+        (augment::loud_steps(&background, rms).into_iter().map(heard).collect(), below_db)
     }
 
     /// From the microphone to the samples.
@@ -239,9 +313,10 @@ impl<'a> CropMaker<'a> {
             let bandwidth_hz = Some(log_uniform(rng, [3_400.0, 5_500.0]));
             self.channel.apply(audio, &Filter { bandwidth_hz, ..Filter::default() });
         }
-        let level_dbfs = rng.random_range(-48.0..-6.0f32);
+        let Levels { dbfs: [lowest, highest], least_above_hum_db, .. } = self.recipe.levels;
+        let level_dbfs = rng.random_range(lowest..=highest);
         augment::scale(audio, gain(level_dbfs));
-        let hum_dbfs = rng.random_range(-100.0..-50.0f32).min(level_dbfs - 14.0);
+        let hum_dbfs = rng.random_range(-100.0..-50.0f32).min(level_dbfs - least_above_hum_db);
         let pole = 1.0 - log_uniform(rng, [0.02, 1.0]);
         augment::add(audio, &augment::rumble(audio.len(), pole, rng), gain(hum_dbfs));
         audio.iter_mut().for_each(|sample| *sample = sample.clamp(-1.0, 1.0));
@@ -262,23 +337,6 @@ fn draw_warp(ranges: &WarpRanges, rng: &mut Rng) -> Warp {
         11..15 => Warp { tempo: warp.pitch, ..warp },
         _ => warp,
     }
-}
-
-/// `length` samples from anywhere in a sound, repeated if it is shorter.
-fn looped(sound: &[f32], length: usize, rng: &mut Rng) -> Vec<f32> {
-    let part = &sound[rng.random_range(0..=sound.len().saturating_sub(length))..];
-    let mut looped = part[..part.len().min(length)].repeat(length.div_ceil(part.len().max(1)));
-    looped.resize(length, 0.0);
-    looped
-}
-
-/// Up to `length` samples, with a loud moment in their first half.
-fn excerpt<'a>(sound: &'a Sound, length: usize, rng: &mut Rng) -> &'a [f32] {
-    let moment = sound.loudness.moments.choose(rng).copied().unwrap_or(0);
-    let start = moment.saturating_sub(rng.random_range(0..length / 2));
-    // Not the last instants of a clip alone, which say too little.
-    let start = start.min(sound.audio.len().saturating_sub((1.5 * RATE) as usize));
-    &sound.audio[start..sound.audio.len().min(start + length)]
 }
 
 impl Source {

@@ -128,7 +128,7 @@ mod tests {
     fn crop(protest: Option<Strength>) -> Crop {
         let loud: Vec<bool> = (0..32).map(|step| (4..14).contains(&step)).collect();
         let classes = loud.iter().map(|loud| loud.then(|| ClassSet::side(protest.is_some()))).collect();
-        Crop { frames: Vec::new(), loud, span: 3..15, protest, classes, margin: 1.0 }
+        Crop { frames: Vec::new(), loud, span: 3..15, protest, classes, margin: 1.0, place: None }
     }
 
     #[test]

@@ -2,9 +2,14 @@
 //! `test` is never read.
 
 mod anchors;
+mod bags;
 mod choose;
 mod classes;
 mod crops;
+#[allow(missing_docs)]
+pub mod decision;
+#[allow(missing_docs)]
+pub mod homes;
 mod library;
 mod loss;
 mod mixtures;
@@ -14,6 +19,7 @@ mod orthogonal;
 mod recipe;
 mod translation;
 
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use heedful::episode::Rule;
@@ -24,11 +30,12 @@ use sha2::{Digest, Sha256};
 use self::choose::{FIRST_RULE, choose_classes, choose_rule, is_telling};
 pub use self::classes::class_of;
 use self::crops::CropMaker;
+use self::homes::Homes;
 use self::library::Library;
 use self::network::Trainer;
-pub use self::recipe::{Chances, Choice, Loss, Made, Recipe, WarpRanges};
+pub use self::recipe::{Chances, Choice, HomeCounts, Levels, Loss, Made, Recipe, WarpRanges};
 use crate::Progress;
-use crate::corpus::{Corpus, CorpusError, Open, Split};
+use crate::corpus::{Clip, Corpus, CorpusError, Open, Split};
 use crate::evaluate::{EvaluateError, Tally, Trials, every_class};
 
 /// Why no model could be made.
@@ -43,6 +50,14 @@ pub enum TrainError {
     /// The checkpoint is not this run's.
     #[error("{} is not a checkpoint of this recipe and corpus; remove it to start afresh", .0.display())]
     ForeignCheckpoint(PathBuf),
+    /// The decoded audio could not be kept.
+    #[error("cannot keep the training audio, 115 MB an hour, in {}: {cause}", folder.display())]
+    Scratch {
+        /// The checkpoint's folder, or else that for temporary files.
+        folder: PathBuf,
+        /// What the system said.
+        cause: std::io::Error,
+    },
     /// A file could not be written.
     #[error(transparent)]
     Write(#[from] crate::output::OutputError),
@@ -77,21 +92,27 @@ impl Training<'_> {
         self.inherit()?;
         let (recipe, corpus, parent) = (&self.recipe, self.usable_corpus(), self.from.map(Model::parts));
         let dev = corpus.split(Split::Dev)?;
-        let library = Library::load(&corpus, recipe, progress)?;
+        let library = self.library(corpus.split(Split::Train)?, progress)?;
         let maker = CropMaker::new(&library, recipe, &corpus.rooms(Split::Train).map_err(CorpusError::from)?)?;
         let mut parts = self.fit_parts(&corpus, &maker, progress)?;
         let score = |parts: &Parts| {
-            Ok::<_, TrainError>(Trials::run(&Model::from_parts(parts)?, &corpus, &dev, None, progress)?)
+            let mut trials = Trials::run(&Model::from_parts(parts)?, &corpus, &dev, None, progress)?;
+            let is_telling = is_telling(&trials);
+            trials.0.retain(|trial| !recipe.choice.unscored_labels.contains(&trial.clip.label));
+            Ok::<_, TrainError>((trials, is_telling))
         };
 
         parts.rule = recipe.rule.unwrap_or(FIRST_RULE);
-        let trials = score(&parts)?;
+        let (trials, is_telling) = score(&parts)?;
         // A `dev` split that says nothing of a real day is no reason to change what a parent had.
-        let kept = parent.filter(|_| !is_telling(&trials));
-        let choose = || choose_rule(&trials, &recipe.choice, recipe.has_classes(), kept.map(|parent| parent.rule));
-        parts.rule = recipe.rule.unwrap_or_else(choose);
-        let trials = score(&parts)?;
+        let kept = parent.filter(|_| !is_telling);
+        parts.rule =
+            recipe.rule.unwrap_or_else(|| choose_rule(&trials, &recipe.choice, kept.map(|parent| parent.rule)));
+        let (trials, _) = score(&parts)?;
         parts.reported = kept.map_or_else(|| choose_classes(&trials), |parent| parent.reported.clone());
+        if is_telling && recipe.rule.is_none() && recipe.has_classes() && recipe.choice.homes.days > 0 {
+            self.fit_decision(&mut parts, &corpus, progress)?;
+        }
 
         let model = Model::from_parts(&parts)?;
         for earlier in self.earlier.iter().chain(self.from) {
@@ -105,9 +126,28 @@ impl Training<'_> {
     pub fn fit(mut self, progress: &dyn Progress) -> Result<Model, TrainError> {
         self.inherit()?;
         let corpus = self.usable_corpus();
-        let library = Library::load(&corpus, &self.recipe, progress)?;
+        let library = self.library(corpus.split(Split::Train)?, progress)?;
         let maker = CropMaker::new(&library, &self.recipe, &corpus.rooms(Split::Train).map_err(CorpusError::from)?)?;
         Ok(Model::from_parts(&self.fit_parts(&corpus, &maker, progress)?)?)
+    }
+
+    /// Gives `parts` a decision, and notes in their recipe how it did.
+    fn fit_decision(&self, parts: &mut Parts, corpus: &Corpus, progress: &dyn Progress) -> Result<(), TrainError> {
+        // The network is too sure of its own clips, so they stand in only for the labels that `dev` lacks.
+        let mut clips = corpus.split(Split::Dev)?;
+        let labels: BTreeSet<&str> = clips.iter().map(|clip| &*clip.label).collect();
+        clips.extend(corpus.split(Split::Train)?.into_iter().filter(|clip| !labels.contains(&*clip.label)));
+        clips.retain(|clip| homes::can_play(clip));
+        let (library, Recipe { seed, choice, .. }) = (self.library(clips, progress)?, &self.recipe);
+        let mut rooms = corpus.rooms(Split::Train).map_err(CorpusError::from)?;
+        rooms.extend(corpus.rooms(Split::Dev).map_err(CorpusError::from)?);
+        rooms.extend((0..12).map(|index| crate::augment::room(&mut crate::seeded(*seed, "home's room", index))));
+        let homes = Homes::new(&library, &rooms).listen(&Model::from_parts(parts)?, choice.homes, *seed, progress);
+        let homes = homes.map_err(EvaluateError::from)?;
+        progress.begin("fitting the decision", 1);
+        parts.rule.decision = Some(decision::fit(&homes, parts.rule, choice.false_alerts_a_day));
+        parts.recipe["homes"] = serde_json::json!(decision::outcome(&homes, parts.rule));
+        Ok(())
     }
 
     /// Gives the recipe the shape of the model that is fine-tuned, and checks it.
@@ -139,6 +179,12 @@ impl Training<'_> {
             rule: recipe.rule.unwrap_or(Rule::PAPER),
             recipe: provenance,
         })
+    }
+
+    /// Its audio goes beside the checkpoint, since the folder for temporary files is often memory.
+    fn library<'a>(&self, clips: Vec<&'a Clip>, progress: &dyn Progress) -> Result<Library<'a>, TrainError> {
+        let folder = self.checkpoint.map_or_else(std::env::temp_dir, |path| path.with_file_name("."));
+        Library::load(self.corpus, clips, &self.recipe, &folder, progress)
     }
 
     fn usable_corpus(&self) -> Corpus {

@@ -24,6 +24,10 @@ const ROUND_STEPS: usize = 30;
 /// Crops that go through the network together. They are joined end to end, so that it learns to hear a sound the same
 /// whatever came before.
 const PIECE: usize = 8;
+/// Other sound is hard if its loss at first sight is above this: its best window is then about a third likely to be protest.
+const HARD_LOSS: f32 = 0.35;
+/// The latest so many hard places are kept.
+const HARD_PLACES: usize = 6_000;
 
 /// Takes a crop's place in its piece and the network's outputs for it, and fills in their slopes.
 type Objective<'a> = dyn FnMut(usize, &[f32], &mut [f32]) + 'a;
@@ -104,7 +108,7 @@ impl<'a> Trainer<'a> {
         let steps = ROUND_STEPS.min(self.recipe.steps - optimizer.step);
         let first = (optimizer.step * batch) as u64;
         let fresh = |front_end: &mut FrontEnd, index: usize| {
-            self.maker.any(&mut seeded(seed, "crop", first + index as u64)).into_crop(front_end)
+            self.maker.any(&optimizer.hard, &mut seeded(seed, "crop", first + index as u64)).into_crop(front_end)
         };
         let front_end = || FrontEnd::new(self.recipe.resolution);
         let crops: Vec<Crop> = (0..steps.div_ceil(reuse) * batch).into_par_iter().map_init(front_end, fresh).collect();
@@ -114,6 +118,10 @@ impl<'a> Trainer<'a> {
             losses.extend(self.step(optimizer, &chosen.iter().collect::<Vec<_>>())?);
             progress.advance(1);
         }
+        // A place that was drawn for being hard is not noted again, or a few mislabelled screams would crowd out the rest.
+        let hard = crops.iter().zip(&losses).filter(|(crop, loss)| crop.protest.is_none() && loss.protest > HARD_LOSS);
+        optimizer.hard.extend(hard.filter_map(|(crop, _)| crop.place));
+        optimizer.hard.drain(..optimizer.hard.len().saturating_sub(HARD_PLACES));
         let hardness =
             WeightedIndex::new(losses.iter().map(|loss| 0.25 + loss.protest.min(1.5))).expect("weights are positive");
         let mut rng = seeded(seed, "replay", first);

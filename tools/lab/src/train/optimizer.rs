@@ -9,6 +9,7 @@ use std::path::Path;
 use candle_core::{Device, Tensor};
 use heedful::features::dot;
 
+use super::crops::Place;
 use super::orthogonal::orthogonalize;
 use super::{Recipe, TrainError};
 use crate::output::{Content, Output};
@@ -24,6 +25,8 @@ pub(super) struct Optimizer {
     pub weights: Vec<f32>,
     /// The weights that the model gets: their mean over the last steps, which carries over to new sound better.
     pub average: Vec<f32>,
+    /// Where other sound has lately been taken for protest.
+    pub hard: Vec<Place>,
     mean: Vec<f32>,
     mean_square: Vec<f32>,
 }
@@ -31,7 +34,7 @@ pub(super) struct Optimizer {
 impl Optimizer {
     pub fn new(weights: Vec<f32>) -> Self {
         let zeros = vec![0.0; weights.len()];
-        Self { step: 0, average: weights.clone(), weights, mean: zeros.clone(), mean_square: zeros }
+        Self { step: 0, average: weights.clone(), weights, hard: Vec::new(), mean: zeros.clone(), mean_square: zeros }
     }
 
     /// Takes one step. `layers` are the shapes of the layers' matrices, which come first.
@@ -81,7 +84,7 @@ impl Optimizer {
         let state = [&self.weights[..], &self.average, &self.mean, &self.mean_square].concat();
         let tensors = [
             (fingerprint, Tensor::from_vec(state, (4, self.weights.len()), &Device::Cpu)?),
-            ("step", Tensor::new(self.step as u32, &Device::Cpu)?),
+            ("step_and_hard", Tensor::new([&[self.step as u32], self.hard.as_flattened()].concat(), &Device::Cpu)?),
         ];
         let bytes = safetensors::serialize(tensors, None).map_err(candle_core::Error::from)?;
         Ok(Output::new(path, Content::Model, true)?.write(bytes)?)
@@ -94,8 +97,9 @@ impl Optimizer {
         }
         let read = |tensors: HashMap<String, Tensor>| {
             let [weights, average, mean, mean_square] = tensors.get(fingerprint)?.to_vec2().ok()?.try_into().ok()?;
-            let step = tensors.get("step")?.to_scalar::<u32>().ok()? as usize;
-            Some(Self { step, weights, average, mean, mean_square })
+            let numbers = tensors.get("step_and_hard")?.to_vec1::<u32>().ok()?;
+            let (step, hard) = numbers.split_first()?;
+            Some(Self { step: *step as usize, weights, average, hard: hard.as_chunks().0.into(), mean, mean_square })
         };
         let state = candle_core::safetensors::load(path, &Device::Cpu).ok().and_then(read);
         state.map(Some).ok_or_else(|| TrainError::ForeignCheckpoint(path.into()))

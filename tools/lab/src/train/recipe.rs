@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use heedful::SoundClass;
-use heedful::episode::{Rule, Sparse, Thresholds, Weighing};
+use heedful::episode::{Rule, Sparse, Thresholds};
 use heedful::features::{Input, Resolution};
 use heedful::model::{Layer, Network};
 use serde::{Deserialize, Serialize};
@@ -30,8 +30,10 @@ pub struct Recipe {
     pub stack_by_labels: bool,
     pub protest_share: f32,
     pub weak_share: f32,
+    pub hard_share: f32,
     pub made: Made,
     pub chances: Chances,
+    pub levels: Levels,
     pub background_labels: Vec<String>,
     #[serde(default)]
     pub open_only: bool,
@@ -50,7 +52,7 @@ pub struct Recipe {
     pub warps: BTreeMap<String, WarpRanges>,
 }
 
-/// The shares of crops that are made up, because corpora lack such sound: the first four of those that are
+/// The shares of crops that are made up, because corpora lack such sound: the first five of those that are
 /// not protest, the others of those that are.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
@@ -60,6 +62,7 @@ pub struct Made {
     pub meows: f32,
     pub sighs: f32,
     pub pauses: f32,
+    pub programmes: f32,
     pub screams: f32,
     pub raised_cries: f32,
     pub held_cries: f32,
@@ -81,6 +84,19 @@ pub struct Chances {
     pub background: f64,
     pub compression: f64,
     pub blanking: f64,
+    pub wall: f64,
+    pub loudspeaker: f64,
+    pub machine: f64,
+}
+
+/// The recipe's `[levels]`. A pair is the least and the most.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[allow(missing_docs)]
+pub struct Levels {
+    pub dbfs: [f32; 2],
+    pub background_below_db: [f32; 2],
+    pub least_above_hum_db: f32,
 }
 
 /// The recipe's `[loss]`.
@@ -98,18 +114,30 @@ pub struct Loss {
     pub weak_trust: f32,
 }
 
-/// What the rule and its thresholds are chosen for, on `dev`.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+/// What the rule, the decision and their thresholds are chosen for, on `dev`.
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 pub struct Choice {
-    /// The most that each sensitivity may raise.
+    /// The most false episodes that each sensitivity may start, on clips.
     pub false_alarms_per_hour: Thresholds,
-    /// A rule whose median delay is longer is marked down.
-    pub delay_seconds: f32,
+    /// Clips with these labels hold real screams, and are left out of that count.
+    pub unscored_labels: Vec<String>,
+    /// The most that each sensitivity may raise, in simulated homes.
+    pub false_alerts_a_day: Thresholds,
+    /// With no days, no decision is fitted.
+    pub homes: HomeCounts,
     /// See [`Sparse::wake`]. At -8 every step is scored.
     pub wake: f32,
-    /// The rule's, if the model has classes of sound.
-    pub weighing: Weighing,
+}
+
+/// How much is simulated: days and nights of twelve hours, and listeners that have just started.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[allow(missing_docs)]
+pub struct HomeCounts {
+    pub days: usize,
+    pub nights: usize,
+    pub starts: usize,
 }
 
 /// The lowest and highest factor of each part of a [`crate::augment::Warp`].
@@ -160,6 +188,7 @@ impl Recipe {
     /// Names the first value that is out of range.
     pub fn validate(&self) -> Result<(), TrainError> {
         let Thresholds { low, medium, high } = self.choice.false_alarms_per_hour;
+        let (a_day, HomeCounts { days, nights, starts }) = (self.choice.false_alerts_a_day, self.choice.homes);
         let mut limits = vec![
             ("steps", self.steps as f32, 1.0, 1e7),
             ("batch", self.batch as f32, 1.0, 1024.0),
@@ -171,6 +200,11 @@ impl Recipe {
             ("gmm_components", self.gmm_components as f32, 1.0, 256.0),
             ("protest_share", self.protest_share, 0.01, 0.99),
             ("weak_share", self.weak_share, 0.0, 10.0),
+            ("hard_share", self.hard_share, 0.0, 0.9),
+            ("the most of levels.dbfs", self.levels.dbfs[1], -90.0, 0.0),
+            ("the least of levels.dbfs", self.levels.dbfs[0], -90.0, self.levels.dbfs[1]),
+            ("levels.least_above_hum_db", self.levels.least_above_hum_db, -20.0, 60.0),
+            ("made.programmes", self.made.programmes, 0.0, 0.5),
             ("made.tones", self.made.tones, 0.0, 0.5),
             ("made.meows", self.made.meows, 0.0, 0.5),
             ("made.screams", self.made.screams, 0.0, 0.5),
@@ -190,10 +224,30 @@ impl Recipe {
             ("loss.weak_trust", self.loss.weak_trust, 0.51, 1.0),
             ("choice.false_alarms_per_hour.low", low, 0.0, medium),
             ("choice.false_alarms_per_hour.high", high, medium, 360.0),
-            ("choice.delay_seconds", self.choice.delay_seconds, 0.0, 60.0),
+            ("choice.false_alerts_a_day.low", a_day.low, 0.0, a_day.medium),
+            ("choice.false_alerts_a_day.high", a_day.high, a_day.medium, 360.0),
+            ("choice.homes.days", days as f32, 0.0, 100.0),
+            ("choice.homes.nights", nights as f32, 0.0, 100.0),
+            ("choice.homes.starts", starts as f32, 0.0, 1e5),
         ];
-        let Chances { breath, saturation, room, colour, bandwidth, background, compression, blanking } = self.chances;
-        let chances = [breath, saturation, room, colour, bandwidth, background, compression, blanking];
+        let Chances { breath, saturation, room, colour, bandwidth, background, compression, blanking, .. } =
+            self.chances;
+        let Chances { wall, loudspeaker, machine, .. } = self.chances;
+        let chances = [
+            breath,
+            saturation,
+            room,
+            colour,
+            bandwidth,
+            background,
+            compression,
+            blanking,
+            wall,
+            loudspeaker,
+            machine,
+        ];
+        limits
+            .extend(self.levels.background_below_db.map(|db| ("each of levels.background_below_db", db, -20.0, 60.0)));
         limits.extend(chances.map(|chance| ("each of chances", chance as f32, 0.0, 1.0)));
         limits.extend(self.dropout.iter().map(|rate| ("each dropout", *rate, 0.0, 0.9)));
         limits.extend(self.shares.values().map(|share| ("each of shares", *share, 0.0, 1000.0)));
@@ -205,8 +259,7 @@ impl Recipe {
         }
         Network::weight_shapes(&self.layers, self.resolution, false)
             .map_err(|error| TrainError::Recipe(error.to_string()))?;
-        let Choice { wake, weighing, .. } = self.choice;
-        let chosen = Rule { weighing, sparse: Some(Sparse { gmm_gate: 0.0, wake }), ..Rule::PAPER };
+        let chosen = Rule { sparse: Some(Sparse { gmm_gate: 0.0, wake: self.choice.wake }), ..Rule::PAPER };
         self.rule.iter().chain([&chosen]).try_for_each(Rule::validate).map_err(TrainError::Recipe)
     }
 

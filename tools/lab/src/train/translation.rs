@@ -27,7 +27,7 @@ pub(super) fn fit(
     let scenes = SCENES.min(recipe.steps * recipe.batch);
     progress.begin("carrying lessons over", scenes as u64);
     let pairs_of = |index: usize| {
-        let audio = maker.any(&mut seeded(recipe.seed, "translation", index as u64)).audio;
+        let audio = maker.any(&[], &mut seeded(recipe.seed, "translation", index as u64)).audio;
         let mut pairs: Vec<_> = windows(earlier, &audio)?.into_iter().zip(windows(model, &audio)?).collect();
         pairs.sort_by(|a, b| b.0[b.0.len() - 1].total_cmp(&a.0[a.0.len() - 1]));
         pairs.truncate(WINDOWS);

@@ -1,0 +1,61 @@
+//! The decision: how probable it is that a child here is in distress now.
+//!
+//! It is two logistic regressions on the same inputs, and the higher one counts. Screams are told mostly by how loud they
+//! are, and crying by how it goes on, so one set of weights would serve neither.
+
+use serde::{Deserialize, Serialize};
+
+use super::{Thresholds, sigmoid};
+
+/// What the decision goes by. Each is of about unit size.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Input {
+    /// The window's value, less the medium threshold.
+    Value,
+    /// The mixtures' log-odds over the window.
+    Mixtures,
+    /// The share of the last 2.56 s that was classed as a cry or a sob.
+    Crying,
+    /// The window's peak against what this microphone has heard in the last minutes, in bels.
+    AboveMinutes,
+    /// The same against the last hours.
+    AboveHours,
+    /// ln(1 + seconds) of recent protest, however faint.
+    Protest,
+    /// The same for the part of it that was crying or sobbing, over a longer time.
+    LongCrying,
+    /// The same for children at play, laughter and animals.
+    LookAlikes,
+    /// The share of the last minute that was speech or music.
+    Programme,
+    /// 1 when listening starts, and 0 once the usual levels are well known.
+    JustStarted,
+    /// Always 1.
+    Constant,
+}
+
+/// A number for each [`Input`], in that order.
+pub type Inputs = [f32; Input::Constant as usize + 1];
+
+/// The fitted weights, and the probability from which each sensitivity believes an episode.
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[serde(deny_unknown_fields)]
+#[allow(missing_docs)]
+pub struct Decision {
+    pub screaming: Inputs,
+    pub crying: Inputs,
+    pub thresholds: Thresholds,
+}
+
+impl Decision {
+    /// The log-odds of distress.
+    pub fn logit(&self, inputs: &Inputs) -> f32 {
+        let sum = |weights: &Inputs| weights.iter().zip(inputs).map(|(weight, input)| weight * input).sum::<f32>();
+        sum(&self.screaming).max(sum(&self.crying))
+    }
+
+    /// The probability of distress.
+    pub fn probability(&self, inputs: &Inputs) -> f32 {
+        sigmoid(self.logit(inputs))
+    }
+}

@@ -1,0 +1,171 @@
+//! Fits the decision on simulated homes, and chooses its thresholds by the false alerts that the shipped code raises there.
+
+use std::collections::BTreeMap;
+use std::ops::Range;
+use std::time::Duration;
+
+use heedful::alerts::{self, AlertKind, Settings};
+use heedful::episode::{Decision, Input, Inputs, Rule, STEP, Thresholds, Tracker, sigmoid};
+use heedful::{DetectorEvent, Sensitivity};
+use rayon::prelude::*;
+use serde::Serialize;
+
+use super::bags::{self, Bag};
+use super::homes::{Home, Hours, Played};
+
+const INPUTS: usize = Input::Constant as usize + 1;
+const DAY_STEPS: f32 = 12.0 * 3600.0 * 25.0;
+/// An alert within 30 s after an incident is neither right nor wrong.
+const AFTERMATH_STEPS: usize = 750;
+/// Other sound is cut into bags as long as the cooldown, since each can raise one false alert.
+const BAG_STEPS: usize = 3_000;
+/// Neighbouring steps are so alike that one in three will do.
+const EVERY_STEPS: usize = 3;
+/// What a false alert costs against a missed incident, and a missed crying against a missed screaming.
+const FALSE_ALERT_WEIGHT: f32 = 2.0;
+const CRYING_WEIGHT: f32 = 2.0;
+/// A moment this long after its incident began must have twice the odds to count as much.
+const PATIENCE_SECONDS: f32 = 8.0;
+/// A probability means what it says in a home with this many incidents a day.
+const INCIDENTS_A_DAY: f32 = 6.0;
+
+/// What reaches a caregiver in the waking hours of the homes.
+#[derive(Debug, Serialize)]
+pub struct Outcome {
+    pub days: f32,
+    pub false_alerts_a_day: f32,
+    /// The share of each kind of incident that alerted.
+    pub alerted: BTreeMap<&'static str, f32>,
+}
+
+/// The decision for `rule`'s episodes, with the lowest thresholds that keep to these numbers of false alerts a day.
+pub fn fit(homes: &[Home], rule: Rule, false_alerts_a_day: Thresholds) -> Decision {
+    let bags: Vec<_> = homes.par_iter().flat_map_iter(|home| bags_of(home, rule)).collect();
+    let weights = |crying: bool| {
+        let own = bags.iter().filter(|(incident, _)| incident.is_none_or(|incident| incident.is_crying == crying));
+        bags::fit(&own.map(|(_, bag)| bag).collect::<Vec<_>>())
+    };
+    let at = |decision: Decision, least: f32| {
+        let thresholds = Thresholds { low: least, medium: least, high: least };
+        Rule { decision: Some(Decision { thresholds, ..decision }), ..rule }
+    };
+    let raw = Decision { screaming: weights(false), crying: weights(true), thresholds: false_alerts_a_day };
+    let decision = calibrated(homes, at(raw, 1.0), raw);
+    let threshold = |allowed: f32| {
+        let (mut low, mut high) = (-4.0, 6.0);
+        for _ in 0..7 {
+            let middle = f32::midpoint(low, high);
+            let too_many = outcome(homes, at(decision, sigmoid(middle))).false_alerts_a_day > allowed;
+            *(if too_many { &mut low } else { &mut high }) = middle;
+        }
+        sigmoid(high)
+    };
+    let Thresholds { low, medium, high } = false_alerts_a_day;
+    let [low, medium, high] = [low, medium, high].map(threshold);
+    Decision { thresholds: Thresholds { low: low.max(medium), medium, high: high.min(medium) }, ..decision }
+}
+
+/// Runs the tracker over a home's steps. Returns the events of its episodes.
+fn replay(home: &Home, rule: Rule, mut each: impl FnMut(usize, Inputs)) -> Vec<DetectorEvent> {
+    let (mut tracker, mut events) = (Tracker::new(rule, Sensitivity::Medium), Vec::new());
+    for (index, step) in home.steps.iter().enumerate() {
+        let at = STEP * (index as u32 + 1);
+        if let Some(inputs) = tracker.push(*step, &[], at, at, &mut events) {
+            each(index, inputs);
+        }
+        events.pop_if(|event| matches!(event, DetectorEvent::Score(score) if score.probability == 0.0));
+    }
+    tracker.close(STEP * home.steps.len() as u32, &mut events);
+    events
+}
+
+fn step_of(time: Duration) -> usize {
+    time.div_duration_f32(STEP) as usize
+}
+
+fn with_aftermath(incident: &Played) -> Range<usize> {
+    incident.steps.start..incident.steps.end + AFTERMATH_STEPS
+}
+
+fn incident_at(home: &Home, step: usize) -> Option<&Played> {
+    home.incidents.iter().find(|incident| with_aftermath(incident).contains(&step))
+}
+
+/// A bag for each incident, and for each stretch of other sound.
+fn bags_of(home: &Home, rule: Rule) -> Vec<(Option<&Played>, Bag<INPUTS>)> {
+    let mut bags = BTreeMap::new();
+    replay(home, rule, |step, inputs| {
+        let incident = incident_at(home, step);
+        if step % EVERY_STEPS != 0 || incident.is_some_and(|incident| step > incident.steps.end + 25) {
+            return;
+        }
+        let weight = match incident {
+            Some(incident) if incident.is_crying => CRYING_WEIGHT,
+            Some(_) => 1.0,
+            None => FALSE_ALERT_WEIGHT,
+        };
+        let key = incident.map_or(Err(step / BAG_STEPS), |incident| Ok(incident.steps.start));
+        let empty = (incident, Bag { protest: incident.is_some(), weight, moments: Vec::new() });
+        let waited = incident.map_or(0.0, |incident| (step - incident.steps.start) as f32 * STEP.as_secs_f32());
+        bags.entry(key).or_insert(empty).1.moments.push((inputs, (waited / PATIENCE_SECONDS).ln_1p()));
+    });
+    bags.into_values().collect()
+}
+
+/// Platt's scaling, so that of the episodes with some probability, that share are part of an incident.
+fn calibrated(homes: &[Home], rule: Rule, decision: Decision) -> Decision {
+    let incidents = waking(homes).map(|home| home.incidents.len()).sum::<usize>() as f32;
+    let rarer = INCIDENTS_A_DAY * days(homes) / incidents.max(1.0);
+    let episodes_of = |home: &Home| {
+        let bag = |episode: heedful::Episode| {
+            let (protest, odds) = (incident_at(home, step_of(episode.end)).is_some(), |p: f32| p / (1.0 - p));
+            let moments = vec![([odds(episode.probability.clamp(1e-6, 1.0 - 1e-6)).ln(), 1.0], 0.0)];
+            Bag { protest, weight: if protest { rarer } else { 1.0 }, moments }
+        };
+        replay(home, rule, |_, _| ()).into_iter().filter_map(DetectorEvent::into_ended).map(bag).collect::<Vec<_>>()
+    };
+    let episodes: Vec<Bag<2>> = waking(homes).flat_map_iter(episodes_of).collect();
+    let [slope, intercept] = bags::fit(&episodes.iter().collect::<Vec<_>>());
+    let scaled = |weights: Inputs| {
+        let mut weights = weights.map(|weight| slope * weight);
+        weights[Input::Constant as usize] += intercept;
+        weights
+    };
+    Decision { screaming: scaled(decision.screaming), crying: scaled(decision.crying), ..decision }
+}
+
+fn waking(homes: &[Home]) -> impl ParallelIterator<Item = &Home> {
+    homes.par_iter().filter(|home| home.hours == Hours::Day)
+}
+
+/// The waking time outside incidents, in days of twelve hours.
+fn days(homes: &[Home]) -> f32 {
+    let in_incidents = |home: &Home| home.incidents.iter().map(|it| with_aftermath(it).len()).sum::<usize>();
+    waking(homes).map(|home| home.steps.len() - in_incidents(home)).sum::<usize>() as f32 / DAY_STEPS
+}
+
+/// What the policy makes of `rule`'s episodes at its default settings.
+pub fn outcome(homes: &[Home], rule: Rule) -> Outcome {
+    // The policy is not stepped between episodes, so an escalation for want of an answer would come in the next one.
+    let settings = Settings { unacknowledged_seconds: 0.0, ..Settings::default() };
+    let told = |home| {
+        let mut raised = alerts::replay(&settings, &replay(home, rule, |_, _| ())).expect("the defaults are valid");
+        raised.retain(|(_, alert)| {
+            alert.held_back.is_none() && !matches!(alert.kind, AlertKind::Escalation | AlertKind::Calm)
+        });
+        (home, raised.into_iter().map(|(at, _)| step_of(at)).collect::<Vec<_>>())
+    };
+    let (mut false_alerts, mut counts) = (0, BTreeMap::<_, [f32; 2]>::new());
+    for (home, steps) in waking(homes).map(told).collect::<Vec<_>>() {
+        false_alerts += steps.iter().filter(|step| incident_at(home, **step).is_none()).count();
+        for incident in &home.incidents {
+            let [alerted, all] =
+                counts.entry(if incident.next_room { "next room" } else { incident.name }).or_default();
+            *alerted += f32::from(steps.iter().any(|step| with_aftermath(incident).contains(step)));
+            *all += 1.0;
+        }
+    }
+    let (days, alerted) =
+        (days(homes), counts.into_iter().map(|(name, [alerted, all])| (name, alerted / all)).collect());
+    Outcome { days, false_alerts_a_day: false_alerts as f32 / days, alerted }
+}
