@@ -8,7 +8,7 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use heedful::journal::{Journal, JournalError, Moment, Period, Record, Verdict};
+use heedful::journal::{Journal, JournalError, Moment, Period, Record, Verdict, Whereabouts};
 use heedful::report::{PageOptions, Summary};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};
@@ -32,6 +32,8 @@ fn main() -> Result<(), Box<dyn std::error::Error>> {
         let mut journal = Journal::open(journals.path().join(name))?;
         Household { days, ..planted }.simulate(&mut journal)?;
         annotate(&mut journal)?;
+        let weekend = jiff::civil::date(2016, 1, 30).into()..jiff::civil::date(2016, 2, 1).into();
+        journal.mark_presence(weekend, Some(Whereabouts::Away))?;
         let page = Summary::of(&journal, Period::ALL)?.to_html(&PageOptions { title: None, simulated: true });
         fs::write(folder.join(name).with_extension("html"), page)?;
     }

@@ -29,3 +29,22 @@ pub fn companion(path: &Path, suffix: &str) -> PathBuf {
     name.push(suffix);
     name.into()
 }
+
+/// A file that is removed, with its companions, however the work on it ends.
+pub(crate) struct Draft(pub PathBuf);
+
+impl Draft {
+    /// Beside the journal, erasing everything also takes one that a crash has left.
+    pub fn beside(path: &Path) -> io::Result<Self> {
+        let draft = Self(companion(path, &format!(".{}", crate::Uid::random())));
+        create_if_missing(&draft.0).map(|()| draft)
+    }
+}
+
+impl Drop for Draft {
+    fn drop(&mut self) {
+        for suffix in ["", "-wal", "-shm", "-journal"] {
+            let _ = std::fs::remove_file(companion(&self.0, suffix));
+        }
+    }
+}

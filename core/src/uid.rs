@@ -5,6 +5,7 @@ use std::hash::{BuildHasher, RandomState};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use sha2::{Digest, Sha256};
 
 /// Names one alert or episode from the moment it is decided, whether or not the journal has saved it yet.
 ///
@@ -23,6 +24,11 @@ impl Uid {
     pub fn random() -> Self {
         // Each `RandomState` has fresh keys, seeded by the system, and making one cannot fail.
         Self(RandomState::new().hash_one(0u8))
+    }
+
+    /// The same name for the same text, on every device.
+    pub(crate) fn of(text: &str) -> Self {
+        Self(Sha256::digest(text).iter().take(8).fold(0, |bits, &byte| bits << 8 | u64::from(byte)))
     }
 }
 

@@ -43,6 +43,30 @@ fn with_nothing_planted_at_most_one_report_in_twenty_claims_anything() {
 }
 
 #[test]
+fn what_only_changed_the_observing_is_claimed_by_at_most_one_report_in_twenty() {
+    let plain = Household { days: 28, incidents_a_day: 8.0, ..Household::PLAIN };
+    let false_alarms = Household { false_alarms_a_day: 16.0, ..plain };
+    for (name, household) in [
+        ("away on 10 of the last 14 days", Household { is_away: |day, _| day >= 4, ..plain }),
+        ("away on half of the last 30 days", Household { days: 60, is_away: |day, _| day % 4 < 2, ..plain }),
+        ("away each afternoon of those", Household { days: 60, is_away: |_, hour| (15..19).contains(&hour), ..plain }),
+        ("false alarms at play, all marked", Household { reviewed_from: 0.0, ..false_alarms }),
+        ("never marked", false_alarms),
+        ("marked only from the phase on", Household { reviewed_from: 0.5, ..false_alarms }),
+        (
+            "a new detector from the phase on",
+            Household { new_detector_finds: Some(0.6), reviewed_from: 0.0, ..false_alarms },
+        ),
+    ] {
+        let claims: Vec<_> = summaries(household, 200).map(|summary| claims(&summary)).collect();
+        let each = [0, 1, 2].map(|kind| claims.iter().filter(|claims| claims[kind]).count());
+        let any = claims.iter().filter(|claims| claims.contains(&true)).count();
+        println!("{name}: {any} of 200 claim anything; by kind {each:?}");
+        assert!(any <= 10, "{name}");
+    }
+}
+
+#[test]
 fn planted_precursor_is_named() {
     let household = Household { appliance_factor: 10.0, ..Household::PLAIN };
     let named = |summary: &Summary| summary.precursors.found.first().is_some_and(|it| it.sound == Ambient::Appliance);
@@ -54,10 +78,10 @@ fn planted_precursor_is_named() {
 #[test]
 fn planted_phase_effect_is_found_at_its_size() {
     let household = Household { days: 90, phase_factor: 0.4, ..Household::PLAIN };
-    let ratios: Vec<_> = summaries(household, 50).map(|summary| summary.phases[1].ratio.unwrap()).collect();
+    let ratios: Vec<_> = summaries(household, 50).filter_map(|summary| summary.phases[1].ratio).collect();
     let found = ratios.iter().filter(|ratio| ratio.high < 1.0).count();
     let covered = ratios.iter().filter(|ratio| (ratio.low..ratio.high).contains(&0.4)).count();
-    let mean = ratios.iter().map(|ratio| ratio.ratio).sum::<f64>() / 50.0;
+    let mean = ratios.iter().map(|ratio| ratio.ratio).sum::<f64>() / ratios.len() as f64;
     println!("The phase effect is found in {found} of 50 quarters, and {covered} intervals hold it; mean {mean:.2}.");
     assert!(found >= 45 && covered >= 46 && (0.36..0.46).contains(&mean));
 }

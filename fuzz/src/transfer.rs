@@ -21,8 +21,9 @@ static WHOLE: LazyLock<Vec<u8>> = LazyLock::new(|| {
     Session::new(Storage::in_folder(folder.path()), Options::default()).export_transfer(&file).unwrap();
     let exported = fs::read(&file).unwrap();
     fs::write(&file, &exported[..exported.len() - 32]).unwrap();
-    let more = "INSERT INTO day_notes VALUES ('2026-03-14', 'Slept badly');
-        INSERT INTO phases VALUES ('2026-03-14', 'Ear defenders');
+    let more = "INSERT INTO said (kind, value, home, run, start_ms, offset_s, end_ms, written_ms)
+            SELECT column1, column2, 0, -2, 1773446400000, 0, 1773532800000, 0 FROM (VALUES
+                ('day_note', 'Slept badly'), ('phase', 'Ear defenders'), ('presence', 'away'), ('schedule', '1 08:30-15:00'));
         INSERT INTO control (hour, minutes, with_sound) SELECT start_ms / 3600000, 30, x'0100' FROM spans;
         INSERT INTO decisions SELECT id, 'P1', 1, 'Dim the lights', 0.5, 1, 0.5, 10 FROM alerts";
     Connection::open(&file).unwrap().execute_batch(more).unwrap();

@@ -3,25 +3,31 @@
 use std::collections::HashSet;
 use std::time::Duration;
 
-use rusqlite::params;
+use jiff::Timestamp;
+use rusqlite::{Connection, params};
 
 use super::columns::run;
-use super::incidents::put_tags;
-use super::time::{check_past, millis};
-use super::{Entry, Journal, JournalError, Moment, Notes, Verdict};
+use super::incidents::Heard;
+use super::said::{Kind, Place, Said, withdraw};
+use super::{Ending, Journal, JournalError, Moment, Notes, Record, Verdict};
 use crate::Uid;
 use crate::profile::Source;
 
 impl Journal {
-    /// Says what a detected episode was, or with `None` takes that back. Profiles unlearn the verdict that it had.
+    /// Says what a detected episode was, as far as it has been heard, or with `None` takes that back. Profiles unlearn the
+    /// verdict that it had.
     pub fn set_verdict(&mut self, id: Uid, verdict: Option<Verdict>) -> Result<(), JournalError> {
         let tx = self.begin()?;
-        self.put_verdicts(&[self.episode(id)?], verdict)?;
+        if self.episode(id)?.verdict == Some(Verdict::Missed) && verdict != Some(Verdict::Missed) {
+            let why = "was added as missed and takes no other verdict; erase it if it is wrong";
+            return Err(JournalError::Invalid(format!("episode {id} {why}")));
+        }
+        self.put_verdicts(&Heard::all(&tx, "id = ?", [id])?, verdict)?;
         Self::commit(tx)
     }
 
     /// Records that a caregiver has seen the alerts up to `latest`, or with `None` all so far, while nothing listens.
-    pub(crate) fn acknowledge(&self, latest: Option<Uid>, time: jiff::Timestamp) -> Result<(), JournalError> {
+    pub(crate) fn acknowledge(&self, latest: Option<Uid>, time: Timestamp) -> Result<(), JournalError> {
         let unanswered = self.handover(time)?.unanswered;
         let seen = unanswered.iter().map(|alert| alert.id);
         let whole_series = latest.is_none_or(|latest| unanswered.iter().any(|alert| alert.id == latest));
@@ -42,65 +48,79 @@ impl Journal {
     ///
     /// A tag's white space is tidied. Empty tags, and repeats that differ only in case, are dropped.
     pub fn set_notes(&mut self, id: Uid, notes: &Notes) -> Result<(), JournalError> {
-        self.change_notes(id, |_| notes.clone())
+        self.write_about(id, &notes.clone().into(), true)
     }
 
     /// Adds to an episode's notes: the text on a new line, and the tags that it does not have yet.
     pub fn add_notes(&mut self, id: Uid, more: &Notes) -> Result<(), JournalError> {
-        self.change_notes(id, |mut notes| {
-            if !notes.text.is_empty() && !more.text.is_empty() {
-                notes.text.push('\n');
-            }
-            notes.text.push_str(&more.text);
-            notes.before.extend_from_slice(&more.before);
-            notes.helped.extend_from_slice(&more.helped);
-            notes
-        })
+        self.add_to_episode(id, &more.clone().into())
     }
 
-    fn change_notes(&self, id: Uid, change: impl FnOnce(Notes) -> Notes) -> Result<(), JournalError> {
-        let tx = self.begin()?;
-        let notes = change(self.episode(id)?.notes);
-        run(&tx, "UPDATE episodes SET note = ? WHERE id = ?", params![notes.text, id])?;
-        run(&tx, "DELETE FROM tags WHERE episode = ? AND kind IN ('before', 'helped')", [id])?;
-        put_tags(&tx, id, "before", &notes.before)?;
-        put_tags(&tx, id, "helped", &notes.helped)?;
+    /// The same with tags of any kind. They are part of its incident's record for as long as the episode counts in that.
+    pub fn add_to_episode(&mut self, id: Uid, more: &Record) -> Result<(), JournalError> {
+        self.write_about(id, more, false)
+    }
+
+    fn write_about(&self, id: Uid, record: &Record, replace: bool) -> Result<(), JournalError> {
+        let (tx, place) = (self.begin()?, self.place_of(id)?);
+        let mut shown = Said::all(&tx, "shown_on = ?", [id])?;
+        shown.retain(|it| match replace {
+            true => matches!(it.kind, Kind::Note | Kind::Before | Kind::Helped),
+            false => it.episode.is_some(),
+        });
+        self.write_words(&place, Some(id), &shown, record, replace)?;
         Self::commit(tx)
     }
 
-    pub(super) fn add_seen(
-        &self,
-        start: Moment,
-        duration: Option<Duration>,
-        silent: bool,
-    ) -> Result<Uid, JournalError> {
-        check_past(start)?;
-        let (tx, id, start_ms) = (self.begin()?, Uid::random(), start.time.as_millisecond());
-        tx.execute(
-            "INSERT INTO episodes (id, start_ms, offset_s, end_ms, state, verdict, silent)
-             VALUES (?, ?, ?, ?, 'closed', 'missed', ?)",
-            params![id, start_ms, start.utc_offset_seconds, start_ms + duration.map_or(0, millis), silent],
-        )?;
-        Self::commit(tx).map(|()| id)
+    /// Of an episode or a seen incident.
+    pub(super) fn place_of(&self, id: Uid) -> Result<Place, JournalError> {
+        let sql = "SELECT home, run, start_ms, end_ms, offset_s FROM episodes WHERE id = ?1
+                   UNION ALL SELECT home, run, start_ms, end_ms, offset_s FROM said WHERE id = ?1 AND kind = 'seen'";
+        self.rows(sql, [id], |row| Place::read(row, 0))?
+            .pop()
+            .ok_or_else(|| JournalError::NoSuchEpisode(id.to_string()))
     }
 
     /// Call this within a transaction.
-    pub(super) fn put_verdicts(&self, episodes: &[Entry], verdict: Option<Verdict>) -> Result<(), JournalError> {
-        for Entry { id, verdict: old, .. } in episodes {
-            let refuse = |why| Err(JournalError::Invalid(format!("episode {id} {why}")));
-            match (*old == Some(Verdict::Missed), verdict == Some(Verdict::Missed)) {
-                (false, true) => return refuse("was detected, so it cannot be marked as missed"),
-                (true, false) => {
-                    return refuse("was added as missed and takes no other verdict; erase it if it is wrong");
-                }
-                _ => run(&self.db, "UPDATE episodes SET verdict = ? WHERE id = ?", params![verdict, id])?,
-            }
+    pub(super) fn put_verdicts(&self, episodes: &[Heard], verdict: Option<Verdict>) -> Result<(), JournalError> {
+        if let (Some(Heard { id, .. }), Some(Verdict::Missed)) = (episodes.first(), verdict) {
+            return Err(JournalError::Invalid(format!("episode {id} was detected, so it cannot be marked as missed")));
         }
-        let changed = episodes.iter().filter(|episode| episode.verdict.is_some() && episode.verdict != verdict);
-        let changed: HashSet<Uid> = changed.map(|episode| episode.id).collect();
+        episodes.iter().try_for_each(|episode| put_verdict(&self.db, episode, verdict))?;
+        let had_another = |it: &&Heard| {
+            it.standing.dismissed_until_ms.is_some() || it.standing.verdict.is_some_and(|old| Some(old) != verdict)
+        };
+        let changed: HashSet<Uid> = episodes.iter().filter(had_another).map(|episode| episode.id).collect();
         if changed.is_empty() {
             return Ok(());
         }
         self.drop_examples(|example| matches!(example.source, Source::Episode(id) if changed.contains(&id)))
     }
+}
+
+/// Gives the episodes that `filter` chooses a verdict on what had been heard of them at `time`.
+pub(super) fn judge_until(
+    db: &Connection,
+    filter: &str,
+    episode: Uid,
+    verdict: Verdict,
+    time: Timestamp,
+) -> rusqlite::Result<()> {
+    let time_ms = time.as_millisecond();
+    for mut heard in Heard::all(db, filter, [episode])? {
+        let span = &mut heard.place.span;
+        // The clock may have been set back since the episode that was named.
+        if span.start <= time_ms {
+            span.end = if heard.state == Ending::Open { time_ms } else { span.end.min(time_ms) };
+        } else if heard.id != episode {
+            continue;
+        }
+        put_verdict(db, &heard, Some(verdict))?;
+    }
+    Ok(())
+}
+
+fn put_verdict(db: &Connection, episode: &Heard, verdict: Option<Verdict>) -> rusqlite::Result<()> {
+    withdraw(db, "said", "episode = ?1 AND +kind = 'verdict'", [episode.id])?;
+    verdict.map_or(Ok(()), |verdict| Said::of_verdict(verdict, episode.place.clone(), Some(episode.id)).add(db))
 }

@@ -8,6 +8,7 @@ use rusqlite::types::{Assign, FromSql, FromSqlError, FromSqlResult, ValueRef};
 use rusqlite::{Connection, Params, Result, Row, ToSql};
 use serde_json::Value;
 
+use super::said::Kind;
 use super::{Ending, Hearing, Moment, Verdict};
 use crate::Uid;
 use crate::alerts::Alert;
@@ -29,7 +30,7 @@ macro_rules! stored_by_name {
         }
     )*};
 }
-stored_by_name!(Ending, Hearing, ProtestKind, Verdict);
+stored_by_name!(Ending, Hearing, Kind, ProtestKind, Verdict);
 
 fn to_json(value: &impl serde::Serialize) -> Result<Value> {
     serde_json::to_value(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))

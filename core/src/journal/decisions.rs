@@ -9,7 +9,7 @@ use rusqlite::{Connection, params};
 use super::columns::{run, start_and_duration};
 use super::incidents::IS_THE_CHILDS;
 use super::time::{DAY_MS, Timeline};
-use super::{Hearing, Journal, JournalError, Period};
+use super::{Hearing, Journal, JournalError, Selection};
 use crate::alerts::Draw;
 use crate::{Moment, Uid};
 
@@ -26,6 +26,8 @@ pub struct Decision {
     pub time: Moment,
     /// The alert.
     pub alert: Uid,
+    /// The [home](super::Home) whose device raised it.
+    pub home: Uid,
     /// Its incident.
     pub incident: Option<Uid>,
     /// What was drawn.
@@ -35,11 +37,12 @@ pub struct Decision {
 }
 
 impl Journal {
-    /// The decision points of `period`, by participant and then by time.
+    /// The decision points of these days, by participant and then by time.
     ///
     /// An incident whose alerts were all held back is one decision point, at which the caregiver was not available.
-    pub fn decisions(&self, period: Period) -> Result<Vec<Decision>, JournalError> {
-        let (from, to) = period.local_ms()?;
+    pub fn decisions(&self, days: impl Into<Selection>) -> Result<Vec<Decision>, JournalError> {
+        let days = days.into();
+        let (from, to) = days.period.local_ms()?;
         self.snapshot(|| {
             let mut decisions = self.all_decisions()?;
             let shown = decisions.iter().filter(|decision| decision.draw.number.is_some());
@@ -50,21 +53,29 @@ impl Journal {
                 (1..).zip(own).for_each(|(point, decision)| decision.point = point);
             }
             decisions.retain(|decision| (from..to).contains(&decision.time.local_ms()));
-            let starts = || decisions.iter().map(|decision| decision.time.time.as_millisecond());
-            let Some((first, last)) = starts().min().zip(starts().max()) else { return Ok(decisions) };
-            let sql = "SELECT start_ms, end_ms FROM spans WHERE hearing = ? ORDER BY start_ms";
-            let listened = Timeline::of(self.rows(sql, [Hearing::Listened], |row| Ok(row.get(0)?..row.get(1)?))?);
-            // Neither an episode nor an outcome lasts a day.
-            let protest = self.protest_starting_in(first - DAY_MS..last + DAY_MS)?;
-            for decision in &mut decisions {
-                let start = decision.time.time.as_millisecond();
-                let window = start..start + i64::from(decision.draw.outcome_minutes) * 60_000;
-                if listened.overlap_ms(&window) as f64 >= LEAST_LISTENED * (window.end - window.start) as f64 {
-                    decision.protest = Some(Duration::from_millis(protest.overlap_ms(&window).cast_unsigned()));
-                }
+            decisions.retain(|decision| days.home.is_none_or(|home| home == decision.home));
+            for home in HashSet::<Uid>::from_iter(decisions.iter().map(|decision| decision.home)) {
+                self.find_outcomes(home, &mut decisions)?;
             }
             Ok(decisions)
         })
+    }
+
+    fn find_outcomes(&self, home: Uid, decisions: &mut [Decision]) -> Result<(), JournalError> {
+        let starts = || decisions.iter().map(|decision| decision.time.time.as_millisecond());
+        let Some((first, last)) = starts().min().zip(starts().max()) else { return Ok(()) };
+        let sql = "SELECT start_ms, end_ms FROM spans WHERE hearing = ? AND home = ? ORDER BY start_ms";
+        let listened = Timeline::of(self.rows(sql, (Hearing::Listened, home), |row| Ok(row.get(0)?..row.get(1)?))?);
+        // Neither an episode nor an outcome lasts a day.
+        let protest = self.protest_starting_in(home, first - DAY_MS..last + DAY_MS)?;
+        for decision in decisions.iter_mut().filter(|decision| decision.home == home) {
+            let start = decision.time.time.as_millisecond();
+            let window = start..start + i64::from(decision.draw.outcome_minutes) * 60_000;
+            if listened.overlap_ms(&window) as f64 >= LEAST_LISTENED * (window.end - window.start) as f64 {
+                decision.protest = Some(Duration::from_millis(protest.overlap_ms(&window).cast_unsigned()));
+            }
+        }
+        Ok(())
     }
 
     /// The number of each participant's last draw.
@@ -75,7 +86,7 @@ impl Journal {
 
     fn all_decisions(&self) -> Result<Vec<Decision>, JournalError> {
         let sql = "SELECT alerts.start_ms, alerts.offset_s, 0, alert, incident, participant, number, message,
-                       message_probability, treated, decisions.probability, outcome_minutes
+                       message_probability, treated, decisions.probability, outcome_minutes, alerts.home
                    FROM decisions CROSS JOIN alerts ON alerts.id = alert LEFT JOIN episodes ON episodes.id = episode
                    ORDER BY participant, alerts.start_ms";
         self.rows(sql, [], |row| {
@@ -89,17 +100,19 @@ impl Journal {
                 outcome_minutes: row.get(11)?,
             };
             let (time, alert, incident) = (start_and_duration(row, 0)?.0, row.get(3)?, row.get(4)?);
-            Ok(Decision { point: 0, time, alert, incident, draw, protest: None })
+            Ok(Decision { point: 0, time, alert, home: row.get(12)?, incident, draw, protest: None })
         })
     }
 
-    fn protest_starting_in(&self, range: Range<i64>) -> Result<Timeline, JournalError> {
+    fn protest_starting_in(&self, home: Uid, range: Range<i64>) -> Result<Timeline, JournalError> {
         let sql = format!(
-            "SELECT start_ms, end_ms FROM episodes
-             WHERE start_ms BETWEEN ? AND ? AND verdict IS NOT 'missed' AND incident NOT NULL AND {IS_THE_CHILDS}
-             ORDER BY start_ms"
+            "SELECT coalesce(dismissed_until_ms, start_ms), end_ms FROM episodes
+             WHERE start_ms BETWEEN ? AND ? AND home = ? AND iif(verdict IS NULL, NOT unsure, {IS_THE_CHILDS})"
         );
-        Ok(Timeline::of(self.rows(&sql, [range.start, range.end], |row| Ok(row.get(0)?..row.get(1)?))?))
+        let mut protest: Vec<Range<i64>> =
+            self.rows(&sql, (range.start, range.end, home), |row| Ok(row.get(0)?..row.get(1)?))?;
+        protest.sort_by_key(|span| span.start);
+        Ok(Timeline::of(protest))
     }
 }
 

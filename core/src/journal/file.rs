@@ -10,7 +10,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 use std::time::{Duration, Instant};
 
-use rusqlite::backup::Backup;
+use rusqlite::backup::{Backup, StepResult};
 use rusqlite::config::DbConfig;
 use rusqlite::{Connection, OpenFlags};
 
@@ -33,13 +33,7 @@ pub(super) fn create_if_missing(path: &Path) -> Result<(), JournalError> {
 
 /// Opens and migrates a journal. The path returned is canonical, so that all who use the file agree on it.
 pub(super) fn connect(given: &Path, if_empty: IfEmpty) -> Result<(Connection, PathBuf), JournalError> {
-    let metadata = fs::metadata(given).map_err(|error| match error.kind() {
-        ErrorKind::NotFound => JournalError::NotFound(given.into()),
-        _ => failed(given)(error),
-    })?;
-    if !metadata.is_file() || (metadata.len() == 0 && if_empty == IfEmpty::Refuse) {
-        return Err(JournalError::NotAJournal(given.into()));
-    }
+    let metadata = check_file(given, if_empty)?;
     let path = fs::canonicalize(given).map_err(failed(given))?;
     let version = if metadata.len() == 0 || was_being_created(&path) {
         // Now, because SQLite gives its companion files the same permissions.
@@ -58,6 +52,17 @@ pub(super) fn connect(given: &Path, if_empty: IfEmpty) -> Result<(Connection, Pa
     Ok((db, path))
 }
 
+fn check_file(path: &Path, if_empty: IfEmpty) -> Result<fs::Metadata, JournalError> {
+    let metadata = fs::metadata(path).map_err(|error| match error.kind() {
+        ErrorKind::NotFound => JournalError::NotFound(path.into()),
+        _ => failed(path)(error),
+    })?;
+    if !metadata.is_file() || (metadata.len() == 0 && if_empty == IfEmpty::Refuse) {
+        return Err(JournalError::NotAJournal(path.into()));
+    }
+    Ok(metadata)
+}
+
 /// Whether its first transaction was cut short, so that SQLite will make it empty again. The header of a rollback
 /// journal has the file's earlier number of pages in bytes 16 to 19. No lock is ever taken on that companion.
 fn was_being_created(path: &Path) -> bool {
@@ -72,7 +77,7 @@ fn open_for_writing(path: &Path, given: &Path) -> Result<Connection, JournalErro
         return Err(JournalError::ReadOnly);
     }
     db.busy_timeout(LOCK_WAIT)?;
-    db.set_prepared_statement_cache_capacity(32);
+    db.set_prepared_statement_cache_capacity(64);
     // The write-ahead log may yet show a newer version, and closing must not then fold it into the file.
     db.set_db_config(DbConfig::SQLITE_DBCONFIG_NO_CKPT_ON_CLOSE, true)?;
     // Temporary tables stay in memory, so that nothing private reaches a shared folder.
@@ -116,7 +121,7 @@ pub(super) fn failed(path: &Path) -> impl FnOnce(io::Error) -> JournalError {
 }
 
 /// A connection that only reads: it takes no lock, replays no log and creates no companion.
-fn peek(path: &Path) -> rusqlite::Result<Connection> {
+pub(super) fn peek(path: &Path) -> rusqlite::Result<Connection> {
     let escaped: String = path.as_os_str().as_encoded_bytes().iter().map(|byte| format!("%{byte:02x}")).collect();
     let flags = OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI;
     let db = Connection::open_with_flags(format!("file:{escaped}?immutable=1"), flags)?;
@@ -127,10 +132,30 @@ fn peek(path: &Path) -> rusqlite::Result<Connection> {
 
 /// An older journal that cannot be written, brought up to date in memory. It refuses writes as the file would.
 pub(super) fn migrated_in_memory(path: &Path) -> Result<Connection, JournalError> {
-    let mut copy = Connection::open_in_memory()?;
-    Backup::new(&peek(path)?, &mut copy)?.step(-1)?;
-    schema::migrate(&mut copy, path, schema::MIGRATIONS)?;
+    let copy = migrated_copy(&peek(path)?, path)?;
     copy.pragma_update(None, "query_only", true)?;
+    Ok(copy)
+}
+
+/// Another device's journal, brought up to date in memory, where it can be changed at will. The file stays as it is.
+pub(super) fn copy_into_memory(path: &Path) -> Result<Connection, JournalError> {
+    check_file(path, IfEmpty::Refuse)?;
+    schema::version(&peek(path)?, path, schema::MIGRATIONS)?;
+    let from = match companion(&fs::canonicalize(path).map_err(failed(path))?, "-wal").exists() {
+        true => Connection::open_with_flags(path, OpenFlags::SQLITE_OPEN_READ_ONLY)?,
+        false => peek(path)?,
+    };
+    let copy = migrated_copy(&from, path)?;
+    copy.pragma_update(None, "foreign_keys", false)?;
+    Ok(copy)
+}
+
+fn migrated_copy(from: &Connection, path: &Path) -> Result<Connection, JournalError> {
+    let mut copy = Connection::open_in_memory()?;
+    if Backup::new(from, &mut copy)?.step(-1)? != StepResult::Done {
+        return Err(JournalError::Locked);
+    }
+    schema::migrate(&mut copy, path, schema::MIGRATIONS)?;
     Ok(copy)
 }
 

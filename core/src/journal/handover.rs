@@ -45,7 +45,8 @@ impl Journal {
         let others = self.other_living_listeners()?;
         let latest = self.rows(
             "SELECT listener, acknowledged_ms IS NOT NULL, body FROM alerts
-             WHERE start_ms + offset_s * 1000 > ?1 - 86400000 AND start_ms > ?1 ORDER BY start_ms DESC LIMIT ?2",
+             WHERE start_ms + offset_s * 1000 > ?1 - 86400000 AND start_ms > ?1 AND listener NOT NULL
+             ORDER BY start_ms DESC LIMIT ?2",
             (now.as_millisecond() - UNANSWERED_MS, LATEST_ALERTS),
             |row| Ok((row.get::<_, Uid>(0)?, row.get::<_, bool>(1)?, row.get::<_, Stored<Alert>>(2)?.0)),
         )?;
@@ -73,12 +74,13 @@ impl Journal {
 
     /// Whether a caregiver has said that the episode was not this child's protest.
     pub(super) fn is_dismissed(&self, episode: Uid) -> Result<bool, JournalError> {
-        let sql = "SELECT 1 FROM episodes WHERE id = ? AND verdict IN ('false_alarm', 'someone_else')";
+        let sql = "SELECT 1 FROM episodes WHERE id = ? AND (verdict IN ('false_alarm', 'someone_else')
+                       OR verdict IS NULL AND dismissed_until_ms NOT NULL)";
         Ok(self.db.prepare_cached(sql)?.exists([episode])?)
     }
 
     fn other_living_listeners(&self) -> Result<BTreeSet<Uid>, JournalError> {
-        let (own, mut others) = (self.presence.as_ref().map(|presence| presence.id), self.listeners()?);
+        let (own, mut others) = (self.alive.as_ref().map(|alive| alive.id), self.listeners()?);
         others.retain(|&listener| Some(listener) != own && self.is_alive(listener));
         Ok(others)
     }

@@ -15,7 +15,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod alive;
 mod annotate;
+mod backup;
 mod columns;
 mod control;
 mod days;
@@ -25,17 +27,20 @@ mod error;
 mod export;
 mod file;
 mod handover;
+mod homes;
 mod import;
 mod incidents;
 mod piped;
 mod presence;
 mod read;
 mod records;
+mod said;
 mod schema;
 mod teach;
 #[cfg(test)]
 pub(crate) mod tests;
 mod time;
+mod upgrade;
 mod write;
 mod writer;
 
@@ -52,11 +57,14 @@ pub use export::Table;
 #[doc(hidden)]
 pub use export::inert;
 pub(crate) use handover::Handover;
+pub use homes::{Home, Merged};
 pub use import::{Imported, Recording};
 pub use incidents::{Found, Incident, Record, TagKind};
-pub use records::{AlertEntry, Ending, Entry, Example, HeardEpisode, Hearing, Notes, Span, Verdict};
+pub(crate) use presence::Presences;
+pub use presence::{Absence, Mark, Whereabouts};
+pub use records::{AlertEntry, Ending, Entry, Example, HeardEpisode, Hearing, Notes, Span, Verdict, detector_id};
 pub(crate) use schema::APPLICATION_ID;
-pub(crate) use time::{HOUR_MS, Timeline};
+pub(crate) use time::{DAY_MS, HOUR_MS, Timeline, day_at};
 pub use time::{Period, Selection};
 pub use write::Change;
 pub(crate) use writer::{JournalWriter, News};
@@ -70,7 +78,7 @@ pub struct Journal {
     path: PathBuf,
     identity: file::Identity,
     /// Held from the first [`Journal::write`] on, to show that this listener is alive.
-    presence: Option<presence::Presence>,
+    alive: Option<alive::Alive>,
     /// Whether writes wait for the disk.
     durable: bool,
 }
@@ -104,7 +112,7 @@ impl Journal {
         let (db, path) = file::connect(path, if_empty)?;
         // The first read opens the log.
         db.pragma_query_value(None, "schema_version", |_| Ok(()))?;
-        let journal = Self { db, identity: file::identity(&path), path, presence: None, durable: true };
+        let journal = Self { db, identity: file::identity(&path), path, alive: None, durable: true };
         if journal.db.is_readonly(rusqlite::MAIN_DB)? {
             return Ok(journal);
         }

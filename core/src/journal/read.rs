@@ -7,8 +7,7 @@ use jiff::Timestamp;
 use rusqlite::{Params, Row, params};
 
 use super::columns::{Stored, rows, start_and_duration};
-use super::time::DAY_MS;
-use super::{AlertEntry, Ending, Entry, Example, Hearing, Journal, JournalError, Notes, Period, Selection, Span};
+use super::{AlertEntry, Ending, Entry, Example, Hearing, Journal, JournalError, Record, Selection, Span};
 use crate::Uid;
 use crate::alerts::Alert;
 use crate::precursor::LevelBefore;
@@ -18,67 +17,79 @@ const LONGEST_LISTENING: Duration = Duration::from_hours(36_525 * 24);
 
 /// Chooses the episodes or alerts whose local start lies in `?1..?2`.
 pub(super) const IN_PERIOD: &str = "start_ms + offset_s * 1000 >= ?1 AND start_ms + offset_s * 1000 < ?2";
+/// True time is within a day of local time, so this lets a query walk the index of true time.
+pub(super) const NEAR_PERIOD: &str = "start_ms BETWEEN ?1 - 86400000 AND ?2 + 86400000";
+/// Seen incidents are listed among the episodes.
+pub(super) const EPISODES: [&str; 2] = ["episodes", "seen"];
 
 impl Journal {
     /// The episodes that started on these days, whatever their verdict.
     pub fn episodes(&self, days: impl Into<Selection>) -> Result<Vec<Entry>, JournalError> {
         let days = days.into();
-        self.entries(&days.filter(), days.period.local_ms()?)
+        self.entries(&days.episode_filter(), days.period.local_ms()?)
     }
 
     pub(super) fn for_each_episode(&self, days: Selection, mut take: impl FnMut(Entry)) -> Result<(), JournalError> {
-        self.for_each_entry(&days.filter(), days.period.local_ms()?, &mut take)
+        self.for_each_entry(&days.episode_filter(), days.period.local_ms()?, &mut take)
     }
 
     /// The last `count` of them.
     pub fn latest_episodes(&self, days: impl Into<Selection>, count: u32) -> Result<Vec<Entry>, JournalError> {
         let days = days.into();
         let (from, to) = days.period.local_ms()?;
-        self.entries(&Self::latest_in("episodes", &days.filter()), (from, to, count))
+        let both = union(|table| format!("SELECT id, start_ms FROM {table} WHERE {}", days.episode_filter()));
+        self.entries(&format!("id IN (SELECT id FROM ({both} ORDER BY start_ms DESC LIMIT ?3))"), (from, to, count))
     }
 
     /// One episode.
     pub fn episode(&self, id: Uid) -> Result<Entry, JournalError> {
-        self.entries("episodes.id = ?1", [id])?.pop().ok_or_else(|| JournalError::NoSuchEpisode(id.to_string()))
+        self.entries("id = ?1", [id])?.pop().ok_or_else(|| JournalError::NoSuchEpisode(id.to_string()))
     }
 
     /// The id of the one episode whose id begins with `prefix`, which has at least four digits.
     pub fn find(&self, prefix: &str) -> Result<Uid, JournalError> {
-        match self.ids_beginning("episodes", prefix)?[..] {
+        match self.ids_beginning(&EPISODES, prefix)?[..] {
             [] => Err(JournalError::NoSuchEpisode(prefix.into())),
             [id] => Ok(id),
             _ => Err(JournalError::AmbiguousId(prefix.into())),
         }
     }
 
-    /// The time listened and the gaps, cut to `period`.
-    pub fn spans(&self, period: Period) -> Result<Vec<Span>, JournalError> {
+    /// The time listened and the gaps, cut to these days.
+    pub fn spans(&self, days: impl Into<Selection>) -> Result<Vec<Span>, JournalError> {
+        Ok(self.spans_by_home(days.into())?.into_iter().map(|(_, span)| span).collect())
+    }
+
+    pub(crate) fn spans_by_home(&self, days: Selection) -> Result<Vec<(Uid, Span)>, JournalError> {
         self.rows(
-            "SELECT id, first_ms, offset_s, last_ms - first_ms, state, hearing FROM (
+            &format!(
+                "SELECT id, first_ms, offset_s, last_ms - first_ms, state, hearing, detector, home FROM (
                  SELECT *, max(start_ms, ?1 - offset_s * 1000) AS first_ms, min(end_ms, ?2 - offset_s * 1000) AS last_ms
-                 FROM spans
+                 FROM spans WHERE {}
              ) WHERE last_ms > first_ms ORDER BY first_ms, id",
-            period.local_ms()?,
+                days.home_filter()
+            ),
+            days.period.local_ms()?,
             |row| {
                 let (start, duration) = start_and_duration(row, 1)?;
                 let (open, hearing) = (row.get::<_, Ending>(4)? == Ending::Open, row.get(5)?);
                 if hearing == Hearing::Listened && duration > LONGEST_LISTENING {
                     return Err(rusqlite::Error::IntegralValueOutOfRange(3, row.get(3)?));
                 }
-                Ok(Span { id: row.get(0)?, start, duration, open, hearing })
+                Ok((row.get(7)?, Span { id: row.get(0)?, start, duration, open, hearing, detector: row.get(6)? }))
             },
         )
     }
 
-    /// The alerts of `period`, held back or not.
-    pub fn alerts(&self, period: Period) -> Result<Vec<AlertEntry>, JournalError> {
+    /// The alerts of these days, held back or not.
+    pub fn alerts(&self, days: impl Into<Selection>) -> Result<Vec<AlertEntry>, JournalError> {
         let mut alerts = Vec::new();
-        self.for_each_alert(period, |alert| alerts.push(alert)).map(|()| alerts)
+        self.for_each_alert(days.into(), |alert| alerts.push(alert)).map(|()| alerts)
     }
 
-    pub(super) fn for_each_alert(&self, period: Period, mut take: impl FnMut(AlertEntry)) -> Result<(), JournalError> {
-        let sql = format!("SELECT body, acknowledged_ms FROM alerts WHERE {IN_PERIOD} ORDER BY start_ms, id");
-        self.rows(&sql, period.local_ms()?, |row| {
+    pub(super) fn for_each_alert(&self, days: Selection, mut take: impl FnMut(AlertEntry)) -> Result<(), JournalError> {
+        let sql = format!("SELECT body, acknowledged_ms FROM alerts WHERE {} ORDER BY start_ms, id", days.filter());
+        self.rows(&sql, days.period.local_ms()?, |row| {
             let acknowledged = row.get::<_, Option<Stored<Timestamp>>>(1)?.map(|time| time.0);
             take(AlertEntry { alert: row.get::<_, Stored<Alert>>(0)?.0, acknowledged });
             Ok(())
@@ -87,13 +98,14 @@ impl Journal {
     }
 
     /// How many of those are about protest and were raised, were also acknowledged, or were held back; and are of deafness.
-    pub(crate) fn count_alerts(&self, period: Period) -> Result<[u32; 4], JournalError> {
+    pub(crate) fn count_alerts(&self, days: Selection) -> Result<[u32; 4], JournalError> {
         let sql = format!(
             "SELECT total(counted_as = 'raised'), total(counted_as = 'raised' AND acknowledged_ms NOT NULL),
                  total(counted_as = 'held_back'), total(counted_as = 'deaf')
-             FROM alerts WHERE {IN_PERIOD}"
+             FROM alerts WHERE {}",
+            days.filter()
         );
-        let counts = self.rows(&sql, period.local_ms()?, |row| <(f64, f64, f64, f64)>::try_from(row))?;
+        let counts = self.rows(&sql, days.period.local_ms()?, |row| <(f64, f64, f64, f64)>::try_from(row))?;
         Ok(<[f64; 4]>::from(counts[0]).map(|count| count as u32))
     }
 
@@ -101,7 +113,7 @@ impl Journal {
     pub fn examples(&self, model_hash: &str) -> Result<Vec<Example>, JournalError> {
         self.rows(
             "SELECT id, verdict, vector, confidence FROM episodes JOIN embeddings ON episode = id
-             WHERE verdict IS NOT NULL AND model_hash = ? ORDER BY start_ms, id",
+             WHERE verdict IS NOT NULL AND dismissed_until_ms IS NULL AND model_hash = ? ORDER BY start_ms, id",
             params![model_hash],
             |row| {
                 let embedding = row.get::<_, Stored<Vec<f32>>>(2)?.0;
@@ -110,23 +122,17 @@ impl Journal {
         )
     }
 
-    /// Chooses the last `?3` rows of the period `?1..?2`. It walks the index of true time, which is within a day of local.
-    pub(super) fn latest_in(table: &str, filter: &str) -> String {
-        format!(
-            "{table}.id IN (SELECT id FROM {table} INDEXED BY {table}_by_time
-                 WHERE start_ms BETWEEN ?1 - {DAY_MS} AND ?2 + {DAY_MS} AND {filter} ORDER BY start_ms DESC LIMIT ?3)"
-        )
-    }
-
-    /// Up to two ids of `table` that begin with `prefix`.
-    pub(super) fn ids_beginning(&self, table: &str, prefix: &str) -> Result<Vec<Uid>, JournalError> {
+    /// Up to two ids of each table that begin with `prefix`.
+    pub(super) fn ids_beginning(&self, tables: &[&str], prefix: &str) -> Result<Vec<Uid>, JournalError> {
         let bounds = (format!("{prefix:0<16}").parse::<Uid>(), format!("{prefix:f<16}").parse::<Uid>());
         let ((Ok(lowest), Ok(highest)), 4..) = (bounds, prefix.len()) else {
             return Err(JournalError::Invalid(format!("{prefix:?} is not an id: expected 4 to 16 hexadecimal digits")));
         };
-        self.rows(&format!("SELECT id FROM {table} WHERE id BETWEEN ? AND ? LIMIT 2"), [lowest, highest], |row| {
-            row.get(0)
-        })
+        let of = |table| {
+            let sql = format!("SELECT id FROM {table} WHERE id BETWEEN ? AND ? LIMIT 2");
+            self.rows(&sql, [lowest, highest], |row| row.get::<_, Uid>(0))
+        };
+        Ok(tables.iter().map(of).collect::<Result<Vec<_>, _>>()?.concat())
     }
 
     pub(super) fn entries(&self, filter: &str, values: impl Params + Copy) -> Result<Vec<Entry>, JournalError> {
@@ -141,21 +147,24 @@ impl Journal {
         take: &mut dyn FnMut(Entry),
     ) -> Result<(), JournalError> {
         self.snapshot(|| {
-            let mut tags = HashMap::<Uid, Notes>::new();
-            let sql = format!(
-                "SELECT episode, tags.kind = 'helped', tag FROM tags JOIN episodes ON episodes.id = episode
-                 WHERE {filter} AND tags.kind IN ('before', 'helped') ORDER BY tags.id"
-            );
-            self.rows(&sql, values, |row| {
-                let notes = tags.entry(row.get(0)?).or_default();
-                let list = if row.get(1)? { &mut notes.helped } else { &mut notes.before };
-                row.get(2).map(|tag| list.push(tag))
+            let mut records = HashMap::<Uid, Record>::new();
+            let sql = union(|table| {
+                format!(
+                    "SELECT shown_on, kind, value, end_ms, written_ms FROM said
+                     JOIN (SELECT id AS chosen FROM {table} WHERE {filter}) ON shown_on = chosen"
+                )
+            });
+            self.rows(&format!("{sql} ORDER BY end_ms, written_ms"), values, |row| {
+                let (kind, value): (_, String) = (row.get(1)?, row.get(2)?);
+                row.get(0).map(|id| records.entry(id).or_default().add(kind, &value))
             })?;
-            let sql = format!(
-                "SELECT id, start_ms, offset_s, end_ms - start_ms, state, confidence, peak_dbfs, before_dbfs, rise_db,
-                     verdict, note, kind, incident, probability, unsure
-                 FROM episodes WHERE {filter} ORDER BY start_ms, id"
-            );
+            let sql = union(|table| {
+                format!(
+                    "SELECT id, start_ms, offset_s, end_ms - start_ms, state, confidence, peak_dbfs, before_dbfs, rise_db,
+                         verdict, home, kind, incident, probability, unsure
+                     FROM {table} WHERE {filter}"
+                )
+            }) + " ORDER BY start_ms, id";
             self.rows(&sql, values, |row| {
                 let (id, (start, duration), rise_db) = (row.get(0)?, start_and_duration(row, 1)?, row.get(8)?);
                 take(Entry {
@@ -171,7 +180,8 @@ impl Journal {
                     level_before: row.get::<_, Option<f32>>(7)?.map(|level_dbfs| LevelBefore { level_dbfs, rise_db }),
                     verdict: row.get(9)?,
                     incident: row.get(12)?,
-                    notes: Notes { text: row.get(10)?, ..tags.remove(&id).unwrap_or_default() },
+                    home: row.get(10)?,
+notes: records.remove(&id).unwrap_or_default().into(),
                 });
                 Ok(())
             })
@@ -187,4 +197,9 @@ impl Journal {
     ) -> Result<Vec<T>, JournalError> {
         Ok(rows(&self.db, sql, values, read)?)
     }
+}
+
+/// One query over the detected episodes and the seen.
+fn union(select: impl Fn(&str) -> String) -> String {
+    EPISODES.map(select).join(" UNION ALL ")
 }

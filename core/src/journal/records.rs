@@ -5,11 +5,11 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::Moment;
+use super::{Moment, Record};
 use crate::alerts::Alert;
 use crate::precursor::{LevelBefore, Sounds};
 use crate::sound::ProtestKind;
-use crate::{Episode, Uid};
+use crate::{Episode, Profile, Sensitivity, Uid};
 
 /// An episode as a listener knows it so far.
 #[derive(Debug, Clone, PartialEq)]
@@ -36,6 +36,8 @@ pub struct HeardEpisode {
     pub level_before: Option<LevelBefore>,
     /// The sounds of the two minutes before, if enough of them was heard.
     pub sounds_before: Option<Sounds>,
+    /// The level of each of its seconds in dBFS, or [`i8::MIN`] where that is not known.
+    pub levels: Vec<i8>,
     /// See [`Episode::embedding`].
     pub embedding: Vec<f32>,
     /// Names the model that made the embedding.
@@ -57,6 +59,7 @@ impl HeardEpisode {
             kind: episode.kind,
             level_before: None,
             sounds_before: None,
+            levels: Vec::new(),
             embedding: episode.embedding.clone(),
             model_hash: model_hash.into(),
         }
@@ -86,9 +89,11 @@ pub struct Entry {
     pub kind: Option<ProtestKind>,
     /// How loud the minute before was.
     pub level_before: Option<LevelBefore>,
-    /// What the caregiver says it was.
+    /// The [home](super::Home) whose device recorded it.
+    pub home: Uid,
+    /// What the caregiver says it was. If it went on after it was dismissed, this is about the rest.
     pub verdict: Option<Verdict>,
-    /// What the caregiver wrote about it.
+    /// What the caregiver wrote about it and, if it is the last, about its whole incident.
     pub notes: Notes,
     /// The incident that it belongs to, which an unsure episode has only once it is confirmed.
     pub incident: Option<Uid>,
@@ -138,9 +143,21 @@ pub struct Notes {
     pub helped: Vec<String>,
 }
 
+impl From<Record> for Notes {
+    fn from(Record { text, before, helped, .. }: Record) -> Self {
+        Self { text, before, helped }
+    }
+}
+
+impl From<Notes> for Record {
+    fn from(Notes { text, before, helped }: Notes) -> Self {
+        Self { text, before, helped, ..Self::default() }
+    }
+}
+
 /// A stretch of time that was listened to, or a gap in which a running listener could not hear.
 ///
-/// It has one offset throughout: a listener begins a new span when the clocks change.
+/// It has one offset throughout: a listener begins a new span when the clocks or the detector change.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Span {
     /// Made by the listener.
@@ -153,6 +170,15 @@ pub struct Span {
     pub open: bool,
     /// Whether anything could be heard.
     pub hearing: Hearing,
+    /// The [`detector_id`] of what listened.
+    pub detector: Option<Uid>,
+}
+
+/// Names a model, a sensitivity and a profile's lessons together. Rates can be compared only where this is the same.
+pub fn detector_id(model_hash: &str, sensitivity: Sensitivity, profile: Option<&Profile>) -> Uid {
+    let lessons = profile.iter().flat_map(|profile| profile.lessons()).filter(|lesson| lesson.applies);
+    let lessons: String = lessons.map(|lesson| lesson.id.to_string()).collect();
+    Uid::of(&format!("{model_hash} {} {lessons}", crate::text::serde_name(&sensitivity)))
 }
 
 /// Whether anything could be heard during a [`Span`].

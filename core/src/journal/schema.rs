@@ -42,8 +42,11 @@ pub(super) fn migrate(db: &mut Connection, path: &Path, migrations: &[&str]) -> 
     }
     let tx = db.transaction_with_behavior(TransactionBehavior::Immediate)?;
     // Asked again, because another process may have migrated it while this one waited for the lock.
-    for step in &migrations[current(&tx)?..] {
+    for (version, step) in migrations.iter().enumerate().skip(current(&tx)?) {
         tx.execute_batch(step)?;
+        if version == 3 {
+            super::upgrade::from_version_3(&tx)?;
+        }
     }
     if migrations.len() >= MIGRATIONS.len() {
         super::incidents::update(&tx)?;

@@ -3,16 +3,18 @@
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rusqlite::{Connection, Result, params};
+use rusqlite::{Connection, OptionalExtension, Result, params};
 
+use super::alive::Alive;
+use super::annotate::judge_until;
 use super::columns::{Stored, run};
-use super::presence::Presence;
-use super::time::millis;
+use super::time::{WRITTEN_WITHIN_MS, millis};
 use super::{Control, Ending, HeardEpisode, Journal, JournalError, Span, Verdict, decisions, file, incidents, piped};
-use crate::Uid;
 use crate::alerts::{Alert, AlertKind, Draw};
+use crate::{Moment, Uid};
 
-/// One thing that a listener has learned. A change to something erased or unknown does nothing.
+/// One thing that a listener has learned. A change to something erased or unknown does nothing, but what an erased
+/// episode goes on to hold is kept as a new one.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub enum Change {
@@ -56,12 +58,16 @@ pub enum Change {
         episode: Uid,
         /// What the caregiver says it was.
         verdict: Verdict,
+        /// When. It covers what had been heard by then.
+        time: Timestamp,
     },
     /// The alert about an episode was a false alarm. So are the unreviewed episodes of its incident, as far as the next
     /// that raised an alert.
     NotAProtest {
         /// The episode.
         episode: Uid,
+        /// When. It covers what had been heard by then.
+        time: Timestamp,
     },
     /// An alert, already written, was a decision point of a trial.
     Decision {
@@ -81,7 +87,20 @@ pub enum Change {
     },
     /// That run is over, so its records are moved back by the lead.
     PipeEnded,
+    /// This listener has turned out to be playing a recording that does not belong here, so all that it wrote goes.
+    Discard {
+        /// When the run began.
+        began: Timestamp,
+    },
 }
+
+/// Chooses the episode `?1`, and the unreviewed ones of its incident as far as the next that raised an alert.
+const OF_THE_SAME_ALERT: &str =
+    "id IN (SELECT ?1 UNION SELECT near.id FROM episodes AS own JOIN episodes AS near USING (incident)
+    WHERE own.id = ?1 AND near.verdict IS NULL AND NOT EXISTS (
+        SELECT 1 FROM episodes AS other JOIN alerts ON episode = other.id
+        WHERE other.incident = own.incident AND other.id != ?1 AND counted_as = 'raised'
+            AND other.start_ms BETWEEN min(own.start_ms, near.start_ms) AND max(own.start_ms, near.start_ms)))";
 
 /// Who wrote a row.
 #[derive(Clone, Copy, Default)]
@@ -100,9 +119,9 @@ impl Journal {
             return Err(JournalError::Removed);
         }
         let tx = self.db.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
-        let listener = match &self.presence {
-            Some(presence) => presence.id,
-            None => self.presence.insert(Presence::claim(&self.path)?).id,
+        let listener = match &self.alive {
+            Some(alive) => alive.id,
+            None => self.alive.insert(Alive::claim(&self.path)?).id,
         };
         for change in changes {
             if matches!(change, Change::NotAProtest { .. }) {
@@ -133,7 +152,7 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
         change
         && is_erased(*id)?
     {
-        return Ok(());
+        return if let Change::Episode(episode) = change { put_rest(db, episode, source) } else { Ok(()) };
     }
     match change {
         Change::Episode(episode) => put_episode(db, episode, source),
@@ -143,21 +162,10 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
         Change::Decision { alert, draw } => decisions::put(db, *alert, draw),
         Change::PipeAhead { began, lead } => piped::note_lead(db, listener, *began, *lead),
         Change::PipeEnded => piped::move_back(db, listener),
-        Change::NotAProtest { episode } => run(
-            db,
-            "WITH own AS (SELECT incident, start_ms FROM episodes WHERE id = ?1),
-                 alerted AS (
-                     SELECT other.start_ms FROM episodes AS other, own WHERE other.incident = own.incident AND other.id != ?1
-                         AND EXISTS (SELECT 1 FROM alerts WHERE episode = other.id AND counted_as = 'raised')
-                 )
-             UPDATE episodes SET verdict = 'false_alarm' FROM own
-             WHERE episodes.incident = own.incident AND (id = ?1 AND verdict IS NOT 'missed' OR verdict IS NULL
-                 AND NOT EXISTS (
-                     SELECT 1 FROM alerted
-                     WHERE alerted.start_ms BETWEEN min(own.start_ms, episodes.start_ms) AND max(own.start_ms, episodes.start_ms)
-                 ))",
-            [episode],
-        ),
+        Change::NotAProtest { episode, time } => {
+            judge_until(db, OF_THE_SAME_ALERT, *episode, Verdict::FalseAlarm, *time)
+        }
+        Change::Discard { began } => piped::discard(db, listener, began.as_millisecond()),
         Change::Alert(alert) if alert.episode.map_or(Ok(false), is_erased)? => {
             put_alert(db, &Alert { episode: None, ..alert.clone() }, listener)
         }
@@ -184,11 +192,8 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
         Change::Dequeue { alert, route } => {
             run(db, "DELETE FROM outbox WHERE alert = ? AND route = ?", params![alert, route])
         }
-        Change::Verdict { episode, verdict } => run(
-            db,
-            "UPDATE episodes SET verdict = ?2 WHERE id = ?1 AND verdict IS NOT 'missed' AND ?2 != 'missed'",
-            params![episode, verdict],
-        ),
+        Change::Verdict { verdict: Verdict::Missed, .. } => Ok(()),
+        Change::Verdict { episode, verdict, time } => judge_until(db, "id = ?1", *episode, *verdict, *time),
     }
 }
 
@@ -220,11 +225,12 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
         db,
         "INSERT INTO episodes
              (id, start_ms, offset_s, end_ms, state, confidence, peak_dbfs, before_dbfs, rise_db, listener, recording,
-              kind, sounds_before, probability, unsure)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15)
+              kind, sounds_before, probability, unsure, levels, run)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9, ?10, ?11, ?12, ?13, ?14, ?15, ?16,
+             coalesce((SELECT began_ms FROM piped WHERE listener = ?10), 0))
          ON CONFLICT DO UPDATE SET start_ms = ?2, offset_s = ?3, end_ms = ?4, state = ?5, confidence = ?6,
              peak_dbfs = ?7, before_dbfs = ?8, rise_db = ?9, listener = ?10, kind = ?12, sounds_before = ?13,
-             probability = ?14, unsure = ?15 AND (unsure OR recording NOT NULL)",
+             probability = ?14, unsure = ?15 AND (unsure OR recording NOT NULL), levels = ?16",
         params![
             episode.id,
             start_ms,
@@ -241,8 +247,12 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
             episode.sounds_before.map(|sounds| sounds.0),
             episode.probability,
             !episode.believed,
+            episode.levels.iter().map(|level| level.cast_unsigned()).collect::<Vec<u8>>(),
         ],
     )?;
+    if episode.embedding.is_empty() {
+        return Ok(());
+    }
     run(
         db,
         "INSERT OR REPLACE INTO embeddings (episode, model_hash, vector) VALUES (?, ?, ?)",
@@ -250,13 +260,40 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
     )
 }
 
+/// Keeps what an episode went on to hold after it was erased, or that time would pass for calm. It has nothing that was
+/// measured on the erased part, but its kind and its highest values.
+fn put_rest(db: &Connection, episode: &HeardEpisode, source: Source) -> Result<()> {
+    let (mut id, mut erased) = (episode.id, Duration::ZERO);
+    let mut lookup = db.prepare_cached("SELECT until_ms FROM erased WHERE id = ?")?;
+    while let Some(until_ms) = lookup.query_row([id], |row| row.get::<_, Option<i64>>(0)).optional()? {
+        let Some(until_ms) = until_ms else { return Ok(()) };
+        erased = Duration::from_millis((until_ms - episode.start.time.as_millisecond()).max(0).cast_unsigned());
+        id = Uid::of(&format!("the rest of {id}"));
+    }
+    let duration = episode.duration.saturating_sub(erased);
+    if millis(duration) <= WRITTEN_WITHIN_MS {
+        return Ok(());
+    }
+    let rest = HeardEpisode {
+        id,
+        start: Moment { time: episode.start.time.checked_add(erased).unwrap_or(episode.start.time), ..episode.start },
+        duration,
+        level_before: None,
+        sounds_before: None,
+        levels: episode.levels.iter().copied().skip(erased.as_secs() as usize).collect(),
+        embedding: Vec::new(),
+        ..episode.clone()
+    };
+    put_episode(db, &rest, source)
+}
+
 pub(super) fn put_span(db: &Connection, span: &Span, source: Source) -> Result<()> {
     let start_ms = span.start.time.as_millisecond();
     // An erasure may have moved the start or cut the end. Undoing that would show erased hours as calm ones.
     run(
         db,
-        "INSERT INTO spans (id, start_ms, offset_s, end_ms, state, hearing, listener, recording)
-         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8)
+        "INSERT INTO spans (id, start_ms, offset_s, end_ms, state, hearing, listener, recording, detector)
+         VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9)
          ON CONFLICT DO UPDATE SET end_ms = max(start_ms, ?4), state = ?5, hearing = ?6, listener = ?7
          WHERE state != 'closed'",
         params![
@@ -268,6 +305,7 @@ pub(super) fn put_span(db: &Connection, span: &Span, source: Source) -> Result<(
             span.hearing,
             source.listener,
             source.recording,
+            span.detector,
         ],
     )
 }

@@ -108,6 +108,8 @@ pub(crate) struct Host {
     pub wake: Signal,
     /// How long the outbox goes on trying after the stop.
     pub grace: Duration,
+    /// The audio is kept out of the journal if it turns out to be a recording.
+    pub journals_only_live: bool,
 }
 
 /// One run of listening. Dropping it stops it.
@@ -123,7 +125,7 @@ pub struct Monitor {
 impl Monitor {
     /// Starts listening to what the returned writer is given. If it is given nothing, that soon counts as deafness.
     pub fn start(model: &Model, format: Format, options: Options) -> Result<(Self, Writer), MonitorError> {
-        Self::start_for(Host { wake: Signal::new().0, grace: GRACE }, model, format, options)
+        Self::start_for(Host { wake: Signal::new().0, grace: GRACE, journals_only_live: false }, model, format, options)
     }
 
     pub(crate) fn start_for(
@@ -157,6 +159,7 @@ impl Monitor {
             queue,
             status: Arc::clone(&status),
             demo,
+            journals_only_live: host.journals_only_live,
         });
         let worker = Worker { pipeline, reader, inbox, news, stepped };
         let worker = std::thread::Builder::new().name("heedful-worker".into()).spawn(|| worker.run());

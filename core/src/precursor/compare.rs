@@ -1,8 +1,12 @@
 //! Compares the sounds before incidents with those before other minutes at the same times of day.
+//!
+//! An empty house is quiet and has no incidents, so any voice would seem to bring them on. The control therefore comes only
+//! from hours that show the child to be there, and weekends are kept apart from school days.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use super::{Ambient, ControlCounts, Sounds};
+use crate::Uid;
 use crate::statistics::{design_effect, normal_quantile, wilson};
 
 /// The chance of naming any sound wrongly. Each sound gets an equal part of it.
@@ -17,13 +21,16 @@ const MINUTES_PER_OBSERVATION: f64 = 4.0;
 
 /// An incident whose surroundings were heard.
 pub(crate) struct Case {
+    pub home: Uid,
     /// The local hour since 1970 in which it began.
     pub hour: i64,
     pub sounds: Sounds,
+    pub is_confirmed: bool,
 }
 
 /// The control minutes of one local hour since 1970.
 pub(crate) struct ControlHour {
+    pub home: Uid,
     pub hour: i64,
     pub counts: ControlCounts,
 }
@@ -73,19 +80,46 @@ impl Precursors {
         self.found.iter().map(|precursor| precursor.sound).collect()
     }
 
-    pub(crate) fn of(cases: &[Case], control: &[ControlHour]) -> Self {
+    /// A sound that the detector can mistake for protest also comes before the false alarms that it causes. So it is named
+    /// only if it stands out before the confirmed incidents too. Returns the sounds that were left out for that.
+    pub(crate) fn checked(mut cases: Vec<Case>, control: &[ControlHour]) -> (Self, Sounds) {
+        let mut all = Self::of(&cases, control);
+        let is_like_protest = |it: &Precursor| !matches!(it.sound, Ambient::Appliance | Ambient::Traffic);
+        cases.retain(|case| case.is_confirmed);
+        let confirmed = all.found.iter().any(is_like_protest).then(|| Self::of(&cases, control).sounds());
+        let doubted =
+            all.found.extract_if(.., |it| is_like_protest(it) && !confirmed.unwrap_or_default().contains(it.sound));
+        let doubted = doubted.map(|it| it.sound).collect();
+        (all, doubted)
+    }
+
+    pub(super) fn of(cases: &[Case], control: &[ControlHour]) -> Self {
         let totals = |hour: &ControlHour| Totals(hour.counts.minutes.into(), hour.counts.with_sound.map(f64::from));
-        let mut by_hour = [Totals::default(); 24];
-        control.iter().for_each(|hour| by_hour[of_day(hour.hour)].add(totals(hour)));
-        let hours_for = |hour: usize| match by_hour[hour].0 >= LEAST_MINUTES {
-            true => vec![hour],
-            false => vec![(hour + 23) % 24, hour, (hour + 1) % 24],
+        let homes = Vec::from_iter(BTreeSet::from_iter(cases.iter().map(|case| case.home)));
+        let stratum = |home: Uid, hour: i64| {
+            // 1970 began on a Thursday.
+            let is_weekend = matches!(hour.div_euclid(24).rem_euclid(7), 2 | 3);
+            (homes.partition_point(|&other| other < home) * 2 + usize::from(is_weekend)) * 24
+                + hour.rem_euclid(24) as usize
+        };
+        let with_case: HashSet<(Uid, i64)> = cases.iter().map(|case| (case.home, case.hour)).collect();
+        let days: HashSet<(Uid, i64)> = with_case.iter().map(|(home, hour)| (*home, hour.div_euclid(24))).collect();
+        // An hour may have several rows.
+        let with_children = control.iter().filter(|it| it.counts.with_sound[Ambient::Children as usize] > 0);
+        let with_children = with_children.filter(|it| days.contains(&(it.home, it.hour.div_euclid(24))));
+        let with_child: HashSet<(Uid, i64)> = with_children.map(|it| (it.home, it.hour)).chain(with_case).collect();
+        let control: Vec<_> = control.iter().filter(|it| with_child.contains(&(it.home, it.hour))).collect();
+        let mut by_hour = vec![Totals::default(); homes.len() * 48];
+        control.iter().for_each(|hour| by_hour[stratum(hour.home, hour.hour)].add(totals(hour)));
+        let hours_for = |place: usize| match by_hour[place].0 >= LEAST_MINUTES {
+            true => vec![place],
+            false => [23, 0, 1].map(|later| place - place % 24 + (place + later) % 24).to_vec(),
         };
 
         // Each incident spreads a weight of one over the control minutes of its time of day.
-        let (mut weights, mut compared) = ([0.0; 24], Vec::new());
+        let (mut weights, mut compared) = (vec![0.0; by_hour.len()], Vec::new());
         for case in cases {
-            let hours = hours_for(of_day(case.hour));
+            let hours = hours_for(stratum(case.home, case.hour));
             let minutes: f64 = hours.iter().map(|&hour| by_hour[hour].0).sum();
             if minutes >= LEAST_MINUTES {
                 hours.iter().for_each(|&hour| weights[hour] += 1.0 / minutes);
@@ -93,13 +127,13 @@ impl Precursors {
             }
         }
         let mut days = BTreeMap::<i64, Totals>::new();
-        for hour in control.iter().filter(|hour| weights[of_day(hour.hour)] > 0.0) {
+        for hour in control.iter().filter(|hour| weights[stratum(hour.home, hour.hour)] > 0.0) {
             days.entry(hour.hour.div_euclid(24)).or_default().add(totals(hour));
         }
         let (incidents, control_minutes) = (compared.len() as u32, days.values().map(|day| day.0).sum::<f64>() as u32);
         let is_enough = incidents >= LEAST_INCIDENTS;
         let weighed = |count: &dyn Fn(&Totals, f64) -> f64| -> f64 {
-            by_hour.iter().zip(weights).map(|(hour, weight)| count(hour, weight / f64::from(incidents))).sum()
+            by_hour.iter().zip(&weights).map(|(hour, weight)| count(hour, weight / f64::from(incidents))).sum()
         };
         let effective_minutes = 1.0 / weighed(&|hour, weight| hour.0 * weight * weight);
         let judge = |sound: Ambient| {
@@ -129,8 +163,4 @@ fn judge(sound: Ambient, cases: &[&Case], control_share: f64, control_observatio
     let (share_low, share_high) = wilson(share, observations, normal_quantile(0.025)).into_inner();
     let precursor = Precursor { sound, incidents, share_low, share_high, control_share };
     (incidents >= LEAST_WITH_SOUND && lowest > highest).then_some(precursor)
-}
-
-fn of_day(hour: i64) -> usize {
-    hour.rem_euclid(24) as usize
 }

@@ -14,7 +14,8 @@ use serde::{Deserialize, Serialize};
 pub(crate) use self::compare::{Case, ControlHour};
 pub use self::compare::{Precursor, Precursors};
 #[doc(hidden)]
-pub use self::surroundings::Surroundings;
+pub use self::surroundings::{ControlMinute, Surroundings};
+pub(crate) use self::surroundings::{NEAR_AFTER_MS, NEAR_BEFORE_MS};
 
 /// How loud it was before an episode began.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
@@ -105,7 +106,7 @@ impl FromIterator<Ambient> for Sounds {
     }
 }
 
-/// The control: listened minutes that no episode was near, and how many of them came after each sound.
+/// The control: listened minutes that the child's protest was not near, and how many of them came after each sound.
 ///
 /// It has no order, so it does not say when anything was heard.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]

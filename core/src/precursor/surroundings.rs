@@ -5,7 +5,7 @@ use std::ops::Range;
 use std::time::Duration;
 
 use super::{Ambient, LevelBefore, Sounds};
-use crate::episode::{DetectorEvent, Score};
+use crate::episode::{DetectorEvent, Episode, Score};
 use crate::sound::SoundClass;
 
 /// The usual is taken from this many minutes.
@@ -19,6 +19,10 @@ const DOUBTFUL_SCORE: f32 = 0.2;
 
 /// Sounds are looked for in this many seconds before an incident or a control minute, of which half must be heard.
 const WINDOW_SECONDS: u64 = 120;
+/// A minute is near an episode from this long before its start, which is traced back by a few seconds, until this long
+/// after its end.
+pub(crate) const NEAR_BEFORE_MS: i64 = NEAR_AFTER_MS + 3_000;
+pub(crate) const NEAR_AFTER_MS: i64 = WINDOW_SECONDS as i64 * 1000;
 /// A sound has begun if it fills enough of this many seconds.
 const LATELY_SECONDS: u64 = 30;
 /// A second is louder if it is this far above the median of the last half hour.
@@ -83,6 +87,17 @@ fn least_seconds(sound: Ambient, window_seconds: u64) -> usize {
     }
 }
 
+/// A listened minute, with which incidents can be compared.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct ControlMinute {
+    /// Its stream time.
+    pub at: Duration,
+    /// The sounds before it.
+    pub sounds: Sounds,
+    /// An episode that was not unsure is near it. It then counts only if that was not the child's protest.
+    pub is_near_episode: bool,
+}
+
 /// The last half hour, a second at a time. It holds nothing from which sound could be rebuilt.
 #[derive(Debug, Default)]
 pub struct Surroundings {
@@ -103,8 +118,22 @@ impl Surroundings {
                     second.own |= report.class.is_some_and(|class| class.protest_kind().is_some());
                 }
             }
+            DetectorEvent::EpisodeEnded { episode, .. } if !episode.is_believed() => {
+                let places = self.places(episode.start.as_secs()..episode.end.as_secs() + 1);
+                self.seconds.range_mut(places).for_each(|second| second.in_episode = false);
+            }
             _ => {}
         }
+    }
+
+    /// The level of each second of an episode, or [`i8::MIN`] for one that is not known.
+    pub fn levels_during(&self, episode: &Episode) -> Vec<i8> {
+        let numbers = episode.start.as_secs()..episode.end.saturating_sub(Duration::from_nanos(1)).as_secs() + 1;
+        let mut levels = vec![i8::MIN; numbers.end.saturating_sub(numbers.start) as usize];
+        for second in self.seconds.range(self.places(numbers.start..numbers.end.max(numbers.start))) {
+            levels[(second.number - numbers.start) as usize] = second.level_dbfs().round() as i8;
+        }
+        levels
     }
 
     /// The level before an episode that has just been announced. `None` if too little was heard.
@@ -132,8 +161,8 @@ impl Surroundings {
         self.sounds(self.seconds.back()?.number, LATELY_SECONDS)
     }
 
-    /// The next minute of the control, once it is known that no episode followed it: its time, and the sounds before it.
-    pub fn next_control_minute(&mut self) -> Option<(Duration, Sounds)> {
+    /// The next minute of the control, once it is known whether an episode followed it.
+    pub fn next_control_minute(&mut self) -> Option<ControlMinute> {
         let (first, last) = (self.seconds.front()?.number, self.seconds.back()?.number);
         self.judged_minute = self.judged_minute.max(first / 60);
         // An episode's start is traced back by a few seconds, so that long must have passed too.
@@ -142,11 +171,9 @@ impl Surroundings {
             let at = self.judged_minute * 60;
             let near = at.saturating_sub(WINDOW_SECONDS)..at + WINDOW_SECONDS + 3;
             let was_followed_up = self.places(at..at + WINDOW_SECONDS).len() as u64 >= WINDOW_SECONDS * 5 / 6;
-            if was_followed_up
-                && !self.seconds.range(self.places(near)).any(|second| second.in_episode)
-                && let Some(sounds) = self.sounds(at, WINDOW_SECONDS)
-            {
-                return Some((Duration::from_secs(at), sounds));
+            if was_followed_up && let Some(sounds) = self.sounds(at, WINDOW_SECONDS) {
+                let is_near_episode = self.seconds.range(self.places(near)).any(|second| second.in_episode);
+                return Some(ControlMinute { at: Duration::from_secs(at), sounds, is_near_episode });
             }
         }
         None

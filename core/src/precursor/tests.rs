@@ -18,7 +18,7 @@ enum Is {
 use Is::*;
 
 /// Surroundings after runs of (seconds, level, what it is), the time at their end, and the control minutes.
-fn after(runs: &[(usize, f32, Is)]) -> (Surroundings, Duration, Vec<(u64, Sounds)>) {
+fn after(runs: &[(usize, f32, Is)]) -> (Surroundings, Duration, Vec<ControlMinute>) {
     let (mut surroundings, mut at, mut control) = (Surroundings::default(), Duration::ZERO, Vec::new());
     for &(_, level, is) in runs.iter().flat_map(|run| std::iter::repeat_n(run, run.0)) {
         let start = at;
@@ -37,7 +37,7 @@ fn after(runs: &[(usize, f32, Is)]) -> (Surroundings, Duration, Vec<(u64, Sounds
             class,
             probability: 1.0,
         }));
-        control.extend(surroundings.next_control_minute().map(|(at, sounds)| (at.as_secs() / 60, sounds)));
+        control.extend(surroundings.next_control_minute());
     }
     (surroundings, at + Duration::from_millis(500), control)
 }
@@ -89,13 +89,16 @@ fn sound_counts_once_it_has_lasted() {
 }
 
 #[test]
-fn control_is_the_minutes_that_were_heard_and_that_no_episode_was_near() {
+fn control_is_the_minutes_that_were_heard_and_says_which_an_episode_was_near() {
     let (quiet, muted) = (|minutes: usize| (60 * minutes, -50.0, Steady), (180, -100.0, Steady));
     let (.., control) =
         after(&[quiet(3), (60, -30.0, Steady), quiet(6), (5, -10.0, Protest), quiet(7), muted, quiet(4)]);
-    assert_eq!(control.iter().map(|(minute, _)| *minute).collect::<Vec<_>>(), [1, 2, 3, 4, 5, 6, 7, 13, 14, 15, 22]);
-    let with_appliance = control.iter().filter(|(_, sounds)| sounds.contains(Ambient::Appliance));
-    assert_eq!(with_appliance.map(|(minute, _)| *minute).collect::<Vec<_>>(), [4, 5]);
+    let minutes = |wanted: fn(&&ControlMinute) -> bool| -> Vec<u64> {
+        control.iter().filter(wanted).map(|minute| minute.at.as_secs() / 60).collect()
+    };
+    assert_eq!(minutes(|it| !it.is_near_episode), [1, 2, 3, 4, 5, 6, 7, 13, 14, 15, 22]);
+    assert_eq!(minutes(|it| it.is_near_episode), [8, 9, 10, 11, 12]);
+    assert_eq!(minutes(|it| it.sounds.contains(Ambient::Appliance)), [4, 5]);
 }
 
 /// Thirty days, in whose 17:00 hour `evening` of 50 control minutes have music, and in whose other hours none.
@@ -105,11 +108,15 @@ fn compared(evening: u16, cases: impl Iterator<Item = (i64, bool)>) -> Precursor
         (0..50).for_each(|minute| {
             counts.add((hour % 24 == 17 && minute < evening).then_some(Ambient::Music).into_iter().collect())
         });
-        ControlHour { hour, counts }
+        ControlHour { home: crate::Uid(0), hour, counts }
     };
     let control: Vec<_> = (0..30 * 24).filter(|hour| (8..20).contains(&(hour % 24))).map(hour).collect();
-    let case =
-        |(hour, music): (i64, bool)| Case { hour, sounds: music.then_some(Ambient::Music).into_iter().collect() };
+    let case = |(hour, music): (i64, bool)| Case {
+        is_confirmed: false,
+        home: crate::Uid(0),
+        hour,
+        sounds: music.then_some(Ambient::Music).into_iter().collect(),
+    };
     Precursors::of(&cases.map(case).collect::<Vec<_>>(), &control)
 }
 

@@ -226,7 +226,9 @@ fn verdicts_teach_once_and_someone_else_teaches_nothing() {
 
     journal.set_verdict(ids[0], None).unwrap();
     assert_eq!(open(&folder).lessons()[0].examples, 1);
-    journal.write(&[Change::Verdict { episode: ids[1], verdict: Verdict::SomeoneElse }]).unwrap();
+    journal
+        .write(&[Change::Verdict { episode: ids[1], verdict: Verdict::SomeoneElse, time: jiff::Timestamp::now() }])
+        .unwrap();
     assert_eq!((journal.teach(&mut profile).unwrap(), open(&folder).lessons()), (None, vec![]));
 }
 

@@ -7,44 +7,36 @@ use std::time::Duration;
 use jiff::SignedDuration;
 use jiff::civil::Date;
 
-use super::Tally;
-use crate::journal::HOUR_MS;
+use crate::journal::{DAY_MS, HOUR_MS, day_at};
 
 /// One local day, hour by hour.
-pub(super) struct CalendarDay {
+pub(super) struct CalendarDay<T> {
     pub date: Date,
-    pub hours: [Tally; 24],
-}
-
-impl CalendarDay {
-    pub fn total(&self) -> Tally {
-        self.hours.iter().copied().sum()
-    }
+    pub hours: [T; 24],
 }
 
 /// The hours of each local day since 1970. It is sparse, so that one record from an unset clock costs nothing.
 #[derive(Default)]
-pub(super) struct Calendar(BTreeMap<i64, [Tally; 24]>);
+pub(super) struct Calendar<T>(BTreeMap<i64, [T; 24]>);
 
-impl Calendar {
-    pub fn at(&mut self, local_ms: i64) -> &mut Tally {
+impl<T: Default> Calendar<T> {
+    pub fn at(&mut self, local_ms: i64) -> &mut T {
         let hour = local_ms.div_euclid(HOUR_MS);
         &mut self.0.entry(hour.div_euclid(24)).or_default()[hour.rem_euclid(24) as usize]
     }
 
-    /// Adds to each hour the part of `local_ms` that lies in it.
-    pub fn spread(&mut self, mut local_ms: Range<i64>, field: fn(&mut Tally) -> &mut Duration) {
+    /// Hands each hour the part of `local_ms` that lies in it.
+    pub fn spread(&mut self, mut local_ms: Range<i64>, add: impl Fn(&mut T, Duration)) {
         while !local_ms.is_empty() {
             let part = (HOUR_MS - local_ms.start.rem_euclid(HOUR_MS)).min(local_ms.end - local_ms.start);
-            *field(self.at(local_ms.start)) += Duration::from_millis(part.cast_unsigned());
+            add(self.at(local_ms.start), Duration::from_millis(part.cast_unsigned()));
             local_ms.start += part;
         }
     }
 
     /// The days that hold anything, in order.
-    pub fn into_days(self) -> Vec<CalendarDay> {
-        let day = |(number, hours)| CalendarDay { date: days_after(Date::constant(1970, 1, 1), number), hours };
-        self.0.into_iter().map(day).collect()
+    pub fn into_days(self) -> impl Iterator<Item = CalendarDay<T>> {
+        self.0.into_iter().map(|(number, hours)| CalendarDay { date: day_at(number * DAY_MS), hours })
     }
 }
 

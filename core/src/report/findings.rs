@@ -1,13 +1,14 @@
 //! What the comparisons show, as sentences for the page and for apps.
 
-use super::{RateRatio, Summary};
-use crate::precursor::Precursor;
-use crate::text::format::percent;
-use crate::text::say;
+use super::{PhaseResult, RateRatio, Summary, Withheld};
+use crate::precursor::{Ambient, Precursor};
+use crate::text::format::{list, percent};
+use crate::text::{say, serde_name};
 
 impl Summary {
-    /// A sentence for each clear change between phases. If there is none, the error is a sentence that says why.
-    pub(crate) fn change_findings(&self) -> Result<Vec<String>, String> {
+    /// A sentence for each clear change between phases, and then the other things to say: why a comparison is withheld, or
+    /// that nothing stands out.
+    pub(crate) fn change_findings(&self) -> (Vec<String>, Vec<String>) {
         let compared = || self.phases.iter().enumerate().filter_map(|(place, phase)| Some((place, phase.ratio?)));
         let sentence = |(place, RateRatio { ratio, .. }): (usize, RateRatio)| {
             let key = match ratio {
@@ -24,13 +25,33 @@ impl Summary {
                 earlier = self.phase_in_sentence(place - 1)
             )
         };
-        match compared().filter(|(_, ratio)| ratio.is_clear()).map(sentence).collect::<Vec<_>>() {
-            found if !found.is_empty() => Ok(found),
-            _ => Err(say!(if compared().next().is_none() { "change-too-little" } else { "change-none" })),
+        let found: Vec<String> = compared().filter(|(_, ratio)| ratio.is_clear()).map(sentence).collect();
+        let reason = |(place, phase): (usize, &PhaseResult)| {
+            let why = serde_name(&phase.withheld.filter(|&why| why != Withheld::TooLittle)?);
+            let (later, earlier) = (self.phase_in_sentence(place), self.phase_in_sentence(place - 1));
+            Some(say!(format!("withheld-{why}"), later = later, earlier = earlier))
+        };
+        let mut remarks: Vec<String> = self.phases.iter().enumerate().filter_map(reason).collect();
+        match compared().next() {
+            Some(_) if found.is_empty() => remarks.insert(0, say!("change-none")),
+            None if remarks.is_empty() => remarks.push(say!("change-too-little")),
+            _ => {}
         }
+        (found, remarks)
     }
 
-    /// The same for the precursors.
+    /// What to bear in mind beside the precursors that were found.
+    pub(crate) fn precursor_caveats(&self) -> Vec<String> {
+        let remarks = [Some(say!("precursor-caveat")), self.doubt()].into_iter().flatten();
+        remarks.filter(|_| !self.precursors.found.is_empty()).collect()
+    }
+
+    fn doubt(&self) -> Option<String> {
+        let sounds: Vec<String> = self.doubted_precursors.iter().map(Ambient::words).collect();
+        (!sounds.is_empty()).then(|| say!("precursor-unconfirmed", sounds = list(sounds.into_iter())))
+    }
+
+    /// A sentence for each precursor. If there is none, the error is a sentence that says why.
     pub(crate) fn precursor_findings(&self) -> Result<Vec<String>, String> {
         let count = self.precursors.incidents;
         let sentence = |&Precursor { sound, incidents, control_share, .. }| {
@@ -43,7 +64,9 @@ impl Summary {
             )
         };
         match &self.precursors.found[..] {
-            [] if self.precursors.is_enough => Err(say!("precursor-none", count = count)),
+            [] if self.precursors.is_enough => {
+                Err(self.doubt().unwrap_or_else(|| say!("precursor-none", count = count)))
+            }
             [] => Err(say!("precursor-too-little")),
             found => Ok(found.iter().map(sentence).collect()),
         }

@@ -1,6 +1,7 @@
 //! Summaries of a journal, and the page that shows them to a clinician.
 //!
-//! Every rate is per hour actually listened to, so that time without a listener never passes for calm. Incidents marked
+//! Every rate is per hour actually listened to with the child not away, so that no other time passes for calm.
+//! Incidents marked
 //! as a false alarm or as someone else's are in no count. Days and hours are those that the family's clocks showed.
 //!
 //! ```
@@ -18,14 +19,19 @@
 mod calendar;
 mod findings;
 mod messages;
+mod observed;
 mod page;
 mod phases;
+mod ratio;
 mod summarize;
 mod summary;
+mod tags;
 #[cfg(test)]
 mod tests;
 
 pub use messages::{Effect, MessageResult};
 pub use page::PageOptions;
-pub use phases::{PhaseResult, RateRatio};
-pub use summary::{AlertCounts, Bin, Day, Gaps, Hour, Summary, Tag, Tally, Verdicts};
+pub use phases::{PhaseResult, Withheld};
+pub use ratio::RateRatio;
+pub use summary::{AlertCounts, Bin, Day, Gaps, HomeTally, Hour, Summary, Tally, Verdicts};
+pub use tags::{Sequence, Tag, TagFilter};

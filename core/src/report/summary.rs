@@ -6,16 +6,16 @@ use std::time::Duration;
 
 use jiff::civil::{Date, Weekday};
 
-use super::{MessageResult, PhaseResult};
-use crate::journal::{DayNote, Incident};
-use crate::precursor::Precursors;
+use super::{MessageResult, PhaseResult, Sequence, Tag, TagFilter};
+use crate::journal::{DayNote, Home, Incident};
+use crate::precursor::{Precursors, Sounds};
 use crate::text::format::length;
 use crate::text::say;
 
 /// All that a report shows.
 ///
-/// An incident is *counted* unless it is marked as a false alarm or as someone else's, was silent, or was seen at a time
-/// that was not listened to. The last two kinds would inflate the rates, so they are only in the tags, records and verdicts.
+/// An incident is *counted* unless it is marked as a false alarm or as someone else's, was heard while the child was
+/// away, or is *only seen*: silent, or at a time that was not listened to. Those would inflate the rates, and are in all else.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
 pub struct Summary {
@@ -25,7 +25,7 @@ pub struct Summary {
     pub last_day: Option<Date>,
     /// The whole period.
     pub total: Tally,
-    /// The days with listening or counted incidents, in order. Any other day was not listened to.
+    /// The days with listening or incidents, in order. Any other day was not listened to.
     pub days: Vec<Day>,
     /// The 168 hours of the week, from Monday 00:00.
     pub hours: Vec<Hour>,
@@ -33,9 +33,11 @@ pub struct Summary {
     pub phases: Vec<PhaseResult>,
     /// The sounds that came before incidents more often than before other minutes.
     pub precursors: Precursors,
+    /// The sounds that did so too, but may only have come before false alarms that nobody has marked.
+    pub doubted_precursors: Sounds,
     /// The messages of a trial, beginning with the reference.
     pub messages: Vec<MessageResult>,
-    /// Counted incidents by their duration in seconds.
+    /// Incidents that are counted or only seen, by their duration in seconds.
     pub durations: Vec<Bin>,
     /// Their median duration.
     pub median_duration: Option<Duration>,
@@ -49,13 +51,31 @@ pub struct Summary {
     pub median_level_before_dbfs: Option<f32>,
     /// What came before, most frequent first.
     pub before: Vec<Tag>,
+    /// What the child did, likewise.
+    pub behaviour: Vec<Tag>,
+    /// What followed, likewise.
+    pub followed: Vec<Tag>,
+    /// Where it was, likewise.
+    pub settings: Vec<Tag>,
+    /// How many incidents had each intensity, from 1 to 5.
+    pub intensities: [u32; 5],
+    /// Antecedents against consequences.
+    pub sequences: Vec<Sequence>,
+    /// What the tags and the records have been [narrowed](Self::filtered) to.
+    pub filter: TagFilter,
+    /// The homes that it covers, if the journal has several.
+    pub homes: Vec<HomeTally>,
+    /// How much of the listened time nobody has said the child's whereabouts for.
+    pub presence_unknown: Duration,
+    /// Incidents that were heard while the child was away. They are in no other figure.
+    pub heard_while_away: u32,
     /// What helped, most frequent first.
     pub helped: Vec<Tag>,
     /// This child's incidents that were only seen, or about which something is written, oldest first.
     pub recorded: Vec<Incident>,
     /// The notes on whole days, oldest first.
     pub day_notes: Vec<DayNote>,
-    /// Every incident, counted or not, by verdict.
+    /// Every other incident, counted or not, by verdict.
     pub verdicts: Verdicts,
     /// How many counted incidents were cut short by the listener's death.
     pub interrupted: u32,
@@ -74,8 +94,12 @@ pub struct Tally {
     pub episodes: u32,
     /// The time that they held protest.
     pub protest: Duration,
-    /// The time listened to.
+    /// The incidents that were only seen, which are in no rate.
+    pub only_seen: u32,
+    /// The time listened to, but for that in which the child was away.
     pub listened: Duration,
+    /// The time listened to while the child was away.
+    pub away: Duration,
     /// Further listening to that same time, by a second listener or recording.
     pub listened_again: Duration,
 }
@@ -93,8 +117,18 @@ impl Tally {
 
     /// As a phrase about the time called `name`.
     pub(crate) fn describe(&self, name: &str) -> String {
-        let key = if *self == Self::default() { "chart-cell-unheard" } else { "chart-cell" };
-        say!(key, name = name, count = self.incidents, length = length(self.listened))
+        let key = match self.is_observed() {
+            true => "chart-cell",
+            false if self.away.is_zero() => "chart-cell-unheard",
+            false => "chart-cell-away",
+        };
+        let cell = say!(key, name = name, count = self.incidents, length = length(self.listened));
+        if self.only_seen == 0 { cell } else { say!("chart-cell-also-seen", cell = cell, count = self.only_seen) }
+    }
+
+    /// Whether it has anything of which a rate is made.
+    pub(crate) fn is_observed(&self) -> bool {
+        self.incidents > 0 || !self.listened.is_zero()
     }
 
     pub(super) fn hours(&self) -> f64 {
@@ -115,7 +149,9 @@ impl AddAssign for Tally {
         self.incidents += other.incidents;
         self.episodes += other.episodes;
         self.protest += other.protest;
+        self.only_seen += other.only_seen;
         self.listened += other.listened;
+        self.away += other.away;
         self.listened_again += other.listened_again;
     }
 }
@@ -159,13 +195,13 @@ pub struct Bin {
     pub incidents: u32,
 }
 
-/// One tag. Spellings that differ only in case are the same tag.
+/// One of several homes.
 #[derive(Debug, Clone, PartialEq, Eq)]
-pub struct Tag {
-    /// As it was first written.
-    pub text: String,
-    /// How many incidents have it.
-    pub incidents: u32,
+pub struct HomeTally {
+    /// Which.
+    pub home: Home,
+    /// What it held.
+    pub tally: Tally,
 }
 
 /// Incidents by what the caregiver said of them.

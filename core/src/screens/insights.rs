@@ -33,7 +33,7 @@ pub struct Insights {
 pub struct InsightDay {
     /// The weekday, short.
     pub label: String,
-    /// Its incidents, or `None` if it was not listened to.
+    /// Its incidents, or `None` if it was not listened to with the child at home.
     pub incidents: Option<u32>,
     /// The bar's height, from 0 to 1.
     pub share: f32,
@@ -52,27 +52,27 @@ impl Insights {
         let (total, most) = (tallies().sum::<Tally>(), tallies().map(|tally| tally.incidents).fold(3, u32::max));
         let day = |&(day, tally): &(Date, Option<Tally>)| InsightDay {
             label: date("date-weekday-short", day),
-            incidents: tally.map(|tally| tally.incidents),
+            incidents: tally.filter(Tally::is_observed).map(|tally| tally.incidents),
             share: tally.map_or(0.0, |tally| tally.incidents as f32 / most as f32),
             description: tally.unwrap_or_default().describe(&date("date-weekday", day)),
         };
         let helped = summary.helped.iter().take(MOST_TAGS);
         let helped: Vec<_> =
             helped.map(|tag| say!("insights-helped", tag = &*tag.text, count = tag.incidents)).collect();
-        let verdicts = Summary::of(journal, Period { from: Some(ago(6)), to: Some(today) })?.verdicts;
+        let (changes, remarks) = summary.change_findings();
         let listened = say!("insights-listened", length = length(total.listened));
-        let is_blank = total == Tally::default();
+        let is_blank = !total.is_observed();
         Ok(Self {
             headline: if is_blank { say!("chart-unheard") } else { say!("insights-count", count = total.incidents) },
-            detail: match verdicts.silent + verdicts.missed_while_not_listening {
+            detail: match total.only_seen {
                 _ if is_blank => say!("insights-not-listened"),
                 0 => listened,
                 seen => say!("insights-also-seen", detail = listened, count = seen),
             },
             days: week.iter().map(day).collect(),
-            changes: summary.change_findings().unwrap_or_else(|why_none| vec![why_none]),
+            changes: [changes, remarks].concat(),
             precursors: match summary.precursor_findings() {
-                Ok(found) => [found, vec![say!("precursor-caveat")]].concat(),
+                Ok(found) => [found, summary.precursor_caveats()].concat(),
                 Err(why_none) => vec![why_none],
             },
             helped: if helped.is_empty() { vec![say!("report-no-helped")] } else { helped },

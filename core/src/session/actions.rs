@@ -44,7 +44,8 @@ impl Session {
         self.with_journal(|journal| {
             journal.acknowledge(Some(alert), self.clock.now())?;
             let false_alarm = episode.filter(|_| action == Action::NotAProtest);
-            false_alarm.map_or(Ok(()), |episode| journal.write(&[Change::NotAProtest { episode }]))
+            false_alarm
+                .map_or(Ok(()), |episode| journal.write(&[Change::NotAProtest { episode, time: self.clock.now() }]))
         })
     }
 

@@ -143,7 +143,8 @@ impl Session {
         setup: &Setup,
         options: monitor::Options,
     ) -> Result<bool, SessionError> {
-        let (demo, host) = (options.demo, Host { wake: self.wake.clone(), grace: self.grace() });
+        let journals_only_live = source == Source::Pipe && self.storage.takes_only_live_audio;
+        let (demo, host) = (options.demo, Host { wake: self.wake.clone(), grace: self.grace(), journals_only_live });
         let options = monitor::Options { pace: source.pace(), clock: Arc::clone(&self.clock), ..options };
         let (monitor, writer) = Monitor::start_for(host, model, FIRST_FORMAT, options)?;
         log::info!("starting: {source:?}, {} route(s){}", setup.routes.len(), if demo { ", as a demo" } else { "" });

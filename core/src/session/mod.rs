@@ -53,7 +53,7 @@ pub use self::setup::{Setup, SetupError};
 pub use self::sink::{AudioSink, MicrophoneFact};
 pub use self::state::{State, Warning};
 pub use self::storage::Storage;
-pub use self::transfer::TransferError;
+pub use self::transfer::{TransferError, merge_file};
 use crate::clock::Now;
 use crate::monitor::Command;
 use crate::notify::{Backlog, Outcome};

@@ -32,6 +32,7 @@ pub struct Storage {
     profile: Option<PathBuf>,
     setup: Mutex<Option<Setup>>,
     mark: Arc<MarkFile>,
+    pub(super) takes_only_live_audio: bool,
 }
 
 struct MarkFile {
@@ -56,6 +57,12 @@ impl Storage {
     /// A command's: these files, if any. The setup is kept in memory only.
     pub fn files(journal: Option<PathBuf>, profile: Option<PathBuf>) -> Self {
         Self::new(None, journal, profile, Mark::Absent)
+    }
+
+    /// Keeps a [pipe](super::Source::Pipe) out of the journal if it turns out to carry a recording, which has no true time
+    /// and may not be of this child.
+    pub fn only_for_live_audio(self) -> Self {
+        Self { takes_only_live_audio: true, ..self }
     }
 
     /// The journal's file.
@@ -129,7 +136,7 @@ impl Storage {
 
     fn new(folder: Option<PathBuf>, journal: Option<PathBuf>, profile: Option<PathBuf>, mark: Mark) -> Self {
         let mark = Arc::new(MarkFile { wanted: Mutex::new(mark), writing: Mutex::new(()) });
-        Self { folder, journal, profile, setup: Mutex::new(None), mark }
+        Self { folder, journal, profile, setup: Mutex::new(None), mark, takes_only_live_audio: false }
     }
 }
 

@@ -14,8 +14,8 @@ use rusqlite::{Connection, OpenFlags, params};
 use super::{Setup, SetupError, Storage};
 use crate::alerts::Settings;
 use crate::checksum::sha256;
-use crate::journal::{APPLICATION_ID, Journal, JournalError, Period};
-use crate::private::{self, companion};
+use crate::journal::{APPLICATION_ID, Journal, JournalError, Merged};
+use crate::private::Draft;
 use crate::profile::{self, ProfileError};
 use crate::text::say;
 
@@ -51,25 +51,6 @@ pub enum TransferError {
 impl From<rusqlite::Error> for TransferError {
     fn from(error: rusqlite::Error) -> Self {
         Self::Journal(error.into())
-    }
-}
-
-/// A file that is removed, with its companions, however the work on it ends.
-struct Draft(std::path::PathBuf);
-
-impl Draft {
-    /// Beside the journal, erasing everything also takes one that a crash has left.
-    fn beside(path: &Path) -> io::Result<Self> {
-        let draft = Self(companion(path, &format!(".{}", crate::Uid::random())));
-        private::create_if_missing(&draft.0).map(|()| draft)
-    }
-}
-
-impl Drop for Draft {
-    fn drop(&mut self) {
-        for suffix in ["", "-wal", "-shm", "-journal"] {
-            let _ = fs::remove_file(companion(&self.0, suffix));
-        }
     }
 }
 
@@ -119,8 +100,7 @@ pub(super) fn import(storage: &Storage, path: &Path) -> Result<(), TransferError
         })?;
     }
     let has_own_lessons = profile::has_lessons(profile_path).unwrap_or(true) && fs::read(profile_path).ok() != profile;
-    let has_own_notes = !journal.day_notes(Period::ALL)?.is_empty() || !journal.phases()?.is_empty();
-    if has_own_lessons || has_own_notes || !journal.latest_episodes(Period::ALL, 1)?.is_empty() {
+    if has_own_lessons || journal.has_records()? {
         return Err(TransferError::NotEmpty);
     }
 
@@ -131,6 +111,23 @@ pub(super) fn import(storage: &Storage, path: &Path) -> Result<(), TransferError
     }
     arrived.note_profile(profile_path)?;
     copy_whole(arrived.connection(), journal.connection())
+}
+
+/// Merges into `journal` the records of another device: its journal, or the file that it made for a new phone. The
+/// settings and lessons in such a file are left out.
+pub fn merge_file(journal: &mut Journal, path: &Path) -> Result<Merged, TransferError> {
+    match journal.merge(path) {
+        Err(JournalError::NotAJournal(_)) => {}
+        merged => return Ok(merged?),
+    }
+    let draft = Draft::beside(journal.path())?;
+    io::copy(&mut fs::File::open(path)?, &mut fs::File::create(&draft.0)?)?;
+    take_checksum(&draft.0)?;
+    unpack(&draft.0)?;
+    journal.merge(&draft.0).map_err(|error| match error {
+        JournalError::Newer { .. } => TransferError::Newer,
+        error => error.into(),
+    })
 }
 
 fn append_checksum(path: &Path) -> io::Result<()> {

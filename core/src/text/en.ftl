@@ -257,9 +257,14 @@ lesson-no-protest = nothing was learned, because nothing in this sound is like c
 
 ## Moving to a new phone
 
-transfer-foreign = this is not a file that Heedful made for a new phone, or it is damaged
+transfer-foreign = this is not a file that Heedful made for another device, or it is damaged
 transfer-newer = this file is from a newer Heedful; update the app first
 transfer-not-empty = this phone has a history or lessons of its own; erase everything on it first
+
+## Several homes
+
+homes-here = This home
+homes-other = Home { $id }
 
 ## The report
 
@@ -269,9 +274,12 @@ report-simulated = Simulated data. This page describes no real child.
 report-footer = Made by Heedful { $version } from a journal that holds no audio. Times are those of the local clock when each record was made.
 report-empty-title = Nothing was listened to
 report-empty = The journal has no listening for this time. That says nothing about how calm it was.
+report-empty-away = The child was away during all the listening of this time.
 report-incidents = Incidents
-report-confirmed = { $count } confirmed by a caregiver
-report-only-seen = and { $count } only seen
+report-unreviewed = { $count } not reviewed
+report-confirmed = { $count } confirmed
+report-added = { $count } added by a caregiver
+report-only-seen = and { $count } more only seen
 report-rate = Rate of incidents
 report-protest-minutes = Minutes of protest
 report-per-listened-hour = per listened hour
@@ -298,7 +306,12 @@ change-less-by = Incidents were { $percent } less frequent in { $later } than in
 change-less = Incidents were less frequent in { $later } than in { $earlier }.
 change-more-by = Incidents were { $percent } more frequent in { $later } than in { $earlier }.
 change-more = Incidents were far more frequent in { $later } than in { $earlier }.
-change-method = The rate ratio compares a row with the one above, at the same times of day; 1 is no change. In brackets is its { $confidence } interval, which allows for hard days. A change does not show what caused it.
+withheld-home = No claim is made for { $later } against { $earlier }, because they were heard in different homes.
+withheld-detector = No claim is made for { $later } against { $earlier }, because the detector’s model, sensitivity or lessons changed.
+withheld-review = No claim is made for { $later } against { $earlier }, because the difference may come from which incidents caregivers reviewed, added or merged.
+withheld-presence = No claim is made for { $later } against { $earlier }, because the child may have been away in the quiet times, and nobody has marked whether that was so.
+not-compared = not compared
+change-method = The rate ratio compares a row with the one above, at the same times of day and with the same detector; 1 is no change. In brackets is its { $confidence } interval, which allows for hard days. A change does not show what caused it.
 phase-named = “{ $name }”
 phase-first-half = First half
 phase-first-half-in-sentence = the first half
@@ -313,6 +326,8 @@ column-per-hour = Per hour
 column-protest-per-hour = Minutes of protest per hour
 column-ratio = Rate ratio
 column-in-protest = In protest
+column-only-seen = Only seen
+column-home = Home
 column-day = Day
 column-week = Week from
 column-month = Month
@@ -327,6 +342,7 @@ precursor-none = No sound stands out before the { $count } incidents that could 
 precursor-found = { $sound } was heard before { $with } of { $count } incidents, and before { $control } of other minutes at those times of day.
 precursor-interval = The 95% interval for the incidents is { $low } to { $high }.
 precursor-caveat = A sound that comes first need not be the cause.
+precursor-unconfirmed = No claim is made for these sounds, because they can be mistaken for protest and too few incidents after them are confirmed: { $sounds }.
 precursor-rise = Without the child’s own protest, the minute before was typically { $rise } from the usual level. Within 3 dB is about as usual.
 report-helped = What helped
 report-no-helped = No incident has been tagged with what helped.
@@ -354,7 +370,25 @@ trial-interval = In brackets is the { $confidence } interval.
 
 report-abc = Antecedent, behaviour and consequence
 report-day-notes = Notes on days
-report-latest = The latest { $shown } of { $count }. The journal’s export has them all.
+report-filter = Only incidents tagged { $tags }.
+report-observed = What caregivers observed
+report-observed-note =
+    From { $count ->
+        [one] the one incident
+       *[other] the { $count } incidents
+    } that a caregiver added or wrote about. An incident can have several tags, or none.
+report-settings = Setting
+report-intensity = Intensity
+intensity =
+    { $number ->
+        [1] { $number }, mild
+        [5] { $number }, the most
+       *[other] { $number }
+    }
+report-sequences = What came before, and what followed
+report-sequences-note = Incidents with both tags. A pattern is a lead for an assessment, and does not show what a behaviour is for.
+report-homes = By home
+report-homes-note = Each home has its own microphone and its own hours, so a difference between them need not be one in the child.
 abc-when = When
 abc-before = Before
 abc-behaviour = Behaviour
@@ -377,6 +411,9 @@ chart-unheard = Not listened to
 chart-up-to = up to { $number }
 chart-months-left-out = Months in which nothing was listened to are not drawn.
 chart-cell-unheard = { $name }: not listened to
+chart-cell-away = { $name }: the child was away
+chart-cell-also-seen = { $cell }; { $count } only seen
+chart-only-seen = Only seen, and in no rate
 chart-cell =
     { $name }: { $count ->
         [one] { $count } incident
@@ -385,6 +422,7 @@ chart-cell =
 
 report-lengths = How long incidents lasted
 report-lengths-note = The median is { $median }, and the longest { $longest }. An incident ends after two minutes without protest.
+report-lengths-seen = Incidents that were only seen are included.
 report-cut-short =
     The listener stopped unexpectedly during { $count ->
         [one] one incident
@@ -396,6 +434,8 @@ bin-between = { $from } to { $below }
 bin-over = { $from } or more
 report-coverage = Coverage
 coverage-listened = Listened to
+coverage-away = Child away
+coverage-presence-unknown = For { $share } of the listened time, nobody has said whether the child was at home.
 coverage-stalled = No audio arrived
 coverage-muted = Microphone muted or dead
 coverage-overrun = Audio lost under load
@@ -411,11 +451,12 @@ review-unreviewed = Not reviewed
 review-right = Confirmed
 review-missed = Missed by the detector
 review-not-listening = Seen while not listening
+review-away = Heard while the child was away
 review-silent = Silent
 review-false-alarm = False alarm
 review-someone-else = Someone else or TV
 review-counted = counted
-review-left-out = left out
+review-left-out = in no rate
 review-alerts = Alerts about protest: { $raised } raised, { $acknowledged } of them acknowledged, and { $held } held back.
 review-deaf = Warnings that the monitor could not hear: { $count }.
 report-figures = In figures
@@ -506,9 +547,9 @@ tags-helped = What helped?
 tags-setting = Where was it?
 tags-seen_by = Who saw it?
 # Tags that are offered at first, with | between them.
-offered-before = loud noise|change of plan|tired|hungry
-offered-behaviour = covered ears|cried|hid|ran off
-offered-followed = left the room|was comforted|task put off
+offered-before = loud noise|change of plan|tired|hungry|asked to do something|could not have something|attention was elsewhere
+offered-behaviour = covered ears|cried|hid|ran off|hurt themselves|hurt someone else
+offered-followed = left the room|was comforted|task put off|task went on|got what they wanted|got attention
 offered-helped = quiet room|headphones|a hug|time alone
 offered-setting = bedroom|kitchen|bath time|outside
 offered-seen_by = parent|grandparent|teacher

@@ -136,6 +136,17 @@ fn trial_draws_once_for_each_incident_and_goes_on_counting_in_the_next_run() {
 }
 
 #[test]
+fn cry_at_the_very_start_of_a_piped_recording_is_part_of_its_incident() {
+    let folder = Folder::new();
+    let (journal, audio) = (folder.path("journal.db"), [cry(6.0), synth::background(40.0, 1), scene(6.0)].concat());
+    let mut listener = Listener::start(&mut on_stdin(&["--journal", &journal]));
+    listener.play(&audio[..2 * SECOND]).expect(json!({"event": "episode_started"}));
+    listener.play(&audio[2 * SECOND..]).finish();
+    let [incident] = &incidents(&journal)[..] else { panic!("{:#?}", incidents(&journal)) };
+    assert!((56.0..60.0).contains(&incident["duration_s"].as_f64().unwrap()), "{incident}");
+}
+
+#[test]
 fn piped_recording_is_not_journaled_in_the_future_and_last_is_what_was_heard_last() {
     let folder = Folder::new();
     let journal = folder.path("journal.db");

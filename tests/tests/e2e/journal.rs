@@ -1,6 +1,7 @@
 //! `heedful journal` and `heedful report`, on journals written through the library.
 
 mod format_1;
+mod format_3;
 mod output;
 
 use std::collections::HashMap;
@@ -30,7 +31,14 @@ impl Home {
         let mut changes = Vec::new();
         for day in ["2026-03-02", "2026-03-03"] {
             let (id, start, duration) = (Uid::random(), moment(day, 0), Duration::from_secs(7200));
-            changes.push(Change::Span(Span { id, start, duration, open: false, hearing: Hearing::Listened }));
+            changes.push(Change::Span(Span {
+                id,
+                start,
+                duration,
+                open: false,
+                hearing: Hearing::Listened,
+                detector: None,
+            }));
             changes.extend((0..each_day).map(|index| Change::Episode(episode(moment(day, index * 300)))));
         }
         journal.write(&changes).unwrap();
@@ -88,6 +96,7 @@ fn episode(start: Moment) -> HeardEpisode {
         kind: Some(heedful::ProtestKind::Scream),
         level_before: None,
         sounds_before: None,
+        levels: Vec::new(),
         embedding: vec![1.0],
         model_hash: "model".into(),
     }
@@ -145,6 +154,49 @@ fn incidents_are_edited_reviewed_and_recorded_in_a_few_commands() {
     for shown in ["Slept &lt;b&gt;four", "&lt;i&gt;School", "intensity 4 of 5", "bedroom", "silent"] {
         assert!(page.contains(shown), "{shown}");
     }
+}
+
+#[test]
+fn presence_is_typed_as_people_write_it_and_takes_time_out_of_the_rates() {
+    let (home, _) = Home::with_episodes(2);
+    home.run(&["journal", "presence", "schedule", "sat-mon 11:00-15:00", "wed,Friday"]);
+    let shown = home.run(&["journal", "presence", "away", "--from", "2026-3-3"]);
+    assert!(shown.contains("mon 11:00-15:00, wed 00:00-00:00") && shown.contains("to 2026-03-04 00:00"), "{shown}");
+    let page = home.run(&["report", "-o", "-"]);
+    assert!(
+        page.contains("Mon 2 Mar 2026: 2 incidents in 1\u{a0}h listened")
+            && page.contains("3 Mar 2026: the child was away")
+    );
+    home.run(&["journal", "presence", "home", "--from", "2026-3-3", "--hours", "9:00-10:30"]);
+    assert!(home.run(&["report", "-o", "-"]).contains("3 Mar 2026: 2 incidents in 30\u{a0}min listened"));
+    assert!(home.run(&["journal", "presence", "away"]).contains("onwards"));
+    assert!(!home.run(&["journal", "presence", "home"]).contains("onwards"));
+    assert!(home.run(&["journal", "add", "2026-3-8 9:30"]).contains("2026-03-08 09:30:00"));
+    home.fail(&["journal", "presence", "schedule", "someday"], "not a day such as mon");
+    home.fail(&["journal", "presence", "away", "--from", "2026-3-3", "--to", "2026-3-2"], "after their end");
+}
+
+#[test]
+fn two_homes_are_reported_together_or_apart_and_records_can_be_filtered() {
+    let ((home, own), (other, theirs)) = (Home::with_episodes(1), Home::with_episodes(2));
+    home.run(&["journal", "note", &own[0], "at the table", "--setting", "Kitchen"]);
+    other.run(&["journal", "note", &theirs[0], "in the tub", "--setting", "bath", "--before", "kitchen"]);
+    other.run(&["journal", "backup", "copy.db"]);
+    home.run(&["journal", "import", other.path("copy.db").to_str().unwrap(), "--home", "<Dad>"]);
+    let report = |args: &[&str]| {
+        let page = home.run(&[&["report", "-o", "-"], args].concat());
+        let incidents = page.split("2 Mar 2026: ").nth(1).unwrap()[..1].to_owned();
+        (incidents, ["at the table", "in the tub", "By home", "&lt;Dad&gt;"].map(|text| page.contains(text)))
+    };
+    assert_eq!(report(&[]), ("3".into(), [true; 4]));
+    assert_eq!(report(&["--home", "<dad>"]), ("2".into(), [false, true, false, true]));
+    assert_eq!(report(&["--home", "here"]), ("1".into(), [true, false, false, false]));
+    assert_eq!(report(&["--setting", "kitchen"]), ("3".into(), [true, false, true, true]));
+    assert_eq!(report(&["--tag", "kitchen", "--tag", "bath"]).1[..2], [false, true]);
+    assert!(!home.run(&["journal", "list", "--setting", "bath"]).contains("at the table"));
+    home.fail(&["report", "--home", "Mum"], "there is no home");
+    home.fail(&["journal", "homes", "here", "<DAD>"], "another home is called");
+    home.fail(&["journal", "import", "none.db"], "there is no journal at none.db");
 }
 
 #[test]

@@ -122,13 +122,27 @@ fn input_that_falls_silent_or_stops_raises_the_deafness_alert() {
 
 #[cfg(target_os = "linux")]
 #[test]
-fn journal_is_in_the_data_folder_unless_declined() {
+fn journal_is_in_the_data_folder_unless_declined_or_the_audio_is_a_recording() {
     let (folder, audio) = (Folder::new(), scene(4.0));
-    let run = |args| Listener::start(on_stdin(args).env("XDG_DATA_HOME", folder.path("data"))).play(&audio).finish();
-    assert_eq!(run(&["--no-journal"]).named("episode_ended")[0]["saved"], false);
+    let start = |args| Listener::start(on_stdin(args).env("XDG_DATA_HOME", folder.path("data")));
+    assert_eq!(start(&["--no-journal"]).play(&audio).finish().named("episode_ended")[0]["saved"], false);
     assert!(!fs::exists(folder.path("data")).unwrap());
-    let kept = run(&[]);
+    for recording in [audio.clone(), [audio.clone(), synth::background(300.0, 1), audio.clone()].concat()] {
+        assert!(!start(&[]).play(&recording).finish().named("alert").is_empty());
+    }
     let journal = Journal::open_existing(folder.path("data/heedful/journal.db")).unwrap();
+    let export =
+        serde_json::from_str::<serde_json::Value>(&journal.export_json(Period::ALL.with_unsure()).unwrap()).unwrap();
+    assert!(export.as_object().unwrap().values().filter_map(|rows| rows.as_array()).all(Vec::is_empty), "{export}");
+
+    // A live source, which begins with the seconds that it had buffered.
+    let (mut live, (buffered, rest)) = (start(&[]), audio.split_at(12 * 16_000));
+    live.play(buffered).expect(json!({"event": "alert"}));
+    for piece in rest.chunks(1600) {
+        live.play(piece);
+        std::thread::sleep(std::time::Duration::from_millis(100));
+    }
+    let kept = live.finish();
     let (episodes, alerts) = (journal.episodes(Period::ALL).unwrap(), journal.alerts(Period::ALL).unwrap());
     assert_eq!(kept.named("episode_ended")[0]["id"], episodes[0].id.to_string());
     assert!(episodes[0].level_before.unwrap().level_dbfs < episodes[0].peak_level_dbfs.unwrap() - 10.0);

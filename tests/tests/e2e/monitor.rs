@@ -65,6 +65,38 @@ fn episode_is_believed_in_the_journal_by_the_time_of_its_alert() {
 }
 
 #[test]
+fn crying_after_everything_was_erased_is_in_the_journal_and_being_away_silences_no_alert() {
+    let folder = Folder::new();
+    let mut journal = Journal::open(folder.path("j.db")).unwrap();
+    journal.set_away(jiff::civil::date(2026, 1, 1).into(), true).unwrap();
+    let mut rig = Rig::journaling(&folder.path("j.db"));
+    rig.play(&[synth::background(6.0, 1), cry(12.0)].concat()).expect(alert);
+    journal.erase(Period::ALL).unwrap();
+    rig.play(&cry(60.0)).stop();
+    let total = heedful::report::Summary::of(&journal, Period::ALL).unwrap().total;
+    assert!(total.incidents == 1 && total.protest + Duration::from_secs(3) > total.listened, "{total:?}");
+    assert!((60..70).contains(&total.listened.as_secs()), "{total:?}");
+}
+
+#[test]
+fn new_sensitivity_or_lesson_begins_a_span_with_another_detector() {
+    let folder = Folder::new();
+    let (journal, profile) = (Some(folder.path("j.db").into()), Some(folder.path("profile.json").into()));
+    let mut rig = Rig::new(Options { journal, profile, ..Options::default() });
+    let high = Settings { sensitivity: heedful::Sensitivity::High, ..Settings::default() };
+    for settings in [Settings { heads_up: true, ..Settings::default() }, high, Settings::default()] {
+        rig.play(&synth::speech(3.0, 1)).monitor.set_settings(settings).unwrap();
+    }
+    rig.play(&synth::speech(3.0, 1)).monitor.learn(heedful::profile::Sound::Home, Duration::from_secs(9)).unwrap();
+    rig.play(&synth::speech(3.0, 1)).stop();
+    let spans = Journal::open(folder.path("j.db")).unwrap().spans(Period::ALL).unwrap();
+    let [first, high, again, taught] = spans.iter().map(|span| span.detector.unwrap()).collect::<Vec<_>>()[..] else {
+        panic!("{spans:#?}")
+    };
+    assert!(first == again && ![first, taught].contains(&high) && taught != first);
+}
+
+#[test]
 fn journal_that_cannot_be_opened_is_a_health_event_and_is_tried_again() {
     let folder = Folder::new();
     let obstacle = folder.file("data", "");

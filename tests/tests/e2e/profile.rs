@@ -153,7 +153,7 @@ fn verdicts_teach_and_erasing_unteaches() {
     let (Some(sounds), folder) = (look_alike(), Folder::new()) else { return };
     let before = Live::start(&sounds.model, &folder).play(&sounds.audio);
     let mut journal = Journal::open(folder.path("journal.db")).unwrap();
-    for entry in journal.episodes(Period::ALL).unwrap() {
+    for entry in journal.episodes(Period::ALL.with_unsure()).unwrap() {
         journal.set_verdict(entry.id, Some(Verdict::FalseAlarm)).unwrap();
     }
     folder.file("eager", sounds.model.to_bytes().unwrap());
@@ -165,7 +165,7 @@ fn verdicts_teach_and_erasing_unteaches() {
     let after = episodes(&profile(), &sounds.audio);
     assert!(2 * after < before, "{before} to {after}");
 
-    let first = journal.episodes(Period::ALL).unwrap()[0].id.to_string();
+    let first = journal.episodes(Period::ALL.with_unsure()).unwrap()[0].id.to_string();
     run(&folder, &["journal", "erase", &first, "--journal", "journal.db"]).unwrap();
     assert_eq!(profile().lessons()[0].examples as usize, before - 1);
     run(&folder, &["journal", "erase", "--all", "--yes", "--journal", "journal.db"]).unwrap();

@@ -7,14 +7,16 @@ use std::process::ExitCode;
 use heedful::report::{PageOptions, Summary};
 use heedful_lab::output::{Content, Output};
 
-use crate::journal::{Days, Location, plural};
+use crate::journal::{Location, Scope, Tags, plural};
 
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
     location: Location,
     #[command(flatten)]
-    days: Days,
+    scope: Scope,
+    #[command(flatten)]
+    tags: Tags,
     /// The page's heading
     #[arg(long)]
     title: Option<String>,
@@ -31,7 +33,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     args.language.apply()?;
     let output = Output::new(&args.output, Content::Report, args.force)?;
-    let summary = Summary::of(&args.location.open()?, args.days.period())?;
+    let journal = args.location.open()?;
+    let summary = Summary::of(&journal, args.scope.selection(&journal)?)?.filtered(args.tags.filter());
     output.write(summary.to_html(&PageOptions { title: args.title, ..PageOptions::default() }))?;
     if args.output != *"-" {
         let incidents = plural(summary.total.incidents as usize, "incident");

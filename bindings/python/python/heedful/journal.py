@@ -20,6 +20,7 @@ class Journal:
     day_notes: Table[dict[str, Any]]
     phases: Table[dict[str, Any]]
     decisions: Table[dict[str, Any]]
+    entries: Table[dict[str, Any]]
 
 
 def read_journal(path: FilePath, *, first_day: date | str | None = None, last_day: date | str | None = None) -> Journal:

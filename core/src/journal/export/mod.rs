@@ -3,12 +3,15 @@
 mod formats;
 mod rows;
 
+use std::collections::HashMap;
 use std::io::{self, Write};
 
 pub use self::formats::inert;
 use self::formats::{Csv, Format, Json};
-use self::rows::{AlertRow, DayNoteRow, DecisionRow, EpisodeRow, IncidentRow, PhaseRow, Row, SpanRow};
+use self::rows::{AlertRow, DayNoteRow, DecisionRow, EntryRow, EpisodeRow, IncidentRow, PhaseRow, Row, SpanRow};
+use super::said::Said;
 use super::{Journal, JournalError, Period, Phase, Selection};
+use crate::Uid;
 
 /// Rises when a field of the JSON export changes its meaning or goes away.
 const JSON_VERSION: u32 = 1;
@@ -31,16 +34,26 @@ pub enum Table {
     Phases,
     /// A trial's decision points, in the long form that R's MRTAnalysis reads.
     Decisions,
+    /// Each thing that a caregiver said, with its span of time.
+    Entries,
 }
 
 impl Table {
     /// All of them.
-    pub const ALL: [Self; 7] =
-        [Self::Episodes, Self::Alerts, Self::Spans, Self::Incidents, Self::DayNotes, Self::Phases, Self::Decisions];
+    pub const ALL: [Self; 8] = [
+        Self::Episodes,
+        Self::Alerts,
+        Self::Spans,
+        Self::Incidents,
+        Self::DayNotes,
+        Self::Phases,
+        Self::Decisions,
+        Self::Entries,
+    ];
 
     /// Its key in the JSON export.
     pub fn name(self) -> &'static str {
-        ["episodes", "alerts", "spans", "incidents", "day_notes", "phases", "decisions"][self as usize]
+        ["episodes", "alerts", "spans", "incidents", "day_notes", "phases", "decisions", "entries"][self as usize]
     }
 
     /// The names of its columns.
@@ -53,6 +66,7 @@ impl Table {
             DayNoteRow::HEADER,
             PhaseRow::HEADER,
             DecisionRow::HEADER,
+            EntryRow::HEADER,
         ];
         headers[self as usize].split(',')
     }
@@ -100,16 +114,34 @@ impl Journal {
     /// Episodes and alerts are many, and are never all in memory.
     fn write_rows<F: Format>(&self, table: Table, days: Selection, mut format: F) -> io::Result<()> {
         let (text, tags, period) = (F::text, F::tags, days.period);
+        let names = self.homes().map_err(io::Error::other)?.into_iter().map(|home| (home.id, home.label()));
+        let names: HashMap<Uid, String> = names.collect();
+        let home = |id: Uid| text(names.get(&id).cloned().unwrap_or_default());
         let read = match table {
-            Table::Episodes => self.for_each_episode(days, |entry| format.row(EpisodeRow::new(entry, text, tags))),
-            Table::Alerts => self.for_each_alert(period, |alert| format.row(AlertRow::new(alert, text))),
-            Table::Spans => each(self.spans(period), |span| format.row(SpanRow::new(span))),
-            Table::Incidents => each(self.incidents(period), |one| format.row(IncidentRow::new(one, text, tags))),
+            Table::Episodes => {
+                self.for_each_episode(days, |entry| format.row(EpisodeRow::new(home(entry.home), entry, text, tags)))
+            }
+            Table::Alerts => self.for_each_alert(days, |alert| format.row(AlertRow::new(alert, text))),
+            Table::Spans => each(self.spans_by_home(days), |(id, span)| format.row(SpanRow::new(home(id), span))),
+            Table::Incidents => {
+                each(self.incidents(days), |one| format.row(IncidentRow::new(home(one.home), one, text, tags)))
+            }
             Table::DayNotes => each(self.day_notes(period), |note| format.row(DayNoteRow::new(note, text))),
             Table::Phases => each(self.phases_of(period), |phase| format.row(PhaseRow::new(phase, text))),
-            Table::Decisions => each(self.decisions(period), |decision| format.row(DecisionRow::new(decision, text))),
+            Table::Decisions => each(self.decisions(days), |decision| format.row(DecisionRow::new(decision, text))),
+            Table::Entries => {
+                each(self.said(days), |said| format.row(EntryRow::new(home(said.place.track.home), said, text)))
+            }
         };
         read.map_err(io::Error::other).and_then(|()| format.finish())
+    }
+
+    /// All whose span reaches into these days.
+    fn said(&self, days: Selection) -> Result<Vec<Said>, JournalError> {
+        let filter = "start_ms + offset_s * 1000 < ?2 AND max(end_ms - 1, start_ms) + offset_s * 1000 >= ?1";
+        let mut said = Said::all(&self.db, &format!("{filter} AND {}", days.home_filter()), days.period.local_ms()?)?;
+        said.sort_by_key(|it| it.place.span.start);
+        Ok(said)
     }
 
     fn phases_of(&self, period: Period) -> Result<impl Iterator<Item = Phase>, JournalError> {

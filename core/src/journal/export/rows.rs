@@ -4,6 +4,7 @@ use jiff::civil::Date;
 use serde::Serialize;
 
 use crate::alerts::{AlertKind, HeldBack};
+use crate::journal::said::{Kind, Said, Track};
 use crate::journal::{AlertEntry, DayNote, Decision, Ending, Entry, Hearing, Incident, Phase, Record, Span, Verdict};
 use crate::sound::ProtestKind;
 use crate::{Moment, Uid};
@@ -33,15 +34,16 @@ pub(super) struct EpisodeRow<Tags> {
     incident: Option<Uid>,
     probability: Option<f64>,
     unsure: bool,
+    home: String,
 }
 
 impl Row for EpisodeRow<String> {
     const HEADER: &str = "id,start,local_time,duration_s,state,verdict,confidence,peak_level_dbfs,level_before_dbfs,\
-                          rise_db,before,helped,note,kind,incident,probability,unsure";
+                          rise_db,before,helped,note,kind,incident,probability,unsure,home";
 }
 
 impl<Tags> EpisodeRow<Tags> {
-    pub fn new(entry: Entry, text: fn(String) -> String, tags: fn(Vec<String>) -> Tags) -> Self {
+    pub fn new(home: String, entry: Entry, text: fn(String) -> String, tags: fn(Vec<String>) -> Tags) -> Self {
         Self {
             id: entry.id,
             start: entry.start.to_string(),
@@ -60,6 +62,7 @@ impl<Tags> EpisodeRow<Tags> {
             incident: entry.incident,
             probability: rounded(entry.probability, 1000.0),
             unsure: entry.unsure,
+            home,
         }
     }
 }
@@ -104,15 +107,24 @@ pub(super) struct SpanRow {
     local_time: String,
     duration_s: f64,
     hearing: Hearing,
+    detector: Option<Uid>,
+    home: String,
 }
 
 impl Row for SpanRow {
-    const HEADER: &str = "start,local_time,duration_s,hearing";
+    const HEADER: &str = "start,local_time,duration_s,hearing,detector,home";
 }
 
 impl SpanRow {
-    pub fn new(Span { start, duration, hearing, .. }: Span) -> Self {
-        Self { start: start.to_string(), local_time: local_time(start), duration_s: seconds(duration), hearing }
+    pub fn new(home: String, Span { start, duration, hearing, detector, .. }: Span) -> Self {
+        Self {
+            start: start.to_string(),
+            local_time: local_time(start),
+            duration_s: seconds(duration),
+            hearing,
+            detector,
+            home,
+        }
     }
 }
 
@@ -141,16 +153,17 @@ pub(super) struct IncidentRow<Tags> {
     setting: Tags,
     seen_by: Tags,
     note: String,
+    home: String,
 }
 
 impl Row for IncidentRow<String> {
     const HEADER: &str = "id,start,local_time,duration_s,protest_s,episodes,kinds,peak_level_dbfs,level_before_dbfs,\
                           rise_db,sounds_before,state,verdict,silent,corrected,intensity,before,behaviour,followed,\
-                          helped,setting,seen_by,note";
+                          helped,setting,seen_by,note,home";
 }
 
 impl<Tags> IncidentRow<Tags> {
-    pub fn new(incident: Incident, text: fn(String) -> String, tags: fn(Vec<String>) -> Tags) -> Self {
+    pub fn new(home: String, incident: Incident, text: fn(String) -> String, tags: fn(Vec<String>) -> Tags) -> Self {
         let Record { text: note, before, behaviour, followed, helped, setting, seen_by, intensity } = incident.record;
         Self {
             id: incident.id,
@@ -176,6 +189,7 @@ impl<Tags> IncidentRow<Tags> {
             setting: tags(setting),
             seen_by: tags(seen_by),
             note: text(note),
+            home,
         }
     }
 }
@@ -236,7 +250,10 @@ impl Row for DecisionRow {
 }
 
 impl DecisionRow {
-    pub fn new(Decision { point, time, alert, incident, draw, protest }: Decision, text: fn(String) -> String) -> Self {
+    pub fn new(
+        Decision { point, time, alert, incident, draw, protest, .. }: Decision,
+        text: fn(String) -> String,
+    ) -> Self {
         // Sums of probabilities would otherwise print as 0.30000000000000004.
         let (available, tidy) = (draw.number.is_some(), |probability: f64| (probability * 1e9).round() / 1e9);
         Self {
@@ -254,6 +271,40 @@ impl DecisionRow {
             alert,
             incident,
         }
+    }
+}
+
+#[derive(Serialize)]
+pub(super) struct EntryRow {
+    id: Uid,
+    kind: Kind,
+    value: String,
+    start: Option<String>,
+    end: Option<String>,
+    time: Option<String>,
+    episode: Option<Uid>,
+    incident: Option<Uid>,
+    home: String,
+}
+
+impl Row for EntryRow {
+    const HEADER: &str = "id,kind,value,start,end,time,episode,incident,home";
+}
+
+impl EntryRow {
+    pub fn new(home: String, said: Said, text: fn(String) -> String) -> Self {
+        let Said { id, kind, value, place, time_ms, episode, belonging } = said;
+        let at = |ms| {
+            let moment =
+                Moment { time: jiff::Timestamp::from_millisecond(ms).ok()?, utc_offset_seconds: place.offset_s };
+            Some(if place.track == Track::days(place.track.home) {
+                moment.local().to_string()
+            } else {
+                moment.to_string()
+            })
+        };
+        let (start, end, time) = (at(place.span.start), at(place.span.end), time_ms.and_then(at));
+        Self { id, kind, value: text(value), start, end, time, episode, incident: belonging.incident, home }
     }
 }
 

@@ -1,16 +1,18 @@
 //! Incidents: the unit that people count, review and annotate. Their episodes are their detail.
 
+mod compute;
 mod edit;
-mod group;
 mod read;
 mod record;
+mod update;
 
 use std::time::Duration;
 
-pub(super) use self::group::update;
+pub(super) use self::compute::{GAP_MS, Heard};
 pub use self::read::Found;
-pub(super) use self::record::put_tags;
+pub(super) use self::record::tidy;
 pub use self::record::{Record, TagKind};
+pub(super) use self::update::update;
 use super::records::{Ending, Verdict};
 use crate::precursor::{LevelBefore, Sounds};
 use crate::sound::ProtestKind;
@@ -18,12 +20,15 @@ use crate::{Moment, Uid};
 
 /// Episodes less than two minutes apart, or what a caregiver saw.
 ///
-/// Its figures leave out the episodes that are marked as a false alarm or as someone else's, unless all are.
+/// Its figures leave out the episodes that are marked as a false alarm or as someone else's, unless all are. One whose
+/// episodes have all been erased remains, with none, for as long as something is written about it.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
 pub struct Incident {
     /// Names the incident in every call. It is not the id of any episode.
     pub id: Uid,
+    /// The [home](super::Home) whose device recorded it.
+    pub home: Uid,
     /// When it began.
     pub start: Moment,
     /// From then to its last protest. `None` if it was only seen, and no length was given.
@@ -38,6 +43,8 @@ pub struct Incident {
     pub silent: bool,
     /// How many episodes the detector found.
     pub episodes: u32,
+    /// How many incidents the detector alone would have made of it, had nobody added, merged, split or confirmed anything.
+    pub(crate) detections: u32,
     /// The sum of their lengths, or the length that a caregiver gave if that is more.
     pub protest: Duration,
     /// The kinds of protest that they had.
@@ -48,7 +55,7 @@ pub struct Incident {
     pub level_before: Option<LevelBefore>,
     /// The sounds of the two minutes before that episode.
     pub sounds_before: Option<Sounds>,
-    /// What caregivers have written about it and about its episodes.
+    /// What caregivers have written about it and about those of its episodes that count.
     pub record: Record,
 }
 

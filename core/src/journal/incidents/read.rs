@@ -9,8 +9,8 @@ use super::Incident;
 use super::record::Record;
 use crate::Uid;
 use crate::journal::columns::start_and_duration;
-use crate::journal::read::IN_PERIOD;
-use crate::journal::{Entry, Journal, JournalError, Period};
+use crate::journal::read::{EPISODES, NEAR_PERIOD};
+use crate::journal::{Entry, Journal, JournalError, Selection};
 use crate::precursor::{LevelBefore, Sounds};
 use crate::sound::ProtestKind;
 
@@ -24,22 +24,28 @@ pub enum Found {
 }
 
 impl Journal {
-    /// The incidents that started in `period`, whatever their verdict.
-    pub fn incidents(&self, period: Period) -> Result<Vec<Incident>, JournalError> {
-        self.incidents_where(IN_PERIOD, period.local_ms()?)
+    /// The incidents that started on these days, whatever their verdict.
+    pub fn incidents(&self, days: impl Into<Selection>) -> Result<Vec<Incident>, JournalError> {
+        let days = days.into();
+        self.incidents_where(&days.filter(), days.period.local_ms()?)
     }
 
-    /// The last `count` incidents that started in `period`. It reads no others.
-    pub fn latest_incidents(&self, period: Period, count: u32) -> Result<Vec<Incident>, JournalError> {
-        let (from, to) = period.local_ms()?;
-        self.incidents_where(&Self::latest_in("incidents", IN_PERIOD), (from, to, count))
+    /// The last `count` of them. It reads no others.
+    pub fn latest_incidents(&self, days: impl Into<Selection>, count: u32) -> Result<Vec<Incident>, JournalError> {
+        let days = days.into();
+        let ((from, to), filter) = (days.period.local_ms()?, days.filter());
+        let latest = format!(
+            "id IN (SELECT id FROM incidents INDEXED BY incidents_by_time WHERE {NEAR_PERIOD} AND {filter}
+                    ORDER BY start_ms DESC LIMIT ?3)"
+        );
+        self.incidents_where(&latest, (from, to, count))
     }
 
     /// The incident that was heard or seen last. A recording that was piped to a listener counts as heard when that
     /// began, and a date in the future, from a clock that was wrong, is passed over.
     pub fn last_incident(&self) -> Result<Option<Incident>, JournalError> {
-        let last = "id = (SELECT id FROM incidents WHERE coalesce(piped_ms, start_ms) <= ?1
-                          ORDER BY coalesce(piped_ms, start_ms) DESC, start_ms DESC LIMIT 1)";
+        let last = "id = (SELECT id FROM incidents WHERE iif(run > 0, run, start_ms) <= ?1
+                          ORDER BY iif(run > 0, run, start_ms) DESC, start_ms DESC LIMIT 1)";
         Ok(self.incidents_where(last, [crate::journal::time::latest_present_ms()])?.pop())
     }
 
@@ -56,15 +62,14 @@ impl Journal {
 
     /// An incident's episodes, whatever their verdict.
     pub fn episodes_of(&self, incident: Uid) -> Result<Vec<Entry>, JournalError> {
-        let episodes = self.entries("incident = ?1", [incident])?;
-        if episodes.is_empty() { Err(JournalError::NoSuchIncident(incident.to_string())) } else { Ok(episodes) }
+        self.snapshot(|| self.incident(incident).and_then(|_| self.entries("incident = ?1", [incident])))
     }
 
     /// The one incident or episode whose id begins with `prefix`, which has at least four digits.
     pub fn find_any(&self, prefix: &str) -> Result<Found, JournalError> {
-        let incidents = self.ids_beginning("incidents", prefix)?.into_iter().map(Found::Incident);
+        let incidents = self.ids_beginning(&["incidents"], prefix)?.into_iter().map(Found::Incident);
         match incidents
-            .chain(self.ids_beginning("episodes", prefix)?.into_iter().map(Found::Episode))
+            .chain(self.ids_beginning(&EPISODES, prefix)?.into_iter().map(Found::Episode))
             .collect::<Vec<_>>()[..]
         {
             [] => Err(JournalError::NoSuchIncident(prefix.into())),
@@ -77,8 +82,9 @@ impl Journal {
         self.snapshot(|| {
             let mut records = self.records(filter, values)?;
             let sql = format!(
-                "SELECT id, start_ms, offset_s, end_ms - start_ms, coalesce(corrected_start_ms, corrected_end_ms) NOT NULL,
-                     state, verdict, silent, episodes, protest_ms, kinds, peak_dbfs, before_dbfs, rise_db, sounds_before
+                "SELECT id, start_ms, offset_s, end_ms - start_ms, corrected,
+                     state, verdict, silent, episodes, protest_ms, kinds, peak_dbfs, before_dbfs, rise_db, sounds_before,
+                     home, detections
                  FROM incidents WHERE {filter}"
             );
             let mut incidents = self.rows(&sql, values, |row| {
@@ -86,6 +92,8 @@ impl Journal {
                 let (kinds, rise_db) = (row.get::<_, u8>(10)?, row.get(13)?);
                 Ok(Incident {
                     id,
+                    home: row.get(15)?,
+                    detections: row.get(16)?,
                     start,
                     duration: (episodes > 0 || !duration.is_zero()).then_some(duration),
                     corrected: row.get(4)?,
@@ -108,17 +116,14 @@ impl Journal {
 
     fn records(&self, filter: &str, values: impl Params + Copy) -> Result<HashMap<Uid, Record>, JournalError> {
         let mut records = HashMap::<Uid, Record>::new();
-        let members = format!("incident IN (SELECT id FROM incidents WHERE has_record AND {filter})");
-        let sql = format!("SELECT incident, note FROM episodes WHERE {members} AND note != '' ORDER BY start_ms");
-        self.rows(&sql, values, |row| {
-            row.get(0).and_then(|id| row.get(1).map(|text: String| records.entry(id).or_default().add_text(&text)))
-        })?;
         let sql = format!(
-            "SELECT incident, tags.kind, tag FROM episodes JOIN tags ON episode = episodes.id WHERE {members} ORDER BY tags.id"
+            "SELECT incident, kind, value FROM said
+             WHERE incident IN (SELECT id FROM incidents WHERE has_record AND {filter}) AND NOT aside
+             ORDER BY end_ms, written_ms"
         );
         self.rows(&sql, values, |row| {
-            let (kind, tag): (String, String) = (row.get(1)?, row.get(2)?);
-            row.get(0).map(|id| records.entry(id).or_default().add_stored(&kind, tag))
+            let (kind, value): (_, String) = (row.get(1)?, row.get(2)?);
+            row.get(0).map(|id| records.entry(id).or_default().add(kind, &value))
         })?;
         Ok(records)
     }

@@ -2,15 +2,9 @@
 
 use std::collections::HashSet;
 
-use rusqlite::{Connection, params};
-
-use super::is_the_childs;
 use crate::Uid;
-use crate::journal::columns::run;
+use crate::journal::said::{Kind, Place, Said};
 use crate::journal::{Journal, JournalError};
-
-/// The intensity is stored as a tag of this kind.
-const INTENSITY: &str = "intensity";
 
 /// What caregivers have written about an incident. Tags that differ only in case are one.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
@@ -78,25 +72,33 @@ impl Record {
         }
     }
 
-    pub(super) fn add_text(&mut self, more: &str) {
-        if !self.text.is_empty() && !more.is_empty() {
-            self.text.push('\n');
-        }
-        self.text.push_str(more);
+    /// Whether it has `tag`, of this kind or of any. Case and white space do not matter.
+    pub fn has_tag(&self, kind: Option<TagKind>, tag: &str) -> bool {
+        let (kinds, tag) = (TagKind::ALL.into_iter().filter(|&own| kind.is_none_or(|kind| kind == own)), tidy(tag));
+        kinds.flat_map(|kind| self.tags(kind)).any(|own| own.to_lowercase() == tag.to_lowercase())
     }
 
-    /// Of several intensities, as after a merge, the highest counts.
-    pub(super) fn add_stored(&mut self, kind: &str, tag: String) {
-        match TagKind::ALL.into_iter().find(|own| own.name() == kind).map(|kind| self.tags_mut(kind)) {
-            Some(tags) if tags.iter().any(|known| known.to_lowercase() == tag.to_lowercase()) => {}
-            Some(tags) => tags.push(tag),
-            None => self.intensity = self.intensity.max(tag.parse().ok()),
+    /// Text goes on a new line. Of several intensities, as after a merge, the highest counts.
+    pub(in crate::journal) fn add(&mut self, kind: Kind, value: &str) {
+        match (kind, kind.tag()) {
+            (Kind::Note, _) if self.text.is_empty() => self.text = value.into(),
+            (Kind::Note, _) => self.text.extend(["\n", value]),
+            (Kind::Intensity, _) => self.intensity = self.intensity.max(value.parse().ok()),
+            (_, Some(tag)) if !self.has_tag(Some(tag), value) => self.tags_mut(tag).push(value.into()),
+            _ => {}
         }
+    }
+
+    pub(in crate::journal) fn of<'a>(said: impl IntoIterator<Item = &'a Said>) -> Self {
+        let (mut record, mut said) = (Self::default(), Vec::from_iter(said));
+        said.sort_by_key(|it| it.place.span.end);
+        said.iter().for_each(|it| record.add(it.kind, &it.value));
+        record
     }
 }
 
 impl Journal {
-    /// Replaces all that is written about an incident and its episodes.
+    /// Replaces an incident's record. What was written about episodes that are not the child's is no part of it, and stays.
     pub fn set_record(&mut self, incident: Uid, record: &Record) -> Result<(), JournalError> {
         self.write_record(incident, record, true)
     }
@@ -108,47 +110,61 @@ impl Journal {
 
     /// Up to `count` tags of this kind, to offer again: the one used last comes first.
     pub fn recent_tags(&self, kind: TagKind, count: u32) -> Result<Vec<String>, JournalError> {
-        let (sql, mut seen) = ("SELECT tag FROM tags WHERE kind = ? ORDER BY id DESC LIMIT 1000", HashSet::new());
+        let sql = "SELECT value FROM said WHERE kind = ? ORDER BY written_ms DESC LIMIT 1000";
+        let mut seen = HashSet::new();
         let tags = self.rows(sql, [kind.name()], |row| row.get::<_, String>(0))?;
         Ok(tags.into_iter().filter(|tag| seen.insert(tag.to_lowercase())).take(count as usize).collect())
     }
 
-    /// The record is kept on the incident's last episode, so that it follows merges and erasures like any note.
     fn write_record(&self, incident: Uid, record: &Record, replace: bool) -> Result<(), JournalError> {
+        let (tx, mut members) = (self.begin()?, self.members(incident)?);
+        members.said.retain(|it| it.kind.is_written() && !it.belonging.aside);
+        self.write_words(&members.place, None, &members.said, record, replace)?;
+        Self::commit(tx)
+    }
+
+    /// Writes `record` about all in `place`, or about one `episode`, beside or in place of what is `shown` there. What
+    /// does not change is left as it is, and so stays with the episode that it was written about.
+    pub(in crate::journal) fn write_words(
+        &self,
+        place: &Place,
+        episode: Option<Uid>,
+        shown: &[Said],
+        record: &Record,
+        replace: bool,
+    ) -> Result<(), JournalError> {
         if let Some(intensity) = record.intensity.filter(|intensity| !(1..=5).contains(intensity)) {
             return Err(JournalError::Invalid(format!("the intensity is {intensity}; it must be from 1 to 5")));
         }
-        let tx = self.begin()?;
-        let episodes = self.episodes_of(incident)?;
-        let last =
-            episodes.iter().rfind(|episode| is_the_childs(episode.verdict)).unwrap_or(&episodes[episodes.len() - 1]);
-        let mut whole =
-            Record { text: if replace { String::new() } else { last.notes.text.clone() }, ..Record::default() };
-        whole.add_text(&record.text);
-        run(&tx, "UPDATE episodes SET note = '' WHERE incident = ? AND ?", params![incident, replace])?;
-        run(&tx, "UPDATE episodes SET note = ? WHERE id = ?", params![whole.text, last.id])?;
-        run(
-            &tx,
-            "DELETE FROM tags WHERE episode IN (SELECT id FROM episodes WHERE incident = ?1) AND (?2 OR ?3 AND kind = ?4)",
-            params![incident, replace, record.intensity.is_some(), INTENSITY],
-        )?;
-        for kind in TagKind::ALL {
-            put_tags(&tx, last.id, kind.name(), record.tags(kind))?;
+        let old = Record::of(shown);
+        let stays = |it: &&Said| match (it.kind, it.kind.tag()) {
+            (Kind::Intensity, _) => record.intensity == old.intensity || !replace && record.intensity.is_none(),
+            (_, Some(kind)) => !replace || record.tags(kind).iter().any(|tag| tidy(tag) == it.value),
+            _ => !replace || record.text == old.text,
+        };
+        let (kept, replaced): (Vec<&Said>, Vec<&Said>) = shown.iter().partition(stays);
+        replaced.iter().try_for_each(|it| it.withdraw(&self.db))?;
+
+        // A tag that one episode has can be added to the whole, so that it outlasts that episode.
+        let mut known = Record::of(kept.into_iter().filter(|it| replace || it.episode == episode));
+        let add = |kind, value: String| Said::new(kind, value, place.clone(), episode).add(&self.db);
+        if !record.text.is_empty() && (!replace || known.text.is_empty()) {
+            add(Kind::Note, record.text.clone())?;
         }
-        put_tags(&tx, last.id, INTENSITY, &Vec::from_iter(record.intensity.map(|intensity| intensity.to_string())))?;
-        Self::commit(tx)
+        for (kind, tag) in
+            TagKind::ALL.into_iter().flat_map(|kind| record.tags(kind).iter().map(move |tag| (kind, tidy(tag))))
+        {
+            if !tag.is_empty() && !known.has_tag(Some(kind), &tag) {
+                known.add(Kind::of_tag(kind), &tag);
+                add(Kind::of_tag(kind), tag)?;
+            }
+        }
+        let intensity = record.intensity.filter(|_| record.intensity != known.intensity);
+        Ok(intensity.map_or(Ok(()), |intensity| add(Kind::Intensity, intensity.to_string()))?)
     }
 }
 
-/// Adds the tags that an episode lacks. White space is tidied, and empty tags are dropped.
-pub fn put_tags(db: &Connection, episode: Uid, kind: &str, tags: &[String]) -> rusqlite::Result<()> {
-    let sql = "SELECT tag FROM tags WHERE episode = ? AND kind = ?";
-    let known = crate::journal::columns::rows(db, sql, params![episode, kind], |row| row.get::<_, String>(0))?;
-    let mut known: HashSet<String> = known.iter().map(|tag| tag.to_lowercase()).collect();
-    for tag in tags.iter().map(|tag| tag.split_whitespace().collect::<Vec<_>>().join(" ")) {
-        if !tag.is_empty() && known.insert(tag.to_lowercase()) {
-            run(db, "INSERT INTO tags (episode, kind, tag) VALUES (?, ?, ?)", params![episode, kind, tag])?;
-        }
-    }
-    Ok(())
+/// With single spaces between its words.
+pub(in crate::journal) fn tidy(text: &str) -> String {
+    text.split_whitespace().collect::<Vec<_>>().join(" ")
 }

@@ -45,7 +45,7 @@ fn an_erasure_that_a_reader_holds_up_says_so_and_is_finished_later() {
     journal.set_notes(id, &text("SECRET")).unwrap();
     let reader = Connection::open(journal.path()).unwrap();
     reader.execute_batch("BEGIN").unwrap();
-    reader.query_row("SELECT note FROM episodes", [], |_| Ok(())).unwrap();
+    reader.query_row("SELECT value FROM said", [], |_| Ok(())).unwrap();
     assert!(matches!(journal.erase_episode(id), Err(JournalError::EraseUnfinished(_))));
     assert!(on_disk(&folder, b"SECRET"));
     drop(reader);

@@ -161,10 +161,10 @@ fn a_version_1_journal_opens() {
     // As from a backup that cannot be written.
     let (bytes, copy) = (fs::read(&path).unwrap(), file::migrated_in_memory(&path).unwrap());
     assert_eq!(
-        copy.query_row("SELECT note FROM episodes WHERE kind IS NULL", [], |row| row.get(0)),
+        copy.query_row("SELECT value FROM said WHERE kind = 'note'", [], |row| row.get(0)),
         Ok("note".to_owned())
     );
-    assert!(matches!(copy.execute("DELETE FROM tags", []).map_err(JournalError::from), Err(JournalError::ReadOnly)));
+    assert!(matches!(copy.execute("DELETE FROM said", []).map_err(JournalError::from), Err(JournalError::ReadOnly)));
     assert!(fs::read(&path).unwrap() == bytes);
 
     let journal = Journal::open_existing(&path).unwrap();

@@ -6,7 +6,7 @@ use super::*;
 use crate::Episode;
 
 /// Two hours, with episodes from and to the given seconds.
-fn recording(start: &str, episodes: &[(u64, u64)]) -> Recording {
+pub fn recording(start: &str, episodes: &[(u64, u64)]) -> Recording {
     let episode = |&(start, end): &(u64, u64)| {
         let (start, end) = (Duration::from_secs(start), Duration::from_secs(end));
         (
@@ -30,6 +30,8 @@ fn recording(start: &str, episodes: &[(u64, u64)]) -> Recording {
         length: Duration::from_secs(7200),
         silences: Vec::new(),
         control: Vec::new(),
+        levels: Vec::new(),
+        detector: None,
         model_hash: "model-a".into(),
         episodes: episodes.iter().map(episode).collect(),
     }

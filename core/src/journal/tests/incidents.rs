@@ -2,25 +2,25 @@ use super::*;
 use crate::alerts::{Draw, HeldBack};
 
 /// Episodes of five seconds at these times of 2 March, each written by itself as a listener would.
-fn heard(journal: &mut Journal, times: &[&str]) -> Vec<Uid> {
+pub fn heard(journal: &mut Journal, times: &[&str]) -> Vec<Uid> {
     times.iter().map(|time| add(journal, episode(&format!("2026-03-02T{time}+01"), 5))).collect()
 }
 
-fn time(time: &str) -> Moment {
+pub fn time(time: &str) -> Moment {
     at(&format!("2026-03-02T{time}+01"))
 }
 
 /// Each incident's start, seconds and episodes.
-fn shape(journal: &Journal) -> Vec<(String, Option<u64>, u32)> {
+pub fn shape(journal: &Journal) -> Vec<(String, Option<u64>, u32)> {
     let shape = |it: Incident| (it.start.local().time().to_string(), it.duration.map(|d| d.as_secs()), it.episodes);
     journal.incidents(Period::ALL).unwrap().into_iter().map(shape).collect()
 }
 
-fn ids(journal: &Journal) -> Vec<Uid> {
+pub fn ids(journal: &Journal) -> Vec<Uid> {
     journal.incidents(Period::ALL).unwrap().iter().map(|incident| incident.id).collect()
 }
 
-fn one(start: &str, seconds: u64, episodes: u32) -> (String, Option<u64>, u32) {
+pub fn one(start: &str, seconds: u64, episodes: u32) -> (String, Option<u64>, u32) {
     (start.into(), Some(seconds), episodes)
 }
 
@@ -212,14 +212,14 @@ fn unsure_episode_neither_makes_nor_extends_nor_bridges_an_incident_until_it_is_
     assert_eq!(journal.latest_episodes(Period::ALL, 1).unwrap()[0].start, time("10:03:00"));
     assert_eq!(journal.export_csv(Table::Episodes, Period::ALL).unwrap().lines().count(), 3);
     let all = journal.export_csv(Table::Episodes, Period::ALL.with_unsure()).unwrap();
-    assert_eq!(all.lines().filter(|line| line.ends_with(r#""",0.25,"true""#)).count(), 3, "{all}");
+    assert_eq!(all.lines().filter(|line| line.ends_with(r#""",0.25,"true","This home""#)).count(), 3, "{all}");
 
     journal.set_verdict(between, Some(Verdict::FalseAlarm)).unwrap();
     assert_eq!(shape(&journal), apart);
     journal.set_verdict(between, Some(Verdict::Right)).unwrap();
     assert_eq!(shape(&journal), [one("10:00:00", 185, 3)]);
     journal.set_verdict(between, None).unwrap();
-    assert_eq!(journal.episode(between).unwrap().incident, None);
+    assert_eq!((journal.episode(between).unwrap().incident, shape(&journal)), (None, apart.into()));
 }
 
 #[test]

@@ -2,9 +2,13 @@
 
 mod erasing;
 mod files;
+mod homes;
 mod importing;
 mod incidents;
+mod presence;
 mod recording;
+mod rules;
+mod words;
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
@@ -47,6 +51,7 @@ pub fn episode(start: &str, seconds: u64) -> HeardEpisode {
         kind: Some(crate::ProtestKind::Sob),
         level_before: Some(LevelBefore { level_dbfs: -40.0, rise_db: Some(7.0) }),
         sounds_before: Some(Default::default()),
+        levels: Vec::new(),
         embedding: vec![0.25, -1.5],
         model_hash: "model-a".into(),
     }
@@ -54,7 +59,7 @@ pub fn episode(start: &str, seconds: u64) -> HeardEpisode {
 
 pub fn span(start: &str, minutes: u64) -> Span {
     let duration = Duration::from_secs(minutes * 60);
-    Span { id: Uid::random(), start: at(start), duration, open: false, hearing: Hearing::Listened }
+    Span { id: Uid::random(), start: at(start), duration, open: false, hearing: Hearing::Listened, detector: None }
 }
 
 pub fn alert(about: &HeardEpisode) -> Alert {

@@ -8,7 +8,7 @@ fn an_episode_is_there_from_its_start_and_keeps_its_verdict_as_it_grows() {
     let mut heard = HeardEpisode { open: true, ..episode("2026-03-02T10:00:00.250+01", 1) };
     let id = add(&mut journal, heard.clone());
     assert_eq!(journal.episode(id).unwrap().state, Ending::Open);
-    journal.write(&[Change::Verdict { episode: id, verdict: Verdict::Right }]).unwrap();
+    journal.write(&[Change::Verdict { episode: id, verdict: Verdict::Right, time: heard.start.time }]).unwrap();
     journal.set_notes(id, &text("kept")).unwrap();
     (heard.open, heard.duration) = (false, Duration::from_secs(9));
     add(&mut journal, heard.clone());
@@ -21,6 +21,7 @@ fn an_episode_is_there_from_its_start_and_keeps_its_verdict_as_it_grows() {
         confidence: Some(0.9),
         probability: Some(0.8),
         unsure: false,
+        home: Home::HERE,
         peak_level_dbfs: Some(-12.0),
         kind: Some(crate::ProtestKind::Sob),
         level_before: heard.level_before,
@@ -148,7 +149,7 @@ fn missed_and_detected_episodes_never_turn_into_each_other() {
     let missed = journal.add_missed(at("2026-03-02T11:00+01"), None).unwrap();
     for (episode, verdict) in [(detected, Verdict::Missed), (missed, Verdict::Right)] {
         assert!(matches!(journal.set_verdict(episode, Some(verdict)), Err(JournalError::Invalid(_))));
-        journal.write(&[Change::Verdict { episode, verdict }]).unwrap();
+        journal.write(&[Change::Verdict { episode, verdict, time: jiff::Timestamp::now() }]).unwrap();
     }
     let verdicts: Vec<_> = journal.episodes(Period::ALL).unwrap().iter().map(|entry| entry.verdict).collect();
     assert_eq!(verdicts, [None, Some(Verdict::Missed)]);

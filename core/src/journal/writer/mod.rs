@@ -44,6 +44,8 @@ struct State {
     problem: Option<String>,
     erased: VecDeque<Uid>,
     news: Vec<News>,
+    /// The run is being kept out of the journal, so no further change is taken.
+    discarded: bool,
     closed: bool,
     ended: bool,
 }
@@ -77,6 +79,12 @@ impl JournalWriter {
         self.queue(changes, false);
     }
 
+    /// Removes all that this listener has written since its run `began`, and takes nothing more.
+    pub fn discard_run(&self, began: jiff::Timestamp) {
+        self.submit([Change::Discard { began }]);
+        self.shared().into_iter().for_each(|shared| lock(&shared.state).discarded = true);
+    }
+
     /// Waits a moment for all that was submitted, and for a look at what others have changed.
     pub fn sync(&self) {
         let Some(shared) = self.shared() else { return };
@@ -87,7 +95,9 @@ impl JournalWriter {
 
     /// Whether `episode` is on the disk as last submitted. If not, [`News::Saved`] follows once it is.
     pub fn is_saved(&self, episode: Uid) -> bool {
-        self.shared().is_some_and(|shared| !lock(&shared.state).pending.announce_later(episode))
+        self.shared()
+            .map(|shared| lock(&shared.state))
+            .is_some_and(|mut it| !it.discarded && !it.pending.announce_later(episode))
     }
 
     /// Whether this recent alert or episode had been erased at the last look.
@@ -97,7 +107,7 @@ impl JournalWriter {
 
     /// Whether there is a journal, and it takes what it is given.
     pub fn is_working(&self) -> bool {
-        self.shared().is_some_and(|shared| lock(&shared.state).problem.is_none())
+        self.shared().map(|shared| lock(&shared.state)).is_some_and(|it| !it.discarded && it.problem.is_none())
     }
 
     /// Tries once more to write all that waits, however the last tries went.
@@ -124,7 +134,9 @@ impl JournalWriter {
     fn queue(&self, changes: impl IntoIterator<Item = Change>, durable: bool) {
         let Some(shared) = self.shared() else { return };
         let mut state = lock(&shared.state);
-        state.pending.add(changes, durable);
+        if !state.discarded {
+            state.pending.add(changes, durable);
+        }
         state.asked += 1;
         if state.writing_since.is_some_and(|since| since.elapsed() >= HUNG) {
             shared.report_hung(&mut state);

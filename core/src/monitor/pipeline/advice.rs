@@ -6,7 +6,7 @@ use std::time::Duration;
 use super::Pipeline;
 use crate::alerts::{Alert, AlertKind, Draw};
 use crate::journal::{Change, Control};
-use crate::precursor::Sounds;
+use crate::precursor::{ControlMinute, Sounds};
 
 /// The control is written after this many minutes, and so a crash loses fewer. Each minute would leave a diary in the log.
 const CONTROL_MINUTES: u16 = 10;
@@ -27,9 +27,13 @@ pub(super) struct Advice {
 impl Pipeline {
     /// Called about once a second.
     pub(super) fn follow_surroundings(&mut self) {
-        while let Some((at, sounds)) = self.surroundings.next_control_minute() {
-            let control = &mut self.advice.control;
-            Control::count(control, self.parts.timeline.moment(at), sounds);
+        while let Some(ControlMinute { at, sounds, is_near_episode }) = self.surroundings.next_control_minute() {
+            let (control, at) = (&mut self.advice.control, self.parts.timeline.moment(at));
+            if is_near_episode {
+                self.parts.delivery.journal.refresh([Change::Control(Control::near_episode(at, sounds))]);
+                continue;
+            }
+            Control::count(control, at, sounds);
             if control.len() > 1 || control[0].minutes().is_multiple_of(CONTROL_MINUTES) {
                 let is_over = control.len() > 1;
                 self.parts.delivery.journal.refresh([Change::Control(if is_over {

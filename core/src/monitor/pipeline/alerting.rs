@@ -21,6 +21,7 @@ impl Pipeline {
                 if self.parts.policy.set_settings(*settings).is_ok() {
                     self.configure_delivery();
                 }
+                self.name_detector();
             }
             Command::Acknowledge(alert) => self.acknowledge(alert, None),
             Command::Snooze(length) => self.snooze(length, None),
@@ -162,14 +163,15 @@ impl Pipeline {
     }
 
     fn judge(&mut self, episode: Uid, verdict: Verdict) {
-        self.parts.delivery.journal.submit([Change::Verdict { episode, verdict }]);
+        let time = self.parts.timeline.now().time;
+        self.parts.delivery.journal.submit([Change::Verdict { episode, verdict, time }]);
         if matches!(verdict, Verdict::FalseAlarm | Verdict::SomeoneElse) {
             self.dismiss(episode);
         }
     }
 
     fn not_a_protest(&mut self, episode: Uid) {
-        self.parts.delivery.journal.submit([Change::NotAProtest { episode }]);
+        self.parts.delivery.journal.submit([Change::NotAProtest { episode, time: self.parts.timeline.now().time }]);
         self.dismiss(episode);
     }
 

@@ -113,6 +113,7 @@ impl Pipeline {
             open,
             level_before: live.level_before,
             sounds_before: live.sounds_before,
+            levels: self.surroundings.levels_during(&live.episode),
             ..HeardEpisode::of(live.id, live.started, &live.episode, &self.parts.model_hash)
         };
         self.lead().into_iter().chain(self.spans.heartbeat()).chain([Change::Episode(heard)]).collect()

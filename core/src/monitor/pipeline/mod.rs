@@ -25,7 +25,7 @@ use crate::journal::{Change, Hearing};
 use crate::precursor::Surroundings;
 use crate::ring::{Chunk, Reader};
 use crate::sync::lock;
-use crate::{Moment, Uid};
+use crate::{Moment, Profile, Uid};
 
 /// After a crash, the open span ends at most this much too early.
 const SPAN_HEARTBEAT: Duration = Duration::from_secs(5);
@@ -39,6 +39,8 @@ const CHUNK: Duration = Duration::from_millis(10);
 
 /// A pipe holds about this much, so a live source can be as far ahead.
 const LEAST_LEAD: Duration = Duration::from_millis(2500);
+/// A stream from a camera or a network begins with a few seconds that it had buffered, but never with this many.
+const RECORDING_LEAD: Duration = Duration::from_secs(30);
 
 pub(super) type SharedStatus = Arc<Mutex<Status>>;
 
@@ -55,6 +57,8 @@ pub(super) struct Parts {
     pub queue: EventQueue,
     pub status: SharedStatus,
     pub demo: bool,
+    /// The audio is kept out of the journal if it turns out to be a recording.
+    pub journals_only_live: bool,
 }
 
 pub(super) struct Pipeline {
@@ -71,6 +75,7 @@ pub(super) struct Pipeline {
     /// The timer time at which the open span was last written.
     span_written: Duration,
     journal_problem: Option<String>,
+    profile: Option<Profile>,
     profile_problem: Option<String>,
     /// The stream time at which the wall clock was last set back.
     clock_set_back: Duration,
@@ -96,6 +101,7 @@ impl Pipeline {
             spans: Spans::new(started.moment()),
             span_written: Duration::ZERO,
             journal_problem: None,
+            profile: None,
             profile_problem: None,
             clock_set_back: Duration::ZERO,
             has_run_ahead: false,
@@ -107,6 +113,7 @@ impl Pipeline {
 
     /// Takes up what earlier runs left, before any audio.
     pub fn start(&mut self) {
+        self.name_detector();
         self.report_alive();
         self.configure_delivery();
         self.ask_for_precursors();
@@ -139,6 +146,7 @@ impl Pipeline {
             reader.drain(|chunk| result = std::mem::replace(&mut result, Ok(())).and_then(|()| self.take(chunk)));
             result?;
         }
+        self.leave_recording_out(false);
         self.keep_episode_written();
         if self.parts.timeline.timer() >= self.span_written + SPAN_HEARTBEAT {
             self.span_written = self.parts.timeline.timer();
@@ -177,6 +185,7 @@ impl Pipeline {
             Ending::Fault(_) => self.abandon_episode(),
             _ => self.interrupt(Duration::ZERO),
         }
+        self.leave_recording_out(true);
         let closing = self.announce_ending(ending);
         self.parts.delivery.journal.submit(self.spans.restart(self.parts.timeline.now().moment()));
         self.write_control();
@@ -315,6 +324,16 @@ impl Pipeline {
         let lead = self.parts.timeline.lead(self.parts.detector.position());
         self.has_run_ahead |= lead >= LEAST_LEAD;
         self.has_run_ahead.then_some(Change::PipeAhead { began: self.started.time, lead })
+    }
+
+    fn leave_recording_out(&mut self, has_ended: bool) {
+        let timeline = &self.parts.timeline;
+        if self.parts.journals_only_live
+            && (timeline.lead(self.parts.detector.position()) >= RECORDING_LEAD || has_ended && timeline.is_recording())
+        {
+            self.parts.journals_only_live = false;
+            self.parts.delivery.journal.discard_run(self.started.time);
+        }
     }
 
     fn report_alive(&self) {

@@ -14,7 +14,7 @@ impl Summary {
     pub(super) fn before_section(&self) -> Markup {
         let found = &self.precursors.found;
         let rise = |db: f32| say!("precursor-rise", rise = say!("decibels", number = signed(db.into())));
-        let remarks = [found.first().map(|_| say!("precursor-caveat")), self.median_rise_db.map(rise)];
+        let remarks = self.precursor_caveats().into_iter().chain(self.median_rise_db.map(rise));
         html! {
             section {
                 h2 { (say!("report-before")) }
@@ -27,8 +27,8 @@ impl Summary {
                     },
                     Err(why_none) => p { (why_none) },
                 }
-                p.small { @for remark in remarks.iter().flatten() { (remark) " " } }
-                (tags(&self.before))
+                p.small { @for remark in remarks { (remark) " " } }
+                (self.tags(&self.before))
             }
         }
     }
@@ -39,7 +39,7 @@ impl Summary {
                 h2 { (say!("report-helped")) }
                 @if self.helped.is_empty() { p { (say!("report-no-helped")) } }
                 @if !self.messages.is_empty() { (self.trial()) }
-                (tags(&self.helped))
+                (self.tags(&self.helped))
             }
         }
     }
@@ -87,15 +87,16 @@ impl Summary {
             }
         }
     }
+
+    fn tags(&self, tags: &[Tag]) -> Markup {
+        html! { @if !tags.is_empty() { h3 { (say!("report-tags")) } (tag_bars(tags)) (self.filter_note()) } }
+    }
 }
 
-fn tags(tags: &[Tag]) -> Markup {
+pub(super) fn tag_bars(tags: &[Tag]) -> Markup {
     let rows: Vec<_> = tags.iter().take(MOST_TAGS).map(|tag| (tag.text.clone(), tag.incidents)).collect();
     html! {
-        @if !tags.is_empty() {
-            h3 { (say!("report-tags")) }
-            (charts::bars(&rows))
-            @if let more @ 1.. = tags.len() - rows.len() { p.small { (say!("report-more-tags", count = more)) } }
-        }
+        (charts::bars(&rows))
+        @if let more @ 1.. = tags.len() - rows.len() { p.small { (say!("report-more-tags", count = more)) } }
     }
 }

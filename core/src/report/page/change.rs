@@ -2,7 +2,7 @@
 
 use maud::{Markup, html};
 
-use crate::report::{PhaseResult, RateRatio, Summary};
+use crate::report::{PhaseResult, RateRatio, Summary, Withheld};
 use crate::text::format::{NONE, confidence, count, length, rate, short_period};
 use crate::text::say;
 
@@ -13,10 +13,9 @@ impl Summary {
 
     pub(super) fn changes(&self) -> Markup {
         html! {
-            @match self.change_findings() {
-                Ok(findings) => @for finding in findings { p.finding { (finding) } },
-                Err(why_none) => p { (why_none) },
-            }
+            @let (findings, remarks) = self.change_findings();
+            @for finding in findings { p.finding { (finding) } }
+            @for remark in remarks { p { (remark) } }
             @if !self.phases.is_empty() { (self.phase_table()) }
             @if let Some(ratio) = self.phases.iter().find_map(|phase| phase.ratio) {
                 p.small { (say!("change-method", confidence = confidence(ratio.confidence))) }
@@ -31,13 +30,18 @@ impl Summary {
         html! {
             table.figures.phases {
                 thead { tr { td {} @for name in &names { th scope="col" { (name) } } } }
-                @for (place, PhaseResult { name, first_day, last_day, tally, ratio }) in self.phases.iter().enumerate() {
+                @for (place, PhaseResult { name, first_day, last_day, tally, ratio, withheld }) in self.phases.iter().enumerate() {
                     @let figures = [
                         length(tally.listened),
                         count(tally.incidents),
                         tally.incidents_per_hour().map_or(NONE.into(), rate),
                         tally.protest_minutes_per_hour().map_or(NONE.into(), rate),
-                        ratio.map_or(if place == 0 { NONE.into() } else { say!("too-little") }, ratio_words),
+                        match (ratio, withheld) {
+                            (Some(ratio), _) => ratio_words(*ratio),
+                            (None, Some(Withheld::TooLittle)) => say!("too-little"),
+                            (None, Some(_)) => say!("not-compared"),
+                            (None, None) => NONE.into(),
+                        },
                     ];
                     tr {
                         th scope="row" {

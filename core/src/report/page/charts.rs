@@ -12,9 +12,11 @@ use crate::text::{clock_time, say};
 
 /// A rate from less listening than this is mostly chance: one incident in a minute is sixty an hour.
 const BRIEF: Duration = Duration::from_secs(15 * 60);
+/// More dots than this do not fit above a bar; its title has the number.
+const MOST_DOTS: u32 = 5;
 /// The most days side by side that a phone's screen can show.
 const DAYS_PER_PANEL: i64 = 93;
-const SHADES: u32 = 5;
+pub(super) const SHADES: u32 = 5;
 
 struct Column {
     name: String,
@@ -58,7 +60,7 @@ pub(super) fn by_day(summary: &Summary, first: Date, last: Date) -> Markup {
             }
         }
         @if (panels.len() as i64) < all_panels { p.small { (say!("chart-months-left-out")) } }
-        (column_key(summary.days.iter().any(|day| is_brief(&day.tally))))
+        (column_key(summary.days.iter().map(|day| day.tally)))
     }
 }
 
@@ -72,7 +74,7 @@ pub(super) fn by_hour(summary: &Summary, day: Date) -> Markup {
     let top = round_up(highest_rate(hours().map(|hour| hour.tally)));
     html! {
         figure { (columns(&hours().map(column).collect::<Vec<_>>(), top, 1)) }
-        (column_key(hours().any(|hour| is_brief(&hour.tally))))
+        (column_key(hours().map(|hour| hour.tally)))
     }
 }
 
@@ -84,8 +86,9 @@ fn columns(columns: &[Column], top: f64, hours_each: u32) -> Markup {
             .axis { span { (words::mark(top)) } span { (words::mark(top / 2.0)) } span { "0" } }
             .plot {
                 @for Column { name, phase, tally, .. } in columns {
-                    div.heard[!is_blank(tally)].brief[is_brief(tally)] title=(tally.describe(name)) {
+                    div.heard[tally.is_observed()].away[is_away(tally)].brief[is_brief(tally)] title=(tally.describe(name)) {
                         @if let Some(number) = phase { span.begins { b.number { (number) } } }
+                        @if tally.only_seen > 0 { span.dots { @for _ in 0..tally.only_seen.min(MOST_DOTS) { span.seen {} } } }
                         @if tally.incidents > 0 || is_brief(tally) {
                             @let share = tally.incidents_per_hour().map_or(0.0, |rate| rate / top);
                             i.over[share > 1.0] style=(height(share)) {}
@@ -108,15 +111,25 @@ fn columns(columns: &[Column], top: f64, hours_each: u32) -> Markup {
     }
 }
 
-fn column_key(any_brief: bool) -> Markup {
+fn column_key(tallies: impl Iterator<Item = Tally> + Clone) -> Markup {
     html! {
         ul.key {
             li { i.bar {} (say!("chart-rate")) }
-            @if any_brief { li { i.bar.brief {} (say!("chart-unreliable", length = words::length(BRIEF))) } }
+            @if tallies.clone().any(|tally| is_brief(&tally)) {
+                li { i.bar.brief {} (say!("chart-unreliable", length = words::length(BRIEF))) }
+            }
             li { i.s0 {} (say!("chart-calm")) }
-            li { i.unheard {} (say!("chart-unheard")) }
+            (unobserved_key(tallies))
             li { i.cover {} (say!("report-time-listened")) }
         }
+    }
+}
+
+fn unobserved_key(mut tallies: impl Iterator<Item = Tally> + Clone) -> Markup {
+    html! {
+        li { i.unheard {} (say!("chart-unheard")) }
+        @if tallies.clone().any(|tally| is_away(&tally)) { li { i.away {} (say!("coverage-away")) } }
+        @if tallies.any(|tally| tally.only_seen > 0) { li { span.seen {} (say!("chart-only-seen")) } }
     }
 }
 
@@ -124,7 +137,8 @@ fn column_key(any_brief: bool) -> Markup {
 pub(super) fn heat_map(hours: &[Hour]) -> Markup {
     let step = round_up(highest_rate(hours.iter().map(|hour| hour.tally)) / f64::from(SHADES));
     let class = |tally: &Tally| match tally.incidents_per_hour() {
-        _ if is_blank(tally) => "unheard".into(),
+        _ if is_away(tally) => "away".into(),
+        _ if !tally.is_observed() => "unheard".into(),
         Some(rate) if !is_brief(tally) => format!("s{}", ((rate / step).ceil() as u32).min(SHADES)),
         _ => "little".into(),
     };
@@ -149,6 +163,7 @@ pub(super) fn heat_map(hours: &[Hour]) -> Markup {
                         @let name = say!("weekday-and-time", weekday = say!("weekday", number = number), time = hour_name(*hour));
                         td class=(class(tally)) title=(tally.describe(&name)) {
                             span { (figure(tally)) }
+                            @if tally.only_seen > 0 { span.seen {} }
                         }
                     }
                 }
@@ -162,7 +177,7 @@ pub(super) fn heat_map(hours: &[Hour]) -> Markup {
             @if hours.iter().any(|hour| is_brief(&hour.tally)) {
                 li { i.little {} (say!("chart-unreliable", length = words::length(BRIEF))) }
             }
-            li { i.unheard {} (say!("chart-unheard")) }
+            (unobserved_key(hours.iter().map(|hour| hour.tally)))
         }
     }
 }
@@ -192,12 +207,12 @@ fn hour_name(hour: u8) -> String {
     clock_time(Time::constant(hour.cast_signed(), 0, 0, 0))
 }
 
-fn is_blank(tally: &Tally) -> bool {
-    *tally == Tally::default()
+fn is_away(tally: &Tally) -> bool {
+    !tally.is_observed() && !tally.away.is_zero()
 }
 
 pub(super) fn is_brief(tally: &Tally) -> bool {
-    !is_blank(tally) && tally.listened < BRIEF
+    tally.is_observed() && tally.listened < BRIEF
 }
 
 /// The rate that sets a chart's scale. Brief listening sets it only if no other has an incident.

@@ -27,6 +27,7 @@ impl Summary {
                     (charts::bars(&self.durations.iter().map(|bin| (label(bin), bin.incidents)).collect::<Vec<_>>()))
                     p.small {
                         (say!("report-lengths-note", median = length(median), longest = length(longest)))
+                        @if self.total.only_seen > 0 { " " (say!("report-lengths-seen")) }
                         @if self.interrupted > 0 { " " (say!("report-cut-short", count = self.interrupted)) }
                     }
                 } @else {
@@ -38,14 +39,19 @@ impl Summary {
 
     pub(super) fn coverage_section(&self, days: u32) -> Markup {
         let (whole, gaps) = (Duration::from_secs(86_400) * days, self.gaps);
-        let Tally { listened, listened_again, .. } = self.total;
+        let Tally { listened, listened_again, away, .. } = self.total;
         let share = |part: Duration| part.div_duration_f64(whole).min(1.0);
         let rows = [
             ("coverage-listened", listened, true),
+            ("coverage-away", away, false),
             ("coverage-stalled", gaps.stalled, false),
             ("coverage-muted", gaps.digital_silence, false),
             ("coverage-overrun", gaps.overrun, false),
-            ("coverage-off", whole.saturating_sub(listened + gaps.stalled + gaps.digital_silence + gaps.overrun), true),
+            (
+                "coverage-off",
+                whole.saturating_sub(listened + away + gaps.stalled + gaps.digital_silence + gaps.overrun),
+                true,
+            ),
         ];
         html! {
             section {
@@ -58,6 +64,9 @@ impl Summary {
                 }
                 p.small {
                     (say!("coverage-days", count = days))
+                    @if !self.presence_unknown.is_zero() {
+                        " " (say!("coverage-presence-unknown", share = percent(self.presence_unknown.div_duration_f64(listened))))
+                    }
                     // Listeners that follow one another may overlap by a moment, which is not worth a remark.
                     @if listened_again.as_secs() > 0 { " " (say!("coverage-overlap", length = length(listened_again))) }
                 }
@@ -73,6 +82,7 @@ impl Summary {
             ("review-missed", verdicts.missed, true),
             ("review-not-listening", verdicts.missed_while_not_listening, false),
             ("review-silent", verdicts.silent, false),
+            ("review-away", self.heard_while_away, false),
             ("review-false-alarm", verdicts.false_alarm, false),
             ("review-someone-else", verdicts.someone_else, false),
         ];
@@ -98,6 +108,19 @@ impl Summary {
         }
     }
 
+    pub(super) fn home_section(&self) -> Markup {
+        html! {
+            section.whole {
+                h2 { (say!("report-homes")) }
+                table.figures.wide {
+                    (heads("column-home"))
+                    @for it in &self.homes { (figures(&it.home.label(), it.tally)) }
+                }
+                p.small { (say!("report-homes-note")) }
+            }
+        }
+    }
+
     pub(super) fn table_section(&self, is_long: bool) -> Markup {
         let same_month = |a: &Day, b: &Day| a.date.first_of_month() == b.date.first_of_month();
         let same_week = |a: &Day, b: &Day| {
@@ -113,23 +136,31 @@ impl Summary {
             section {
                 h2 { (say!("report-figures")) }
                 table.figures.wide {
-                    thead { tr {
-                        @for key in [unit, "column-listened", "report-incidents", "column-per-hour", "column-in-protest"] {
-                            th scope="col" { (say!(key)) }
-                        }
-                    } }
+                    (heads(unit))
                     @for days in self.days.chunk_by(same_row) {
-                        @let tally: Tally = days.iter().map(|day| day.tally).sum();
-                        tr {
-                            th scope="row" { (date(form, days[0].date)) }
-                            td { (length(tally.listened)) }
-                            td { (count(tally.incidents)) }
-                            td { (tally.incidents_per_hour().map_or(NONE.into(), rate)) }
-                            td { (length(tally.protest)) }
-                        }
+                        (figures(&date(form, days[0].date), days.iter().map(|day| day.tally).sum()))
                     }
                 }
             }
+        }
+    }
+}
+
+fn heads(first: &str) -> Markup {
+    let keys =
+        [first, "column-listened", "report-incidents", "column-per-hour", "column-in-protest", "column-only-seen"];
+    html! { thead { tr { @for key in keys { th scope="col" { (say!(key)) } } } } }
+}
+
+fn figures(name: &str, tally: Tally) -> Markup {
+    html! {
+        tr {
+            th scope="row" { bdi { (name) } }
+            td { (length(tally.listened)) }
+            td { (count(tally.incidents)) }
+            td { (tally.incidents_per_hour().map_or(NONE.into(), rate)) }
+            td { (length(tally.protest)) }
+            td { (count(tally.only_seen)) }
         }
     }
 }

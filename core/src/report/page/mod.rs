@@ -1,5 +1,6 @@
 //! The report as one HTML page. Maud escapes all text, and the page's policy forbids scripts and requests besides.
 
+mod behaviour;
 mod causes;
 mod change;
 mod charts;
@@ -11,7 +12,7 @@ use maud::{DOCTYPE, Markup, PreEscaped, html};
 
 use super::Summary;
 use super::calendar::days_between;
-use crate::text::format::{NONE, count, length, period, rate};
+use crate::text::format::{NONE, count, length, list, period, rate};
 use crate::text::{self, say};
 
 /// What the page says besides the figures.
@@ -54,10 +55,11 @@ impl Summary {
                         p.lead {
                             (say!("report-lead"))
                             @if let Some((first, last)) = dates { br; b { (period(first, last)) } }
+                            @if let [only] = &self.homes[..] { " · " b { bdi { (only.home.label()) } } }
                         }
                     }
                     @match dates {
-                        Some((first, last)) if !self.days.is_empty() => (self.listened_sections(first, last)),
+                        Some((first, last)) if self.total.is_observed() => (self.listened_sections(first, last)),
                         _ => (self.unlistened_sections()),
                     }
                     footer { (say!("report-footer", version = env!("CARGO_PKG_VERSION"))) }
@@ -78,10 +80,10 @@ impl Summary {
                     (charts::by_day(self, first, last))
                 }
             }
+            @if self.homes.len() > 1 { (self.home_section()) }
             .pair { (self.before_section()) (self.helped_section()) }
             (limits())
-            (self.record_section())
-            (self.day_note_section())
+            (self.behaviour_section())
             section.whole {
                 h2 { (say!("report-week")) }
                 p.small { (say!("report-week-note")) }
@@ -89,28 +91,36 @@ impl Summary {
             }
             .pair { (self.duration_section()) (self.review_section()) }
             .pair { (self.coverage_section(days)) @if days > 1 { (self.table_section(days > 14)) } }
+            (self.record_section())
+            (self.day_note_section())
         }
     }
 
     fn unlistened_sections(&self) -> Markup {
-        let has_incidents = self.verdicts != Default::default();
+        let has_incidents = self.verdicts != Default::default() || self.heard_while_away > 0;
+        let why = if self.total.away.is_zero() { "report-empty" } else { "report-empty-away" };
         html! {
-            section.empty { div { h2 { (say!("report-empty-title")) } p { (say!("report-empty")) } } }
+            section.empty { div { h2 { (say!("report-empty-title")) } p { (say!(why)) } } }
             @if has_incidents { .pair { (self.before_section()) (self.helped_section()) } }
             (limits())
+            (self.behaviour_section())
+            @if has_incidents { .pair { (self.duration_section()) (self.review_section()) } }
             (self.record_section())
             (self.day_note_section())
-            @if has_incidents { .pair { (self.review_section()) } }
         }
     }
 
     fn headline(&self, days: u32) -> Markup {
         let (total, verdicts) = (self.total, self.verdicts);
         let listened = self.days.iter().filter(|day| !day.tally.listened.is_zero()).count();
-        let beside_count = match verdicts.silent + verdicts.missed_while_not_listening {
-            0 => say!("report-confirmed", count = verdicts.right + verdicts.missed),
-            seen => say!("report-only-seen", count = seen),
-        };
+        let parts = [
+            ("report-unreviewed", verdicts.unreviewed),
+            ("report-confirmed", verdicts.right),
+            ("report-added", verdicts.missed),
+            ("report-only-seen", total.only_seen),
+        ];
+        let beside_count =
+            list(parts.into_iter().filter(|(_, count)| *count > 0).map(|(key, count)| say!(key, count = count)));
         let beside_rate = say!(if charts::is_brief(&total) { "report-unreliable" } else { "report-per-listened-hour" });
         let figures = [
             ("report-incidents", count(total.incidents), beside_count),

@@ -2,24 +2,23 @@
 
 use maud::{Markup, html};
 
-use crate::journal::Incident;
+use crate::journal::{Incident, Verdict};
 use crate::report::Summary;
 use crate::text::format::{date, length};
 use crate::text::{clock_time, say};
 
-const MOST_ROWS: usize = 30;
 const COLUMNS: [&str; 3] = ["abc-before", "abc-behaviour", "abc-followed"];
 
 impl Summary {
     pub(super) fn record_section(&self) -> Markup {
         html! {
-            @if !self.recorded.is_empty() {
+            @if !self.recorded.is_empty() || self.filter != Default::default() {
                 section {
                     h2 { (say!("report-abc")) }
-                    (latest_of(self.recorded.len()))
+                    (self.filter_note())
                     table.abc {
                         thead { tr { th scope="col" { (say!("abc-when")) } @for key in COLUMNS { th scope="col" { (say!(key)) } } } }
-                        @for incident in self.recorded.iter().rev().take(MOST_ROWS) { (row(incident)) }
+                        @for incident in self.recorded.iter().rev() { (row(incident, self.home_of(incident))) }
                     }
                 }
             }
@@ -31,25 +30,20 @@ impl Summary {
             @if !self.day_notes.is_empty() {
                 section {
                     h2 { (say!("report-day-notes")) }
-                    (latest_of(self.day_notes.len()))
-                    @for note in self.day_notes.iter().rev().take(MOST_ROWS) {
+                    @for note in self.day_notes.iter().rev() {
                         article { b { (date("date-medium", note.day)) } p dir="auto" { (note.text) } }
                     }
                 }
             }
         }
     }
-}
 
-fn latest_of(all: usize) -> Markup {
-    html! {
-        @if all > MOST_ROWS {
-            p.small { (say!("report-latest", shown = MOST_ROWS, count = all)) }
-        }
+    fn home_of(&self, incident: &Incident) -> Option<String> {
+        self.homes.iter().find(|it| it.home.id == incident.home && self.homes.len() > 1).map(|it| it.home.label())
     }
 }
 
-fn row(incident: &Incident) -> Markup {
+fn row(incident: &Incident, home: Option<String>) -> Markup {
     let (record, start) = (&incident.record, incident.start.local());
     let list = |label: Option<&str>, tags: &[String]| {
         html! {
@@ -61,7 +55,8 @@ fn row(incident: &Incident) -> Markup {
             }
         }
     };
-    let seen = (incident.episodes == 0).then(|| say!(if incident.silent { "abc-silent" } else { "abc-seen" }));
+    let seen = (incident.verdict == Some(Verdict::Missed))
+        .then(|| say!(if incident.silent { "abc-silent" } else { "abc-seen" }));
     let intensity = record.intensity.map(|intensity| say!("abc-intensity", number = intensity));
     let facts: Vec<String> = [incident.duration.map(length), seen, intensity].into_iter().flatten().collect();
     html! {
@@ -69,7 +64,7 @@ fn row(incident: &Incident) -> Markup {
             tr {
                 th scope="row" {
                     b { (say!("date-and-time", date = date("date-medium", start.date()), time = clock_time(start.time()))) }
-                    .small { (list(Some("abc-setting"), &record.setting)) (list(Some("abc-seen-by"), &record.seen_by)) }
+                    .small { (list(None, home.as_slice())) (list(Some("abc-setting"), &record.setting)) (list(Some("abc-seen-by"), &record.seen_by)) }
                 }
                 td data-name=(say!(COLUMNS[0])) { (list(None, &record.before)) }
                 td data-name=(say!(COLUMNS[1])) {

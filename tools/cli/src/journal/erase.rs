@@ -26,7 +26,16 @@ pub struct Args {
 pub fn run(journal: &mut Journal, args: &Args) -> Result<()> {
     let erased = match args.id.as_ref().map(|id| find(journal, id)).transpose()? {
         Some(Found::Incident(id)) => journal.erase_incident(id)?,
-        Some(Found::Episode(id)) => journal.erase_episode(id)?,
+        Some(Found::Episode(id)) => {
+            let (incident, erased) = (journal.episode(id)?.incident, journal.erase_episode(id)?);
+            if let Some(incident) = incident.filter(|&id| journal.episodes_of(id).is_ok_and(|left| left.is_empty())) {
+                writeln!(
+                    io::stderr(),
+                    "What was written about its incident stays. To erase that too, erase {incident}."
+                )?;
+            }
+            erased
+        }
         None => {
             if !args.yes {
                 let incidents = plural(journal.incidents(args.days.period())?.len(), "incident");

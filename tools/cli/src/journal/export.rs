@@ -7,7 +7,7 @@ use clap::ValueEnum;
 use heedful::journal::{Selection, Table};
 use heedful_lab::output::{Content, Output};
 
-use super::{Days, Location};
+use super::{Location, Scope};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -18,7 +18,7 @@ pub struct Args {
     #[arg(long)]
     table: Option<TableName>,
     #[command(flatten)]
-    days: Days,
+    scope: Scope,
     /// Add the episodes that Heedful was unsure of
     #[arg(long)]
     unsure: bool,
@@ -46,6 +46,7 @@ enum TableName {
     DayNotes,
     Phases,
     Decisions,
+    Entries,
 }
 
 pub fn run(location: &Location, args: &Args) -> Result<()> {
@@ -61,8 +62,10 @@ pub fn run(location: &Location, args: &Args) -> Result<()> {
         Some(TableName::DayNotes) => Table::DayNotes,
         Some(TableName::Phases) => Table::Phases,
         Some(TableName::Decisions) => Table::Decisions,
+        Some(TableName::Entries) => Table::Entries,
     };
-    let (journal, days) = (location.open()?, Selection { period: args.days.period(), unsure: args.unsure });
+    let journal = location.open()?;
+    let days = Selection { unsure: args.unsure, ..args.scope.selection(&journal)? };
     Ok(output.write_with(
         |out| {
             if is_json { journal.write_json(days, out) } else { journal.write_csv(table, days, out) }

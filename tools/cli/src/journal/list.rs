@@ -11,28 +11,32 @@ use heedful::precursor::LevelBefore;
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
-    days: super::Days,
+    scope: super::Scope,
+    #[command(flatten)]
+    tags: super::Tags,
     /// Only the last N
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u32).range(1..))]
     last: Option<u32>,
     /// Show single episodes instead
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["tag", "setting"])]
     episodes: bool,
     /// Show single episodes, with those that Heedful was unsure of. Marking one as right makes it an incident
-    #[arg(long)]
+    #[arg(long, conflicts_with_all = ["tag", "setting"])]
     unsure: bool,
 }
 
 pub fn run(journal: &Journal, args: &Args) -> Result<()> {
-    let (period, count) = (args.days.period(), args.last.unwrap_or(u32::MAX));
-    let episodes = Selection { period, unsure: args.unsure };
-    if journal.latest_episodes(episodes, 1)?.is_empty() && journal.latest_incidents(period, 1)?.is_empty() {
+    let days = Selection { unsure: args.unsure, ..args.scope.selection(journal)? };
+    let (count, filter) = (args.last.unwrap_or(u32::MAX), args.tags.filter());
+    if journal.latest_episodes(days, 1)?.is_empty() && journal.latest_incidents(days, 1)?.is_empty() {
         return Ok(writeln!(io::stdout(), "No incidents in {}.", journal.path().display())?);
     }
-    match args.episodes || args.unsure {
-        true => print_episodes(&journal.latest_episodes(episodes, count)?),
-        false => print(&journal.latest_incidents(period, count)?),
+    if args.episodes || args.unsure {
+        return print_episodes(&journal.latest_episodes(days, count)?);
     }
+    let mut incidents = journal.latest_incidents(days, if filter == Default::default() { count } else { u32::MAX })?;
+    incidents.retain(|incident| filter.matches(&incident.record));
+    print(journal, &incidents[incidents.len().saturating_sub(count as usize)..])
 }
 
 pub fn show(journal: &Journal, id: &str) -> Result<()> {
@@ -45,10 +49,11 @@ pub fn show(journal: &Journal, id: &str) -> Result<()> {
 pub fn print_these(journal: &Journal, incidents: &[Uid]) -> Result<()> {
     // One that was only a confirmed unsure episode ends with that verdict.
     let remains = |read: &Result<_, _>| !matches!(read, Err(JournalError::NoSuchIncident(_)));
-    print(&incidents.iter().map(|&id| journal.incident(id)).filter(remains).collect::<Result<Vec<_>, _>>()?)
+    print(journal, &incidents.iter().map(|&id| journal.incident(id)).filter(remains).collect::<Result<Vec<_>, _>>()?)
 }
 
-fn print(incidents: &[Incident]) -> Result<()> {
+fn print(journal: &Journal, incidents: &[Incident]) -> Result<()> {
+    let homes = journal.homes()?;
     let mut out = BufWriter::new(io::stdout().lock());
     writeln!(out, "{:16}  {:19}  {:>8}  {:>8}  episodes  {:>6}  verdict", "id", "start", "length", "protest", "rise")?;
     for incident in incidents {
@@ -62,7 +67,9 @@ fn print(incidents: &[Incident]) -> Result<()> {
         let heard: Vec<_> = incident.sounds_before.unwrap_or_default().iter().map(|sound| sound.to_string()).collect();
         let intensity = Vec::from_iter(record.intensity.map(|intensity| intensity.to_string()));
         let tags = TagKind::ALL.map(|kind| (kind.name(), record.tags(kind)));
-        let lists = [&[("heard before", &*heard)][..], &tags, &[("intensity", &intensity)]].concat();
+        let home = homes.iter().find(|home| home.id == incident.home && homes.len() > 1).map(|home| home.label());
+        let lists =
+            [&[("home", home.as_slice()), ("heard before", &*heard)][..], &tags, &[("intensity", &intensity)]].concat();
         write_details(&mut out, &lists, &record.text)?;
     }
     Ok(out.flush()?)

@@ -4,9 +4,11 @@ mod days;
 mod edit;
 mod erase;
 mod export;
+mod homes;
 mod list;
 mod mark;
 mod note;
+mod presence;
 mod time;
 
 use std::path::PathBuf;
@@ -14,7 +16,8 @@ use std::process::ExitCode;
 
 use anyhow::{Context, Result};
 use heedful::Uid;
-use heedful::journal::{Found, Journal, Period};
+use heedful::journal::{Found, Journal, Period, Selection};
+use heedful::report::TagFilter;
 use jiff::civil::Date;
 
 pub use erase::confirm;
@@ -62,6 +65,40 @@ impl Days {
     }
 }
 
+/// Which days, and which home.
+#[derive(clap::Args)]
+pub struct Scope {
+    #[command(flatten)]
+    days: Days,
+    /// Only this home of `heedful journal homes` [default: all together]
+    #[arg(long, value_name = "NAME")]
+    home: Option<String>,
+}
+
+impl Scope {
+    pub fn selection(&self, journal: &Journal) -> Result<Selection> {
+        let home = self.home.as_ref().map(|name| homes::find(journal, name)).transpose()?;
+        Ok(Selection { home, ..self.days.period().into() })
+    }
+}
+
+/// Which of the caregivers' records.
+#[derive(clap::Args)]
+pub struct Tags {
+    /// Only the records with this tag, of any kind. With several, they must have all
+    #[arg(long, value_name = "TAG")]
+    tag: Vec<String>,
+    /// Only those with this setting
+    #[arg(long, value_name = "TAG")]
+    setting: Vec<String>,
+}
+
+impl Tags {
+    pub fn filter(&self) -> TagFilter {
+        TagFilter { tags: self.tag.clone(), settings: self.setting.clone() }
+    }
+}
+
 #[derive(clap::Args)]
 pub struct Args {
     #[command(flatten)]
@@ -97,6 +134,17 @@ enum Action {
     Day(days::DayArgs),
     /// Begin, end or show the phases that the report compares
     Phase(days::PhaseArgs),
+    /// Say when the child is away, or show that
+    Presence(presence::Args),
+    /// Merge in another device's journal. Doing so again adds only what is new
+    Import(homes::ImportArgs),
+    /// Show or rename the homes that the journal has
+    Homes(homes::HomesArgs),
+    /// Write a copy of the journal, even while Heedful listens
+    Backup {
+        /// The copy. It replaces an earlier copy of this journal, and nothing else
+        file: PathBuf,
+    },
     /// Write the journal as CSV or JSON
     Export(export::Args),
     /// Erase an incident, some days or everything, for good
@@ -116,6 +164,10 @@ pub fn run(Args { location, action }: Args) -> Result<ExitCode> {
         Action::Correct(args) => edit::correct(&mut location.open()?, &args),
         Action::Day(args) => days::day(&mut location.open()?, &args),
         Action::Phase(args) => days::phase(&mut location.open()?, &args),
+        Action::Presence(args) => presence::run(&mut location.open()?, args),
+        Action::Import(args) => homes::import(&location, &args),
+        Action::Homes(args) => homes::homes(&mut location.open()?, &args),
+        Action::Backup { file } => Ok(location.open()?.back_up(&file)?),
         Action::Export(args) => export::run(&location, &args),
         Action::Erase(args) => erase::run(&mut location.open()?, &args),
     }?;

@@ -11,7 +11,7 @@ const RECENT_TAGS: u32 = 8;
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The incident's id from `list`, or "last"
+    /// The id of an incident or of one episode, or "last"
     id: String,
     #[command(flatten)]
     record: RecordArgs,
@@ -55,7 +55,7 @@ impl From<RecordArgs> for Record {
 }
 
 pub fn run(journal: &mut Journal, Args { id, record, replace }: Args) -> Result<()> {
-    let mut record = Record::from(record);
+    let record = Record::from(record);
     ensure!(replace || record != Record::default(), "give a text, a tag such as --before, or --replace");
     match super::find(journal, &id)? {
         Found::Incident(id) => {
@@ -63,16 +63,13 @@ pub fn run(journal: &mut Journal, Args { id, record, replace }: Args) -> Result<
             list::print_these(journal, &[id])
         }
         Found::Episode(id) => {
-            let (before, helped) = (std::mem::take(&mut record.before), std::mem::take(&mut record.helped));
-            let notes = Notes { text: std::mem::take(&mut record.text), before, helped };
-            if replace { journal.set_notes(id, &notes) } else { journal.add_notes(id, &notes) }?;
-            let episode = journal.episode(id)?;
-            if episode.incident.is_none() && record == Record::default() {
-                return list::print_episodes(&[episode]);
+            if replace {
+                journal.set_notes(id, &Notes::default())?;
             }
-            let incident = journal.incident_of(id)?;
-            journal.add_to_record(incident, &record)?;
-            list::print_these(journal, &[incident])
+            journal.add_to_episode(id, &record)?;
+            let episode = journal.episode(id)?;
+            list::print_these(journal, episode.incident.as_slice())?;
+            list::print_episodes(&[episode])
         }
     }
 }

@@ -27,7 +27,7 @@ pub fn parse_past_time(text: &str) -> Result<ZonedDateTime> {
 pub fn parse_time_near(text: &str, near: Moment) -> Result<Timestamp> {
     let zone = jiff::tz::Offset::from_seconds(near.utc_offset_seconds)?.to_time_zone();
     let on_that_day = time_seen_from(text.trim(), near.time.to_zoned_datetime(zone))?.timestamp();
-    if text.trim().len() > "17:30:00".len() || text.trim() == "now" {
+    if parse_time_of_day(text).is_err() {
         return Ok(parse_time(text)?.timestamp());
     }
     let days = (near.time.duration_since(on_that_day).as_secs_f64() / 86_400.0).round() as i64;
@@ -41,14 +41,14 @@ fn time_seen_from(text: &str, now: ZonedDateTime) -> Result<ZonedDateTime> {
     if text == "now" {
         return Ok(now);
     }
-    let Ok(pieces) = Pieces::parse(text) else {
-        let time = Time::strptime("%H:%M", text).or_else(|_| Time::strptime("%T", text)).map_err(|_| expected())?;
-        return unambiguous(now.date(), time, here);
+    let padded = with_leading_zeros(text);
+    let Ok(pieces) = Pieces::parse(&padded) else {
+        return unambiguous(now.date(), parse_time_of_day(text).map_err(|_| expected())?, here);
     };
     let (date, time) = (pieces.date(), pieces.time().ok_or_else(expected)?);
     match (pieces.offset(), pieces.to_time_zone()?) {
         (None, zone) => unambiguous(date, time, zone.unwrap_or(here)),
-        (Some(_), Some(_)) => Ok(text.parse()?),
+        (Some(_), Some(_)) => Ok(padded.parse()?),
         (Some(offset), None) => {
             let instant = offset.to_numeric_offset().to_timestamp(date.to_datetime(time))?;
             // "Z" gives the instant but says nothing of the clock on the wall, so that is taken to be the local one.
@@ -56,6 +56,20 @@ fn time_seen_from(text: &str, now: ZonedDateTime) -> Result<ZonedDateTime> {
             Ok(instant.to_zoned_datetime(if local { here } else { offset.to_numeric_offset().to_time_zone() }))
         }
     }
+}
+
+/// Writes `2026-12-8 9:30` as `2026-12-08 09:30`.
+fn with_leading_zeros(text: &str) -> String {
+    let (day, time) = text.split_once([' ', 'T']).unwrap_or((text, ""));
+    let zero = if time.find(':') == Some(1) { "0" } else { "" };
+    parse_day(day).map_or(text.into(), |day| if time.is_empty() { text.into() } else { format!("{day}T{zero}{time}") })
+}
+
+/// Reads `9:05` or `17:30:10`.
+pub fn parse_time_of_day(text: &str) -> Result<Time> {
+    let text = text.trim();
+    let time = Time::strptime("%H:%M", text).or_else(|_| Time::strptime("%T", text));
+    time.ok().with_context(|| format!("{text:?} is not a time of day such as 17:30"))
 }
 
 fn unambiguous(date: Date, time: Time, zone: TimeZone) -> Result<ZonedDateTime> {
@@ -106,6 +120,8 @@ mod tests {
             ("2026-03-14T17:30:00-05:00", "2026-03-14T17:30:00.000-05:00"),
             ("2026-03-14T17:30:00Z", "2026-03-14T18:30:00.000+01:00"),
             ("2026-10-25T02:30:00+01", "2026-10-25T02:30:00.000+01:00"),
+            ("2026-12-8 9:30", "2026-12-08T09:30:00.000+01:00"),
+            ("2026-3-8T17:30:00-05:00", "2026-03-08T17:30:00.000-05:00"),
             ("9:05", "2026-07-01T09:05:00.000+02:00"),
             ("now", "2026-07-01T12:00:00.000+02:00"),
         ] {
@@ -137,6 +153,8 @@ mod tests {
     #[test]
     fn a_day_has_a_full_year_and_no_time() {
         assert_eq!(parse_day("2026-03-14").unwrap(), Date::constant(2026, 3, 14));
+        assert_eq!(parse_day("2026-12-8").unwrap(), Date::constant(2026, 12, 8));
+        assert_eq!(parse_day("2026-3-8").unwrap(), Date::constant(2026, 3, 8));
         assert!(parse_day("2026-03-14 12:00").is_err());
         assert!(parse_day("26-03-14").is_err());
     }

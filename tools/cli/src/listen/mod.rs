@@ -44,7 +44,7 @@ pub struct Args {
     /// `learn home|protest|happy [SECONDS]`, `undo`
     #[arg(long, short, conflicts_with = "stdin")]
     interactive: bool,
-    /// The journal to write [default: journal.db in your data folder]
+    /// The journal to write [default: journal.db in your data folder, unless a recording is piped in]
     #[arg(long, value_name = "FILE")]
     journal: Option<PathBuf>,
     /// Keep no record
@@ -85,7 +85,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
     // Without a home folder there is no default profile, which is no reason not to listen.
     let profile = args.profile.clone().or_else(|| crate::profile::default_path().ok()).filter(|_| !args.no_profile);
     // Other threads may outlive this function, so they hold weak references and the journal still closes here.
-    let session = Arc::new(Session::new(Storage::files(journal_path(&args)?, profile), Options::default()));
+    let storage = Storage::files(journal_path(&args)?, profile);
+    let storage = if args.journal.is_none() { storage.only_for_live_audio() } else { storage };
+    let session = Arc::new(Session::new(storage, Options::default()));
     session.configure(&setup)?;
     session.start(&model, source)?;
     signals::end_on_signal(&Arc::downgrade(&session))?;
@@ -106,7 +108,9 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn greeting(source: &str, args: &Args, session: &Session) -> String {
     let storage = session.storage();
-    let record = storage.journal().map_or("no journal".into(), |path| format!("the journal is {}", path.display()));
+    let unless = if args.stdin && args.journal.is_none() { ", unless this is a recording" } else { "" };
+    let record =
+        storage.journal().map_or("no journal".into(), |path| format!("the journal is {}{unless}", path.display()));
     let learned = match storage.profile() {
         Some(path) if path.exists() => format!("; the profile is {}", path.display()),
         Some(path) if args.profile.is_some() => format!("; there is no profile at {} yet", path.display()),

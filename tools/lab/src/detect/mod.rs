@@ -11,7 +11,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use heedful::journal::Recording;
-use heedful::precursor::{LevelBefore, Sounds};
+use heedful::precursor::{ControlMinute, LevelBefore, Sounds};
 use heedful::{Detector, DetectorError, Episode, Model, Profile, Sensitivity, SoundDetail};
 
 pub use self::labels::Labels;
@@ -57,7 +57,11 @@ pub struct Summary {
     /// All its episodes, each with the level and the sounds before it.
     pub episodes: Vec<(Episode, Option<LevelBefore>, Option<Sounds>)>,
     /// See [`Recording::control`].
-    pub control: Vec<(Duration, Sounds)>,
+    pub control: Vec<ControlMinute>,
+    /// See [`Recording::levels`].
+    pub levels: Vec<Vec<i8>>,
+    /// See [`Recording::detector`].
+    pub detector: Option<heedful::Uid>,
     /// The stretches that hold no sound at all.
     pub silences: Vec<Range<Duration>>,
     /// What was missing or broken in it, in words.
@@ -85,6 +89,8 @@ impl Summary {
             model_hash: model.hash().into(),
             episodes: self.episodes,
             control: self.control,
+            levels: self.levels,
+            detector: self.detector,
         })
     }
 }

@@ -27,7 +27,9 @@ impl Scanner {
         if search.keeps_tracks {
             detector.keep_details();
         }
-        let summary = Summary { path, tracks: search.keeps_tracks.then(Default::default), ..Summary::default() };
+        let id = heedful::journal::detector_id(search.model.hash(), search.sensitivity, search.profile.as_ref());
+        let tracks = search.keeps_tracks.then(Default::default);
+        let summary = Summary { path, tracks, detector: Some(id), ..Summary::default() };
         let (events, silences, surroundings, before) = Default::default();
         Ok(Self { detector, events, silences, surroundings, before, summary })
     }
@@ -65,6 +67,7 @@ impl Scanner {
                 }
                 DetectorEvent::EpisodeEnded { episode, .. } => {
                     ended(&episode);
+                    self.summary.levels.push(self.surroundings.levels_during(&episode));
                     self.summary.episodes.push((episode, self.before.0, self.before.1));
                 }
             }
