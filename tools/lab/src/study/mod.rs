@@ -8,10 +8,12 @@ mod cohort;
 mod columns;
 mod covariates;
 mod feature_table;
+mod features;
 mod figures;
 mod importance;
 mod machine;
 mod manifest;
+mod missing;
 mod pnn;
 mod render;
 mod report;
@@ -25,6 +27,7 @@ use std::path::Path;
 
 pub use self::added::{Added, WithVoice};
 pub use self::cohort::{Cohort, FeatureSet, Group, Share};
+pub use self::features::Features;
 pub use self::figures::Figures;
 pub use self::machine::Classifier;
 pub use self::report::{Outcome, Report, Study};
@@ -60,8 +63,10 @@ pub struct Source {
     pub is_feature_table: bool,
     /// Columns of a feature table that are no features.
     pub ignored_columns: Vec<String>,
-    /// Columns that are features, although they look like codes or describe the participant.
+    /// Columns that are features, although they would not be taken for any. A name may end in `*`.
     pub feature_columns: Vec<String>,
+    /// What stands for a missing value, such as `-999`; or `none`, if no number does.
+    pub missing: Vec<String>,
     /// Columns such as age, sex and site, which the voice is compared with.
     pub covariates: Vec<String>,
     /// A column, such as the site, each of whose values is one fold.
@@ -81,6 +86,7 @@ impl Default for Source {
             is_feature_table: false,
             ignored_columns: Vec::new(),
             feature_columns: Vec::new(),
+            missing: Vec::new(),
             covariates: Vec::new(),
             folds_by: None,
             child_only: false,
@@ -99,9 +105,16 @@ impl Source {
     pub fn parse(&self, file: TextFile, progress: &dyn Progress) -> Result<Cohort, StudyError> {
         let (sheet, [participant, label]) = Sheet::parse(file, [&self.participant_column, &self.label_column])?;
         let has_features = self.is_feature_table || sheet.columns().any(|(_, name)| key(name) == "f0_mean");
-        match sheet.column("path")?.filter(|_| !has_features) {
-            Some(path) => manifest::read(self, &sheet, [path, participant, label], progress),
-            None => Ok(feature_table::read(self, &sheet, [participant, label])?),
-        }
+        let mut cohort = match sheet.column("path")?.filter(|_| !has_features) {
+            Some(path) => manifest::read(self, &sheet, [path, participant, label], progress)?,
+            None => feature_table::read(self, &sheet, [participant, label])?,
+        };
+        cohort.provenance = (cohort.provenance)
+            .with_any("feature_columns", &self.feature_columns)
+            .with_any("ignored_columns", &self.ignored_columns)
+            .with_any("missing", &self.missing)
+            .with_any("covariates", &self.covariates)
+            .with_any("folds_by", &self.folds_by);
+        Ok(cohort)
     }
 }
