@@ -118,7 +118,7 @@ impl Surroundings {
                     second.own |= report.class.is_some_and(|class| class.protest_kind().is_some());
                 }
             }
-            DetectorEvent::EpisodeEnded { episode, .. } if !episode.is_believed() => {
+            DetectorEvent::EpisodeEnded { episode, .. } if !episode.believed => {
                 let places = self.places(episode.start.as_secs()..episode.end.as_secs() + 1);
                 self.seconds.range_mut(places).for_each(|second| second.in_episode = false);
             }
