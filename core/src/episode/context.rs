@@ -9,9 +9,6 @@ use crate::sound::{ClassWeights, SoundClass};
 const LOOK_ALIKES: [SoundClass; 5] =
     [SoundClass::Children, SoundClass::Laughter, SoundClass::Dog, SoundClass::Cat, SoundClass::Animal];
 const SECOND_STEPS: usize = 25;
-/// A level counts within these limits of the usual one, and as 10 dB above it while that is unknown.
-const ABOVE_USUAL_DB: [f32; 2] = [-10.0, 25.0];
-const ABOVE_UNKNOWN_DB: f32 = 10.0;
 /// The time constant of [`Input::JustStarted`](super::Input::JustStarted).
 const SETTLING_SECONDS: f32 = 300.0;
 
@@ -28,8 +25,8 @@ impl<const SECONDS: u16> Fading<SECONDS> {
 
 #[derive(Debug, Default)]
 struct Recent {
-    protest: Fading<20>,
-    crying: Fading<40>,
+    screaming: Fading<20>,
+    crying: Fading<15>,
     look_alikes: Fading<20>,
     programme: Fading<60>,
     listened: Fading<60>,
@@ -45,9 +42,10 @@ pub(super) struct Context {
     peaks: [Option<f32>; 3],
     steps: usize,
     seconds: f32,
-    /// The level that one second in ten exceeds over two minutes, and one in twenty over two hours.
-    minutes: UsualLevel<120, 10>,
-    hours: UsualLevel<7_200, 20>,
+    minutes: Peaks<120>,
+    hours: Peaks<7_200>,
+    /// The levels of [`Input::AboveMinutes`](super::Input::AboveMinutes) and the two after it.
+    usual_dbfs: Option<[f32; 3]>,
 }
 
 impl Context {
@@ -58,8 +56,9 @@ impl Context {
             recent.classes = step.classes;
         }
         let crying = recent.classes[SoundClass::Cry] + recent.classes[SoundClass::Sob];
-        recent.protest.add(protest);
-        recent.crying.add(protest * crying / (crying + recent.classes[SoundClass::Scream] + 1e-9));
+        let crying = crying / (crying + recent.classes[SoundClass::Scream] + 1e-9);
+        recent.screaming.add(protest * (1.0 - crying));
+        recent.crying.add(protest * crying);
         recent.look_alikes.add(LOOK_ALIKES.iter().map(|class| recent.classes[*class]).sum());
         recent.programme.add(recent.classes[SoundClass::Speech] + recent.classes[SoundClass::Music]);
         recent.listened.add(1.0);
@@ -74,6 +73,7 @@ impl Context {
                 self.minutes.add(peak);
                 self.hours.add(peak);
                 self.seconds += 1.0;
+                self.usual_dbfs = Some([self.minutes.exceeded_by(0.1), self.hours.exceeded_by(0.05), self.minutes.exceeded_by(0.9)]);
             }
         }
     }
@@ -85,23 +85,23 @@ impl Context {
 
     /// Forgets only the recent protest.
     pub fn forget_protest(&mut self) {
-        (self.recent.protest, self.recent.crying) = Default::default();
+        (self.recent.screaming, self.recent.crying) = Default::default();
     }
 
     /// The inputs for the `window` that ends `steps`, and whose value lies this far `above_threshold`.
     pub fn inputs(&self, steps: &[Evidence], window: usize, above_threshold: f32) -> Inputs {
         let (recent, window) = (&self.recent, &steps[steps.len().saturating_sub(window)..]);
         let peak = window.iter().map(|step| step.level_dbfs).fold(f32::MIN, f32::max);
-        let [least, most] = ABOVE_USUAL_DB;
-        let above =
-            |usual: Option<f32>| usual.map_or(ABOVE_UNKNOWN_DB, |usual| (peak - usual).clamp(least, most)) / 10.0;
+        // Until the microphone has heard anything, a sound counts as somewhat loud.
+        let [minutes, hours, floor] = self.usual_dbfs.map_or([10.0, 10.0, 20.0], |usual| usual.map(|usual| peak - usual));
         [
             above_threshold,
             window.iter().map(|step| step.gmm).sum::<f32>() / window.len() as f32,
             crying_share(steps),
-            above(self.minutes.dbfs),
-            above(self.hours.dbfs),
-            recent.protest.0.ln_1p(),
+            minutes.clamp(-10.0, 25.0) / 10.0,
+            hours.clamp(-15.0, 25.0) / 10.0,
+            floor.clamp(0.0, 45.0) / 10.0,
+            recent.screaming.0.ln_1p(),
             recent.crying.0.ln_1p(),
             recent.look_alikes.0.ln_1p(),
             recent.programme.0 / (recent.listened.0 + 2.0),
@@ -111,29 +111,29 @@ impl Context {
     }
 }
 
-/// The level that the peak of `ONE_IN` so many seconds exceeds, fading with a time constant of `SECONDS`.
+/// Counts of seconds, by how many decibels their peak lay below full scale. They fade with this time constant.
 #[derive(Debug)]
-struct UsualLevel<const SECONDS: u16, const ONE_IN: u8> {
-    /// Counts of seconds, by how many decibels their peak lay below full scale.
-    counts: [f32; 100],
-    dbfs: Option<f32>,
-}
+struct Peaks<const SECONDS: u16>([f32; 100]);
 
-impl<const SECONDS: u16, const ONE_IN: u8> Default for UsualLevel<SECONDS, ONE_IN> {
+impl<const SECONDS: u16> Default for Peaks<SECONDS> {
     fn default() -> Self {
-        Self { counts: [0.0; _], dbfs: None }
+        Self([0.0; _])
     }
 }
 
-impl<const SECONDS: u16, const ONE_IN: u8> UsualLevel<SECONDS, ONE_IN> {
+impl<const SECONDS: u16> Peaks<SECONDS> {
     fn add(&mut self, peak_dbfs: f32) {
-        self.counts.iter_mut().for_each(|count| *count = (*count * (1.0 - 1.0 / f32::from(SECONDS))).max(1e-9));
-        self.counts[(-peak_dbfs).round() as usize] += 1.0;
-        let (total, mut louder) = (self.counts.iter().sum::<f32>(), 0.0);
-        let usual = self.counts.iter().position(|count| {
-            louder += count;
-            louder * f32::from(ONE_IN) >= total
+        self.0.iter_mut().for_each(|count| *count = (*count * (1.0 - 1.0 / f32::from(SECONDS))).max(1e-9));
+        self.0[(-peak_dbfs).round() as usize] += 1.0;
+    }
+
+    /// The level that this share of the seconds reach.
+    fn exceeded_by(&self, share: f32) -> f32 {
+        let mut left = share * self.0.iter().sum::<f32>();
+        let louder = self.0.iter().take_while(|count| {
+            left -= *count;
+            left > 0.0
         });
-        self.dbfs = usual.map(|below| -(below as f32));
+        -(louder.count() as f32)
     }
 }

@@ -20,10 +20,12 @@ pub enum Input {
     AboveMinutes,
     /// The same against the last hours.
     AboveHours,
-    /// ln(1 + seconds) of recent protest, however faint.
-    Protest,
-    /// The same for the part of it that was crying or sobbing, over a longer time.
-    LongCrying,
+    /// The same against the quietest of the last minutes.
+    AboveFloor,
+    /// ln(1 + seconds) of recent screaming, however faint.
+    RecentScreaming,
+    /// The same for crying and sobbing.
+    RecentCrying,
     /// The same for children at play, laughter and animals.
     LookAlikes,
     /// The share of the last minute that was speech or music.

@@ -109,7 +109,7 @@ fn deciding() -> Rule {
         screaming: weights(&[(Input::Value, 1.0), (Input::AboveMinutes, 2.0), (Input::Constant, -4.0)]),
         crying: weights(&[
             (Input::Value, 1.0),
-            (Input::LongCrying, 3.0),
+            (Input::RecentCrying, 3.0),
             (Input::LookAlikes, -1.0),
             (Input::Constant, -6.0),
         ]),

@@ -6,8 +6,8 @@ use std::f32::consts::PI;
 use heedful::episode::sigmoid;
 use rayon::prelude::*;
 
-const ITERATIONS: usize = 800;
-const LEARNING_RATE: f32 = 0.15;
+const ITERATIONS: usize = 1_500;
+const LEARNING_RATE: f32 = 0.2;
 /// Draws the weights toward zero, as would a prior with a deviation of about 1.
 const RIDGE: f32 = 0.5;
 /// The chance that a bag is labelled protest and holds none that can be heard. Such a bag must not pull the weights.
@@ -21,8 +21,9 @@ pub(super) struct Bag<const N: usize> {
     pub moments: Vec<([f32; N], f32)>,
 }
 
-/// The weights, by Adam on all the bags at once.
-pub(super) fn fit<const N: usize>(bags: &[&Bag<N>]) -> [f32; N] {
+/// The weights, by Adam on all the bags at once. Those of the inputs `against` are never positive, and the others never
+/// negative, but for the last: so few bags would otherwise give a weight that makes no sense.
+pub(super) fn fit<const N: usize>(bags: &[&Bag<N>], against: &[usize]) -> [f32; N] {
     let (mut weights, mut mean, mut mean_square) = ([0.0; N], [0.0; N], [0.0; N]);
     weights[0] = 1.0;
     for iteration in 1..=ITERATIONS {
@@ -34,6 +35,9 @@ pub(super) fn fit<const N: usize>(bags: &[&Bag<N>]) -> [f32; N] {
             mean[index] += 0.1 * (slope - mean[index]);
             mean_square[index] += (slope * slope - mean_square[index]) / iteration.min(30) as f32;
             *weight -= rate * mean[index] / (mean_square[index].sqrt() + 1e-6);
+            if index + 1 < N {
+                *weight = if against.contains(&index) { weight.min(0.0) } else { weight.max(0.0) };
+            }
         }
     }
     weights
@@ -71,7 +75,8 @@ mod tests {
             }
         };
         let bags: Vec<Bag<3>> = (0..3_000).map(&mut bag).collect();
-        let weights = fit(&bags.iter().collect::<Vec<_>>());
+        let weights = fit(&bags.iter().collect::<Vec<_>>(), &[1]);
+        assert_eq!(fit(&bags.iter().collect::<Vec<_>>(), &[])[1], 0.0);
         assert!(
             weights.iter().zip([2.0, -1.0, -1.5]).all(|(found, planted)| (found - planted).abs() < 0.3),
             "{weights:?}"

@@ -45,8 +45,8 @@ fn fitted(trials: &Trials) -> Rule {
         }
     };
     let bags: Vec<Bag<4>> = trials.0.iter().map(bag).collect();
-    let [window, persistence, crying, _] = bags::fit(&bags.iter().collect::<Vec<_>>());
-    let against_window = |weight: f32| (weight / window.max(0.1)).clamp(0.0, LOGIT_LIMIT);
+    let [window, persistence, crying, _] = bags::fit(&bags.iter().collect::<Vec<_>>(), &[]);
+    let against_window = |weight: f32| (weight / window.max(0.1)).min(LOGIT_LIMIT);
     Rule { persistence: against_window(persistence), crying: against_window(crying), sustain_margin: 4.0, ..rule }
 }
 

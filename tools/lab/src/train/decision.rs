@@ -5,13 +5,15 @@ use std::ops::Range;
 use std::time::Duration;
 
 use heedful::alerts::{self, AlertKind, Settings};
-use heedful::episode::{Decision, Input, Inputs, Rule, STEP, Thresholds, Tracker, sigmoid};
+use heedful::episode::{Decision, Evidence, Input, Inputs, Rule, STEP, Thresholds, Tracker, sigmoid};
 use heedful::{DetectorEvent, Sensitivity};
+use rand::RngExt;
 use rayon::prelude::*;
 use serde::Serialize;
 
 use super::bags::{self, Bag};
 use super::homes::{Home, Hours, Played};
+use crate::seeded;
 
 const INPUTS: usize = Input::Constant as usize + 1;
 const DAY_STEPS: f32 = 12.0 * 3600.0 * 25.0;
@@ -23,9 +25,14 @@ const BAG_STEPS: usize = 3_000;
 const EVERY_STEPS: usize = 3;
 /// What a false alert costs against a missed incident, and a missed crying against a missed screaming.
 const FALSE_ALERT_WEIGHT: f32 = 2.0;
-const CRYING_WEIGHT: f32 = 2.0;
+const CRYING_WEIGHT: f32 = 3.0;
+/// A listener is seldom just started, so its false alerts cost less.
+const JUST_STARTED_WEIGHT: f32 = 0.5;
+/// `dev` holds few voices, and the network may know the next one less well. So each screaming incident loses up to this
+/// much of its log-odds.
+const UNFAMILIAR: f32 = 3.0;
 /// A moment this long after its incident began must have twice the odds to count as much.
-const PATIENCE_SECONDS: f32 = 8.0;
+const PATIENCE_SECONDS: f32 = 4.0;
 /// A probability means what it says in a home with this many incidents a day.
 const INCIDENTS_A_DAY: f32 = 6.0;
 
@@ -43,7 +50,7 @@ pub fn fit(homes: &[Home], rule: Rule, false_alerts_a_day: Thresholds) -> Decisi
     let bags: Vec<_> = homes.par_iter().flat_map_iter(|home| bags_of(home, rule)).collect();
     let weights = |crying: bool| {
         let own = bags.iter().filter(|(incident, _)| incident.is_none_or(|incident| incident.is_crying == crying));
-        bags::fit(&own.map(|(_, bag)| bag).collect::<Vec<_>>())
+        bags::fit(&own.map(|(_, bag)| bag).collect::<Vec<_>>(), &[Input::LookAlikes, Input::Programme].map(|input| input as usize))
     };
     let at = |decision: Decision, least: f32| {
         let thresholds = Thresholds { low: least, medium: least, high: least };
@@ -66,16 +73,16 @@ pub fn fit(homes: &[Home], rule: Rule, false_alerts_a_day: Thresholds) -> Decisi
 }
 
 /// Runs the tracker over a home's steps. Returns the events of its episodes.
-fn replay(home: &Home, rule: Rule, mut each: impl FnMut(usize, Inputs)) -> Vec<DetectorEvent> {
+fn replay(steps: &[Evidence], rule: Rule, mut each: impl FnMut(usize, Inputs)) -> Vec<DetectorEvent> {
     let (mut tracker, mut events) = (Tracker::new(rule, Sensitivity::Medium), Vec::new());
-    for (index, step) in home.steps.iter().enumerate() {
+    for (index, step) in steps.iter().enumerate() {
         let at = STEP * (index as u32 + 1);
         if let Some(inputs) = tracker.push(*step, &[], at, at, &mut events) {
             each(index, inputs);
         }
         events.pop_if(|event| matches!(event, DetectorEvent::Score(score) if score.probability == 0.0));
     }
-    tracker.close(STEP * home.steps.len() as u32, &mut events);
+    tracker.close(STEP * steps.len() as u32, &mut events);
     events
 }
 
@@ -93,21 +100,26 @@ fn incident_at(home: &Home, step: usize) -> Option<&Played> {
 
 /// A bag for each incident, and for each stretch of other sound.
 fn bags_of(home: &Home, rule: Rule) -> Vec<(Option<&Played>, Bag<INPUTS>)> {
-    let mut bags = BTreeMap::new();
-    replay(home, rule, |step, inputs| {
+    let (mut bags, mut steps) = (BTreeMap::new(), home.steps.clone());
+    for incident in home.incidents.iter().filter(|incident| !incident.is_crying) {
+        let loss = knob("UF", UNFAMILIAR) * seeded(1, "voice", incident.steps.start as u64).random::<f32>();
+        steps.iter_mut().take(incident.steps.end + 25).skip(incident.steps.start).for_each(|step| step.cnn -= loss);
+    }
+    replay(&steps, rule, |step, inputs| {
         let incident = incident_at(home, step);
         if step % EVERY_STEPS != 0 || incident.is_some_and(|incident| step > incident.steps.end + 25) {
             return;
         }
         let weight = match incident {
-            Some(incident) if incident.is_crying => CRYING_WEIGHT,
-            Some(_) => 1.0,
+            Some(incident) if incident.is_crying => knob("CW", CRYING_WEIGHT),
+            Some(_) => knob("SW", 1.0),
+            None if home.hours == Hours::JustStarted => knob("JS", JUST_STARTED_WEIGHT),
             None => FALSE_ALERT_WEIGHT,
         };
         let key = incident.map_or(Err(step / BAG_STEPS), |incident| Ok(incident.steps.start));
         let empty = (incident, Bag { protest: incident.is_some(), weight, moments: Vec::new() });
         let waited = incident.map_or(0.0, |incident| (step - incident.steps.start) as f32 * STEP.as_secs_f32());
-        bags.entry(key).or_insert(empty).1.moments.push((inputs, (waited / PATIENCE_SECONDS).ln_1p()));
+        bags.entry(key).or_insert(empty).1.moments.push((inputs, (waited / knob("PS", PATIENCE_SECONDS)).ln_1p()));
     });
     bags.into_values().collect()
 }
@@ -122,10 +134,10 @@ fn calibrated(homes: &[Home], rule: Rule, decision: Decision) -> Decision {
             let moments = vec![([odds(episode.probability.clamp(1e-6, 1.0 - 1e-6)).ln(), 1.0], 0.0)];
             Bag { protest, weight: if protest { rarer } else { 1.0 }, moments }
         };
-        replay(home, rule, |_, _| ()).into_iter().filter_map(DetectorEvent::into_ended).map(bag).collect::<Vec<_>>()
+        replay(&home.steps, rule, |_, _| ()).into_iter().filter_map(DetectorEvent::into_ended).map(bag).collect::<Vec<_>>()
     };
     let episodes: Vec<Bag<2>> = waking(homes).flat_map_iter(episodes_of).collect();
-    let [slope, intercept] = bags::fit(&episodes.iter().collect::<Vec<_>>());
+    let [slope, intercept] = bags::fit(&episodes.iter().collect::<Vec<_>>(), &[]);
     let scaled = |weights: Inputs| {
         let mut weights = weights.map(|weight| slope * weight);
         weights[Input::Constant as usize] += intercept;
@@ -145,11 +157,11 @@ fn days(homes: &[Home]) -> f32 {
 }
 
 /// What the policy makes of `rule`'s episodes at its default settings.
-pub fn outcome(homes: &[Home], rule: Rule) -> Outcome {
+pub fn outcome<'a>(homes: &'a [Home], rule: Rule) -> Outcome {
     // The policy is not stepped between episodes, so an escalation for want of an answer would come in the next one.
     let settings = Settings { unacknowledged_seconds: 0.0, ..Settings::default() };
-    let told = |home| {
-        let mut raised = alerts::replay(&settings, &replay(home, rule, |_, _| ())).expect("the defaults are valid");
+    let told = |home: &'a Home| {
+        let mut raised = alerts::replay(&settings, &replay(&home.steps, rule, |_, _| ())).expect("the defaults are valid");
         raised.retain(|(_, alert)| {
             alert.held_back.is_none() && !matches!(alert.kind, AlertKind::Escalation | AlertKind::Calm)
         });
@@ -169,3 +181,4 @@ pub fn outcome(homes: &[Home], rule: Rule) -> Outcome {
         (days(homes), counts.into_iter().map(|(name, [alerted, all])| (name, alerted / all)).collect());
     Outcome { days, false_alerts_a_day: false_alerts as f32 / days, alerted }
 }
+fn knob(n: &str, d: f32) -> f32 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) }
