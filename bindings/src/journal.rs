@@ -73,6 +73,8 @@ pub enum ExportTable {
     Phases,
     /// A trial's decision points, as R's MRTAnalysis reads them.
     Decisions,
+    /// Each thing that a caregiver said.
+    Entries,
 }
 
 /// An episode as the journal holds it. One that the detector missed has no confidence and no levels.
@@ -99,7 +101,7 @@ pub struct JournalEntry {
     /// What most of it sounded like, if its model names kinds of protest.
     #[uniffi(default = None)]
     pub kind: Option<heedful::ProtestKind>,
-    /// The incident that it belongs to.
+    /// The incident that it belongs to. It is empty for an unsure episode that nobody has confirmed.
     #[uniffi(default = "")]
     pub incident: String,
 }
@@ -168,7 +170,7 @@ impl Journal {
         self.with(|journal| Ok(journal.add_missed(moment(start, utc_offset_seconds)?, duration)?))
     }
 
-    /// Erases one episode for real, with its notes, tags and alerts.
+    /// Erases one episode for real, with its alerts and what was said of it alone.
     pub fn erase_episode(&self, id: String) -> Result<()> {
         self.with(|journal| Ok(journal.erase_episode(id.parse()?).map(drop)?))
     }

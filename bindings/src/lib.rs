@@ -5,6 +5,7 @@
 
 mod alerts;
 mod audio;
+mod days;
 mod detector;
 mod effects;
 mod error;

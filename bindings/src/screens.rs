@@ -4,7 +4,7 @@ use std::sync::Mutex;
 use std::time::SystemTime;
 
 use heedful::Uid;
-use heedful::journal::{Record, TagKind, Verdict};
+use heedful::journal::{Moment, Record, TagKind, Verdict};
 use heedful::screens::{self, AlertCard, CheckResult, HistoryDay, HomeAction, IncidentCard, IncidentPage};
 use heedful::screens::{InsightDay, TagChip, TagGroup, WarningCard};
 
@@ -14,7 +14,7 @@ use crate::error::{Result, guarded};
 use crate::journal::Journal;
 use crate::lock;
 use crate::notify::Route;
-use crate::time::{moment, time_of_day};
+use crate::time::moment;
 
 pub(crate) type HomeState = screens::Home;
 type HomeLook = screens::Look;
@@ -95,6 +95,7 @@ pub struct HistoryState {
 #[uniffi::remote(Record)]
 pub struct HistoryDay {
     pub title: String,
+    pub note: Option<String>,
     pub incidents: Vec<IncidentCard>,
 }
 
@@ -115,6 +116,12 @@ pub struct IncidentPage {
     pub day: String,
     pub card: IncidentCard,
     pub heard_before: Option<String>,
+    pub heard_around: Option<String>,
+    pub loudness: Vec<f32>,
+    pub loudness_caption: String,
+    pub start: Moment,
+    pub minutes: Option<u32>,
+    pub is_corrected: bool,
     pub groups: Vec<TagGroup>,
     pub intensity: Option<u8>,
     pub note: String,
@@ -202,6 +209,11 @@ impl Journal {
         self.with(|journal| Ok(screens::History::of(journal, today(utc_offset_seconds)?, limit)?))
     }
 
+    /// Up to `limit` sounds that the detector was unsure of. A card's id is an episode's, for `setVerdict`.
+    pub fn unsure_history(&self, utc_offset_seconds: i32, limit: u32) -> Result<HistoryState> {
+        self.with(|journal| Ok(screens::History::unsure(journal, today(utc_offset_seconds)?, limit)?))
+    }
+
     /// The page of one incident.
     pub fn incident_page(&self, utc_offset_seconds: i32, id: String) -> Result<IncidentPage> {
         self.with(|journal| Ok(IncidentPage::of(journal, today(utc_offset_seconds)?, id.parse()?)?))
@@ -227,10 +239,9 @@ impl Journal {
         self.change_record(&id, |record| Record { text, ..record })
     }
 
-    /// Adds an incident that was seen the last time that the clock was this many minutes past midnight.
-    pub fn add_seen(&self, utc_offset_seconds: i32, minute: i32, silent: bool) -> Result<Uid> {
-        let now = moment(SystemTime::now(), utc_offset_seconds)?;
-        self.with(|journal| Ok(screens::add_seen(journal, now, time_of_day(minute), silent)?))
+    /// Saves the start and the length that an incident's page shows, where they have been changed.
+    pub fn save_time(&self, id: String, start: SystemTime, minutes: Option<u32>) -> Result<()> {
+        self.with(|journal| Ok(screens::correct(journal, id.parse()?, start.try_into()?, minutes)?))
     }
 }
 
@@ -240,6 +251,6 @@ impl Journal {
     }
 }
 
-fn today(utc_offset_seconds: i32) -> Result<jiff::civil::Date> {
+pub(crate) fn today(utc_offset_seconds: i32) -> Result<jiff::civil::Date> {
     Ok(moment(SystemTime::now(), utc_offset_seconds)?.local().date())
 }

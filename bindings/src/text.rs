@@ -42,3 +42,9 @@ pub fn as_sentence(phrase: String) -> String {
 pub fn clock_time(minute: i32) -> String {
     text::clock_time(time_of_day(minute))
 }
+
+/// A day such as `2026-03-14`, in the catalogue's words.
+#[uniffi::export]
+pub fn day_words(day: String) -> Result<String> {
+    guarded(|| Ok(heedful::text::day_words(day.parse()?)))
+}

@@ -10,7 +10,8 @@ enum Screen: Hashable {
     case pairing(staysWithChild: Bool, firstRun: Bool)
     case check(firstRun: Bool)
     case incident(String)
-    case addIncident, teach, about
+    case correction(String)
+    case addIncident, days, presence, unsure, teach, about
 }
 
 /// Where the caregiver is, and what the last action has to say.

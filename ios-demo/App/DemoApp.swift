@@ -5,9 +5,13 @@ import SwiftUI
 @main
 struct DemoApp: App {
     // Made while the app launches, so that Heedful gets a button press that woke it.
-    private let care = Care(phone: .shared, exports: URL.temporaryDirectory.appending(path: "exports"))
+    private let care = Care(
+        phone: .shared, exports: URL.temporaryDirectory.appending(path: "exports"),
+        dailyCopy: URL.applicationSupportDirectory.appending(path: "daily-copy"))
 
     init() {
+        // Listening keeps the process alive, so this goes on in the background too.
+        Task.detached { [care] in await care.keepDailyCopy() }
         // For a script that starts the app on a simulator and cannot tap.
         if CommandLine.arguments.contains("--play-demo") {
             Task.detached {
@@ -64,6 +68,10 @@ struct RootView: View {
         case .check(let firstRun): CheckView(firstRun: firstRun)
         case .incident(let id): IncidentView(id: id)
         case .addIncident: AddIncidentView()
+        case .correction(let id): CorrectionView(id: id)
+        case .days: DaysView()
+        case .presence: PresenceView()
+        case .unsure: UnsureView()
         case .teach: TeachView()
         case .about: Page(title: words("settings-about")) { AboutText() }
         }

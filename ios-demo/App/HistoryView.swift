@@ -11,6 +11,9 @@ struct HistoryView: View {
     var body: some View {
         Page(title: words("tab-history")) {
             Button(words("history-add")) { model.stack.append(.addIncident) }.buttonStyle(.bordered)
+            LineButton(text: words("history-days")) { model.stack.append(.days) }
+            LineButton(text: words("presence-title")) { model.stack.append(.presence) }
+            LineButton(text: words("history-unsure")) { model.stack.append(.unsure) }
             Watching(read: { [limit] in
                 try $0.storage.journal.history(utcOffsetSeconds: utcOffsetSeconds(), limit: limit)
             }) { history in
@@ -18,6 +21,7 @@ struct HistoryView: View {
                     if history.days.isEmpty { Note(words("history-empty")) }
                     ForEach(history.days, id: \.incidents[0].id) { day in
                         Heading(day.title)
+                        if let note = day.note { Note(note) }
                         ForEach(day.incidents, id: \.id, content: panel)
                     }
                     if history.hasMore { Button(words("history-older")) { model.attempt { limit += page } } }
@@ -58,24 +62,36 @@ struct ReviewChips: View {
     }
 }
 
-struct AddIncidentView: View {
+/// The sounds that made no incident. One tap says that one was the child after all.
+struct UnsureView: View {
     @EnvironmentObject private var model: AppModel
-    @State private var minute = Date.now.minuteOfDay
-    @State private var isSilent = false
+    @State private var limit = page
 
     var body: some View {
-        Page(title: words("history-add")) {
-            Panel {
-                TimeLine(text: words("add-when"), minute: minute) { minute = $0 }
-                Toggle(words("add-silent"), isOn: $isSilent)
-            }
-            MainButton(text: words("add-confirm")) {
-                model.attempt {
-                    let id = try await model.care.run { [minute, isSilent] in
-                        try $0.storage.journal.addSeen(
-                            utcOffsetSeconds: utcOffsetSeconds(), minute: minute, silent: isSilent)
+        Page(title: words("history-unsure")) {
+            Note(words("history-unsure-text"))
+            Watching(read: { [limit] in
+                try $0.storage.journal.unsureHistory(utcOffsetSeconds: utcOffsetSeconds(), limit: limit)
+            }) { history in
+                LazyVStack(alignment: .leading, spacing: 12) {
+                    if history.days.isEmpty { Note(words("history-unsure-empty")) }
+                    ForEach(history.days, id: \.incidents[0].id) { day in
+                        Heading(day.title)
+                        ForEach(day.incidents, id: \.id, content: panel)
                     }
-                    model.stack = [.incident(id)]
+                    if history.hasMore { Button(words("history-older")) { model.attempt { limit += page } } }
+                }
+            }
+        }
+    }
+
+    private func panel(_ card: IncidentCard) -> some View {
+        Panel {
+            Text(card.time)
+            Note(card.summary)
+            Chip(text: words("incident-right"), isChosen: card.verdict == .right) {
+                model.act {
+                    try $0.storage.journal.setVerdict(id: card.id, verdict: card.verdict == .right ? nil : .right)
                 }
             }
         }

@@ -32,6 +32,7 @@ struct HomeView: View {
             MainButton(text: home.actionLabel) { model.attempt { try await model.care.perform(home.action) } }
         }
         if home.isListening {
+            AwaySwitch()
             DangerButton(
                 text: words("home-stop"), question: words("home-stop-question"), detail: words("home-off-detail"),
                 confirm: words("notice-stop")

@@ -13,7 +13,9 @@ struct IncidentView: View {
         }
         Watching(read: read) { page in
             Page(title: page.card.time) {
-                Note([page.day, page.card.summary, page.heardBefore].compactMap { $0 }.joined(separator: "\n"))
+                let facts = [page.day, page.card.summary, page.heardBefore, page.heardAround]
+                Note(facts.compactMap { $0 }.joined(separator: "\n"))
+                if !page.loudness.isEmpty { Panel { loudness(page) } }
                 if page.card.canReview {
                     Heading(words("incident-question"))
                     ReviewChips(card: page.card)
@@ -24,6 +26,7 @@ struct IncidentView: View {
                 SavedField(label: words("incident-note"), text: page.note) { text in
                     model.act { [id] in try $0.storage.journal.setText(id: id, text: text) }
                 }
+                LineButton(text: words("incident-correct")) { model.stack.append(.correction(id)) }
                 MainButton(text: words("done"), action: model.back)
                 DangerButton(
                     text: words("incident-erase"), question: words("incident-erase-question"),
@@ -34,6 +37,18 @@ struct IncidentView: View {
                 }
             }
         }
+    }
+
+    @ViewBuilder
+    private func loudness(_ page: IncidentPage) -> some View {
+        HStack(alignment: .bottom, spacing: 1) {
+            ForEach(page.loudness.indices, id: \.self) { place in
+                let share = CGFloat(page.loudness[place])
+                Rectangle().fill(share > 0 ? Color.heedful : Color.secondary).frame(height: 2 + 64 * share)
+            }
+        }
+        .accessibilityHidden(true)
+        Note(page.loudnessCaption)
     }
 
     private func intensity(_ level: Int, isChosen: Bool) -> some View {

@@ -5,6 +5,8 @@ import SwiftUI
 struct SettingsView: View {
     let isListening: Bool
     @EnvironmentObject private var model: AppModel
+    @State private var isPicking = false
+    @State private var picksFolder = false
 
     var body: some View {
         Page(title: words("tab-settings")) {
@@ -19,6 +21,13 @@ struct SettingsView: View {
             }
             Heading(words("settings-data"))
             Panel { data }
+        }
+        .fileImporter(isPresented: $isPicking, allowedContentTypes: [picksFolder ? .folder : .data]) { picked in
+            model.attempt {
+                if picksFolder { return try await model.care.startDailyCopy(in: picked.get()) }
+                try await model.care.merge(picked.get())
+                model.message = words("settings-merged")
+            }
         }
     }
 
@@ -74,7 +83,27 @@ struct SettingsView: View {
         }
     }
 
+    private func switchCopy(_ isOn: Bool) {
+        if isOn {
+            (picksFolder, isPicking) = (true, true)
+        } else {
+            model.attempt { try await model.care.stopDailyCopy() }
+        }
+    }
+
     @ViewBuilder private var data: some View {
+        let read: @Sendable (Session) throws -> CopyState? = { [copy = model.care.dailyCopy] _ in try copy.state }
+        Watching(read: read) { state in
+            Toggle(isOn: Binding(get: { state != nil }, set: { switchCopy($0) })) {
+                VStack(alignment: .leading) {
+                    Text(words("settings-copy"))
+                    Note(state?.text ?? words("settings-copy-text"))
+                }
+            }
+        }
+        LineButton(text: words("settings-merge"), detail: words("settings-merge-text")) {
+            (picksFolder, isPicking) = (false, true)
+        }
         LineButton(text: words("settings-move"), detail: words("settings-move-text")) {
             model.share { try await model.care.transferFile() }
         }

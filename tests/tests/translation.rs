@@ -12,7 +12,7 @@ use heedful::alerts::Action;
 use heedful::journal::{Journal, Period, Record, Verdict};
 use heedful::notify::{Route, RouteKind};
 use heedful::report::{PageOptions, Summary};
-use heedful::screens::{History, Home, IncidentPage, Insights};
+use heedful::screens::{DayPage, History, Home, IncidentPage, Insights, PresencePage};
 use heedful::session::{Device, MicrophoneFact, Setup};
 use heedful::text::{Catalogue, set_catalogue, words};
 use heedful::{Model, session, synth};
@@ -86,6 +86,8 @@ fn pseudo_locale_leaves_no_plain_letter_in_the_report_the_history_or_the_insight
             let (tags, today) = (vec!["1".to_owned()], incident.start.local().date());
             let record = Record {
                 helped: tags.clone(),
+                before: tags.clone(),
+                followed: tags.clone(),
                 setting: tags.clone(),
                 seen_by: tags,
                 intensity: Some(2),
@@ -94,6 +96,8 @@ fn pseudo_locale_leaves_no_plain_letter_in_the_report_the_history_or_the_insight
             journal.set_record(incident.id, &record).unwrap();
             journal.review(&[incident.id], Some(Verdict::Right)).unwrap();
             journal.set_day_note(today, "2").unwrap();
+            let yesterday = [today.yesterday().unwrap(); 2];
+            heedful::screens::mark_days(&mut journal, yesterday, Some(heedful::journal::Whereabouts::Away)).unwrap();
             journal
                 .add_incident(
                     heedful::Moment { time: incident.start.time + Duration::from_secs(9000), ..incident.start },
@@ -105,6 +109,7 @@ fn pseudo_locale_leaves_no_plain_letter_in_the_report_the_history_or_the_insight
                 History::of(&journal, today, 40),
                 IncidentPage::of(&journal, today, incident.id),
                 Insights::of(&journal, today),
+                (DayPage::of(&journal, today), PresencePage::of(&journal)),
             );
             seen.extend(texts(&screens));
         }

@@ -59,7 +59,7 @@ pub use export::inert;
 pub(crate) use handover::Handover;
 pub use homes::{Home, Merged};
 pub use import::{Imported, Recording};
-pub use incidents::{Found, Incident, Record, TagKind};
+pub use incidents::{Found, Incident, Record, TagKind, Trace};
 pub(crate) use presence::Presences;
 pub use presence::{Absence, Mark, Whereabouts};
 pub use records::{AlertEntry, Ending, Entry, Example, HeardEpisode, Hearing, Notes, Span, Verdict, detector_id};

@@ -41,6 +41,11 @@ impl Journal {
         self.entries(&format!("id IN (SELECT id FROM ({both} ORDER BY start_ms DESC LIMIT ?3))"), (from, to, count))
     }
 
+    /// The last `count` unsure episodes, confirmed or not.
+    pub fn latest_unsure(&self, count: u32) -> Result<Vec<Entry>, JournalError> {
+        self.entries("id IN (SELECT id FROM episodes WHERE unsure ORDER BY start_ms DESC LIMIT ?1)", [count])
+    }
+
     /// One episode.
     pub fn episode(&self, id: Uid) -> Result<Entry, JournalError> {
         self.entries("id = ?1", [id])?.pop().ok_or_else(|| JournalError::NoSuchEpisode(id.to_string()))

@@ -3,9 +3,10 @@
 use std::collections::BTreeMap;
 use std::time::Duration;
 
-use jiff::civil::{Date, Time};
+use jiff::Timestamp;
+use jiff::civil::Date;
 
-use crate::journal::{Ending, Incident, Journal, JournalError, Period, TagKind, Verdict};
+use crate::journal::{Ending, Entry, Home, Incident, Journal, JournalError, Period, TagKind, Verdict};
 use crate::precursor::Ambient;
 use crate::sound::protest_words;
 use crate::text::format::{brief_length, date, list};
@@ -13,6 +14,10 @@ use crate::text::{clock_time, say};
 use crate::{Moment, Uid};
 
 const RECENT_TAGS: u32 = 6;
+/// As many bars of loudness as a phone can show.
+const MOST_BARS: usize = 60;
+/// A bar is empty this far below the loudest.
+const LOUDNESS_RANGE_DB: f32 = 40.0;
 
 /// The latest incidents, newest first.
 #[derive(Debug, Clone, PartialEq)]
@@ -28,6 +33,8 @@ pub struct History {
 pub struct HistoryDay {
     /// "Today", or its date.
     pub title: String,
+    /// The note on it.
+    pub note: Option<String>,
     /// Its incidents.
     pub incidents: Vec<IncidentCard>,
 }
@@ -58,6 +65,18 @@ pub struct IncidentPage {
     pub card: IncidentCard,
     /// A line about the sounds before it, if there were any.
     pub heard_before: Option<String>,
+    /// A line about the other sounds during it and just after, if there were any.
+    pub heard_around: Option<String>,
+    /// How loud it was from its start to its end, from 0 for a pause to 1 for its loudest. Empty if it was only seen.
+    pub loudness: Vec<f32>,
+    /// What those bars show.
+    pub loudness_caption: String,
+    /// When it began, for correcting that.
+    pub start: Moment,
+    /// Its length in whole minutes, if that is known.
+    pub minutes: Option<u32>,
+    /// It has a correction, which can be undone.
+    pub is_corrected: bool,
     /// A question for each kind of tag.
     pub groups: Vec<TagGroup>,
     /// From 1 to 5.
@@ -89,16 +108,45 @@ pub struct TagChip {
 impl History {
     /// Up to `limit` incidents.
     pub fn of(journal: &Journal, today: Date, limit: u32) -> Result<Self, JournalError> {
-        let mut incidents = journal.latest_incidents(Period::ALL, limit.saturating_add(1))?;
-        let has_more = incidents.len() > limit as usize;
-        incidents.reverse();
-        incidents.truncate(limit as usize);
-        let day = |incidents: &[Incident]| HistoryDay {
-            title: day_title(incidents[0].start.local().date(), today),
-            incidents: incidents.iter().map(card).collect(),
+        let (incidents, homes) = (journal.latest_incidents(Period::ALL, limit.saturating_add(1))?, journal.homes()?);
+        Self::by_day(journal, today, limit, incidents.iter().map(|it| (it.start, card(it, &homes))).collect())
+    }
+
+    /// The same for the episodes that the detector was unsure of. A card's id is then the episode's, and
+    /// [`Journal::set_verdict`] confirms it.
+    pub fn unsure(journal: &Journal, today: Date, limit: u32) -> Result<Self, JournalError> {
+        let card = |it: &Entry| IncidentCard {
+            id: it.id,
+            time: clock_time(it.start.local().time()),
+            summary: say!("incident-unsure", length = brief_length(it.duration.max(Duration::from_secs(1)))),
+            verdict: it.verdict,
+            can_review: true,
+            tags: Vec::new(),
         };
-        let days = incidents.chunk_by(|a, b| a.start.local().date() == b.start.local().date()).map(day).collect();
-        Ok(Self { days, has_more })
+        let episodes = journal.latest_unsure(limit.saturating_add(1))?;
+        Self::by_day(journal, today, limit, episodes.iter().map(|it| (it.start, card(it))).collect())
+    }
+
+    fn by_day(
+        journal: &Journal,
+        today: Date,
+        limit: u32,
+        mut cards: Vec<(Moment, IncidentCard)>,
+    ) -> Result<Self, JournalError> {
+        let has_more = cards.len() > limit as usize;
+        cards.reverse();
+        cards.truncate(limit as usize);
+        let day = |cards: &[(Moment, IncidentCard)]| {
+            let day = cards[0].0.local().date();
+            let note = journal.day_notes(Period { from: Some(day), to: Some(day) })?.pop().map(|note| note.text);
+            Ok(HistoryDay {
+                title: day_title(day, today),
+                note,
+                incidents: cards.iter().map(|(_, card)| card.clone()).collect(),
+            })
+        };
+        let days = cards.chunk_by(|a, b| a.0.local().date() == b.0.local().date()).map(day);
+        Ok(Self { days: days.collect::<Result<_, JournalError>>()?, has_more })
     }
 }
 
@@ -115,12 +163,24 @@ impl IncidentPage {
                 BTreeMap::from_iter(chips.map(|(text, is_chosen)| (text.to_lowercase(), TagChip { text, is_chosen })));
             Ok(TagGroup { kind, title: say!(format!("tags-{}", kind.name())), chips: chips.into_values().collect() })
         };
-        let sounds: Vec<String> = incident.sounds_before.unwrap_or_default().iter().map(Ambient::words).collect();
+        let (before, trace) = (incident.sounds_before.unwrap_or_default(), journal.trace(id)?);
+        let line = |key: &str, sounds: Vec<Ambient>| {
+            (!sounds.is_empty()).then(|| say!(key, sounds = list(sounds.into_iter().map(Ambient::words))))
+        };
+        let length = brief_length(Duration::from_secs(trace.levels.len() as u64));
         Ok(Self {
             day: day_title(incident.start.local().date(), today),
-            card: card(&incident),
-            heard_before: (!sounds.is_empty())
-                .then(|| say!("incident-heard-before", sounds = list(sounds.into_iter()))),
+            card: card(&incident, &journal.homes()?),
+            heard_before: line("incident-heard-before", before.iter().collect()),
+            heard_around: line(
+                "incident-heard-around",
+                trace.sounds.iter().filter(|&sound| !before.contains(sound)).collect(),
+            ),
+            loudness: bars(&trace.levels),
+            loudness_caption: say!("incident-loudness", length = length),
+            start: incident.start,
+            minutes: minutes(&incident),
+            is_corrected: incident.corrected,
             groups: TagKind::ALL.into_iter().map(group).collect::<Result<_, JournalError>>()?,
             intensity: incident.record.intensity,
             note: incident.record.text,
@@ -136,16 +196,36 @@ pub fn toggle_tag(journal: &mut Journal, id: Uid, kind: TagKind, chip: &TagChip)
     journal.set_record(id, &record)
 }
 
-/// Adds an incident that was seen the last time that the clock showed `time`.
-pub fn add_seen(journal: &mut Journal, now: Moment, time: Time, silent: bool) -> Result<Uid, JournalError> {
-    let ago = now.local().time().duration_since(time).as_secs().rem_euclid(86_400);
-    journal.add_incident(Moment { time: now.time - Duration::from_secs(ago.cast_unsigned()), ..now }, None, silent)
+/// Saves the start and the length of an incident's page. What was left as it was shown keeps its seconds.
+pub fn correct(journal: &mut Journal, id: Uid, start: Timestamp, minutes: Option<u32>) -> Result<(), JournalError> {
+    let old = journal.incident(id)?;
+    let start = Some(start).filter(|start| start.duration_since(old.start.time).as_millis() != 0);
+    let given = minutes.filter(|_| minutes != self::minutes(&old)).map(|minutes| Duration::from_mins(minutes.into()));
+    if start.is_none() && given.is_none() {
+        Ok(())
+    } else {
+        journal.correct_incident(id, start, given.or(old.duration))
+    }
 }
 
-fn card(incident: &Incident) -> IncidentCard {
+fn minutes(incident: &Incident) -> Option<u32> {
+    incident.duration.map(|length| length.as_secs().div_ceil(60).max(1) as u32)
+}
+
+/// The loudest second of each part. Protest is never drawn as flat as a pause.
+fn bars(levels: &[Option<f32>]) -> Vec<f32> {
+    let loudest = |levels: &[Option<f32>]| levels.iter().copied().flatten().reduce(f32::max);
+    let top = loudest(levels).unwrap_or_default();
+    let height = |level: f32| (1.0 + (level - top) / LOUDNESS_RANGE_DB).max(0.1);
+    levels.chunks(levels.len().div_ceil(MOST_BARS).max(1)).map(|part| loudest(part).map_or(0.0, height)).collect()
+}
+
+fn card(incident: &Incident, homes: &[Home]) -> IncidentCard {
+    let home = homes.iter().find(|home| home.id == incident.home && home.id != Home::HERE).map(Home::label);
     let what = match incident.kinds[..] {
         _ if incident.silent => say!("incident-silent"),
-        _ if incident.episodes == 0 => say!("incident-seen"),
+        _ if incident.verdict == Some(Verdict::Missed) => say!("incident-seen"),
+        _ if incident.episodes == 0 => say!("incident-notes-only"),
         [kind] => protest_words(Some(kind)),
         _ => protest_words(None),
     };
@@ -158,7 +238,7 @@ fn card(incident: &Incident) -> IncidentCard {
     IncidentCard {
         id: incident.id,
         time: clock_time(incident.start.local().time()),
-        summary: list([Some(what), length, ending].into_iter().flatten()),
+        summary: list([Some(what), length, ending, home].into_iter().flatten()),
         verdict: incident.verdict,
         can_review: incident.episodes > 0,
         tags: TagKind::ALL.iter().flat_map(|&kind| incident.record.tags(kind)).cloned().collect(),

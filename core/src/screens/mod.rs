@@ -1,13 +1,15 @@
 //! What a caregiver's app shows, as plain data in the [catalogue](crate::text)'s words. An app only draws it.
 
+mod days;
 mod hearing_check;
 mod history;
 mod home;
 mod insights;
 mod pairing;
 
+pub use days::{CopyState, DayPage, PhaseLine, PresencePage, ScheduleDay, mark_days, save_week};
 pub use hearing_check::{CheckResult, HearingCheck};
-pub use history::{History, HistoryDay, IncidentCard, IncidentPage, TagChip, TagGroup, add_seen, toggle_tag};
+pub use history::{History, HistoryDay, IncidentCard, IncidentPage, TagChip, TagGroup, correct, toggle_tag};
 pub use home::{AlertCard, Answer, Home, HomeAction, Look, WarningCard};
 pub use insights::{InsightDay, Insights};
 pub use pairing::Pairing;

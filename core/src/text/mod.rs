@@ -42,6 +42,11 @@ pub fn words(key: &str, count: Option<i64>) -> String {
     }
 }
 
+/// A day without its year, as in "Sat 14 Mar".
+pub fn day_words(day: jiff::civil::Date) -> String {
+    format::date("date-in-year", day)
+}
+
 pub(crate) fn current() -> Arc<Catalogue> {
     lock(&REPLACEMENT).clone().unwrap_or_else(|| Arc::clone(&ENGLISH))
 }

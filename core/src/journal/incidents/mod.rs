@@ -4,6 +4,7 @@ mod compute;
 mod edit;
 mod read;
 mod record;
+mod trace;
 mod update;
 
 use std::time::Duration;
@@ -12,6 +13,7 @@ pub(super) use self::compute::{GAP_MS, Heard};
 pub use self::read::Found;
 pub(super) use self::record::tidy;
 pub use self::record::{Record, TagKind};
+pub use self::trace::Trace;
 pub(super) use self::update::update;
 use super::records::{Ending, Verdict};
 use crate::precursor::{LevelBefore, Sounds};

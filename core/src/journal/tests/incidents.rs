@@ -214,6 +214,12 @@ fn unsure_episode_neither_makes_nor_extends_nor_bridges_an_incident_until_it_is_
     let all = journal.export_csv(Table::Episodes, Period::ALL.with_unsure()).unwrap();
     assert_eq!(all.lines().filter(|line| line.ends_with(r#""",0.25,"true","This home""#)).count(), 3, "{all}");
 
+    let history = crate::screens::History::unsure(&journal, jiff::civil::date(2026, 3, 2), 5).unwrap();
+    assert_eq!(
+        history.days[0].incidents.iter().map(|card| &*card.time).collect::<Vec<_>>(),
+        ["12:00", "10:04", "10:01"]
+    );
+
     journal.set_verdict(between, Some(Verdict::FalseAlarm)).unwrap();
     assert_eq!(shape(&journal), apart);
     journal.set_verdict(between, Some(Verdict::Right)).unwrap();

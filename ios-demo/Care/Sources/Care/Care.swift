@@ -4,13 +4,16 @@ import Heedful
 /// The views' way to the session, whose calls must stay off the main actor. It needs no SwiftUI, so it runs on Linux.
 public final class Care: Sendable {
     public let phone: HeedfulPhone
+    public let dailyCopy: DailyCopy
     private let exports: URL
     private let queue = DispatchQueue(label: "care")
 
     public var session: Session { phone.session }
 
-    /// `exports` is a folder for the files that are shared.
-    public init(phone: HeedfulPhone, exports: URL) { (self.phone, self.exports) = (phone, exports) }
+    /// `exports` is a folder for the files that are shared, and `dailyCopy` a file in which to note where copies go.
+    public init(phone: HeedfulPhone, exports: URL, dailyCopy: URL) {
+        (self.phone, self.exports, self.dailyCopy) = (phone, exports, DailyCopy(mark: dailyCopy))
+    }
 
     /// Queues a call, in order with all others, so that the last thing typed is the last thing saved.
     public func enqueue<Value: Sendable>(
@@ -79,11 +82,40 @@ public final class Care: Sendable {
         try await export("heedful.heedful") { try $0.exportTransfer(to: $1) }
     }
 
+    /// Returns the incident's id.
+    public func addSeen(_ start: Date, minutes: UInt32?, isSilent: Bool) async throws -> String {
+        try await run {
+            try $0.storage.journal.addIncident(
+                start: start, utcOffsetSeconds: Int32(TimeZone.current.secondsFromGMT(for: start)),
+                duration: minutes.map { TimeInterval($0) * 60 }, silent: isSilent)
+        }
+    }
+
+    /// Merges in the file that another home's phone saved.
+    public func merge(_ file: URL) async throws {
+        try await run { session in try withAccess(to: file) { try session.storage.journal.mergeFile(path: file.path) } }
+    }
+
+    public func startDailyCopy(in folder: URL) async throws {
+        try await run { [self] in try dailyCopy.save($0, in: folder, by: copyScratch) }
+    }
+
+    public func stopDailyCopy() async throws { try await run { [dailyCopy] _ in dailyCopy.stop() } }
+
+    /// Saves each copy as it falls due, until the task is cancelled. The settings show a failure that lasts.
+    public func keepDailyCopy(checkingEvery seconds: Double = 600) async {
+        await watch(every: seconds, { [self] in try dailyCopy.saveIfDue($0, by: copyScratch) }, show: { _ in })
+    }
+
+    /// Apart from the exports, which a copy must not take away while one is being shared.
+    private var copyScratch: URL { exports.appendingPathExtension("copy") }
+
     /// Removes the file that was last shared.
     public func removeExports() { queue.async { [exports] in try? FileManager.default.removeItem(at: exports) } }
 
     public func eraseEverything() async throws {
         removeExports()
+        try await stopDailyCopy()
         await phone.stop()
         try await run { try $0.eraseEverything() }
     }

@@ -19,7 +19,10 @@ public func explain(_ failure: any Error) -> String {
 
 /// The last 30 days.
 public func lastMonth() -> DayRange {
-    let format = Date.ISO8601FormatStyle(timeZone: .current).year().month().day()
-    return DayRange(
-        first: Date.now.addingTimeInterval(-29 * 86_400).formatted(format), last: Date.now.formatted(format))
+    DayRange(first: Date.now.addingTimeInterval(-29 * 86_400).isoDay, last: Date.now.isoDay)
+}
+
+extension Date {
+    /// Its local day, as in `2026-03-14`.
+    public var isoDay: String { formatted(Date.ISO8601FormatStyle(timeZone: .current).year().month().day()) }
 }

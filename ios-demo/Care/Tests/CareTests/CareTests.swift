@@ -9,7 +9,7 @@ final class CareTests: XCTestCase {
     let platform = FakePlatform()
     lazy var care = Care(
         phone: HeedfulPhone(folder: folder.appendingPathComponent("own"), platform: platform),
-        exports: folder.appendingPathComponent("exports"))
+        exports: folder.appendingPathComponent("exports"), dailyCopy: folder.appendingPathComponent("daily-copy"))
 
     override func tearDown() {
         care.session.close()
@@ -48,6 +48,29 @@ final class CareTests: XCTestCase {
         XCTAssertEqual(care.session.readiness, .firstRun)
         try await care.run { try $0.importTransfer(from: moved) }
         XCTAssertEqual(try journal.incident(id: id).record.helped, ["a walk"])
+    }
+
+    func testASeenIncidentIsCorrectedCopiedEachDayAndMergedBackWithoutDoubling() async throws {
+        let (journal, start) = (try care.session.storage.journal, Date.now.addingTimeInterval(-7 * 86_400))
+        try await care.startDailyCopy(in: folder)
+        XCTAssertEqual(try care.dailyCopy.state?.isDue, false)
+        let id = try await care.addSeen(start, minutes: 20, isSilent: true)
+        let page = try journal.incidentPage(utcOffsetSeconds: utcOffsetSeconds(), id: id)
+        try journal.saveTime(id: id, start: page.start.time, minutes: page.minutes)
+        XCTAssertFalse(try journal.incident(id: id).corrected)
+        try journal.saveTime(id: id, start: page.start.time, minutes: 5)
+        try journal.markDays(first: start.isoDay, last: start.isoDay, whereabouts: .away)
+
+        let yesterday = [FileAttributeKey.modificationDate: Date.now.addingTimeInterval(-86_400)]
+        try FileManager.default.setAttributes(yesterday, ofItemAtPath: folder.appendingPathComponent("daily-copy").path)
+        let copying = Task { [care] in await care.keepDailyCopy(checkingEvery: 0.02) }
+        try await until("the next copy") { (try? care.dailyCopy.state?.isDue) == false }
+        copying.cancel()
+        try await care.eraseEverything()
+        XCTAssertNil(try care.dailyCopy.state)
+        for _ in 0..<2 { try await care.merge(folder.appendingPathComponent("heedful-copy.heedful")) }
+        XCTAssertEqual(try journal.incidents(days: DayRange(), limit: 9).map(\.duration), [300])
+        XCTAssertEqual(try journal.presencePage().marks.count, 1)
     }
 
     func testAPhoneStaysWithTheChildOnlyOnceASecondIsPaired() async throws {

@@ -4,7 +4,9 @@ use std::time::Duration;
 
 use heedful::alerts::{Action, AlertKind};
 use heedful::journal::{Journal, TagKind};
-use heedful::screens::{self, History, Home, HomeAction, IncidentPage, Insights, Look, TagChip};
+use heedful::screens::{
+    self, CopyState, DayPage, History, Home, HomeAction, IncidentPage, Insights, Look, PresencePage, TagChip,
+};
 use heedful::session::{MicrophoneFact, Setup};
 use heedful_tests::Phone;
 
@@ -59,8 +61,9 @@ fn history_tags_and_the_week_follow_the_journal() {
     phone.play(&scene(4.0)).session.stop();
     let now = heedful::Moment { time: phone.now() + Duration::from_secs(3600), utc_offset_seconds: 0 };
     let (mut journal, today) = (Journal::open(phone.file("journal.db")).unwrap(), now.local().date());
-    let in_a_minute = now.local().time() + Duration::from_secs(60);
-    screens::add_seen(&mut journal, now, in_a_minute, true).unwrap();
+    journal
+        .add_incident(heedful::Moment { time: now.time - Duration::from_mins(24 * 60 - 1), ..now }, None, true)
+        .unwrap();
     let history = History::of(&journal, today, 5).unwrap();
     let days: Vec<_> = history.days.iter().map(|day| (&*day.title, day.incidents[0].can_review)).collect();
     assert_eq!(
@@ -79,4 +82,48 @@ fn history_tags_and_the_week_follow_the_journal() {
     let chosen = helped(&journal).remove(1);
     screens::toggle_tag(&mut journal, id, TagKind::Helped, &chosen).unwrap();
     assert_eq!(helped(&journal), offered);
+}
+
+#[test]
+fn page_of_an_incident_that_nobody_saw_has_its_loudness_and_its_time_can_be_changed() {
+    let mut phone = listening(Setup::default());
+    let softer: Vec<f32> = scene(6.0).iter().map(|sample| sample * 0.4).collect();
+    phone.play(&[scene(6.0), softer].concat()).session.stop();
+    let mut journal = Journal::open(phone.file("journal.db")).unwrap();
+    let incident = journal.last_incident().unwrap().unwrap();
+    let page = |journal: &Journal| IncidentPage::of(journal, incident.start.local().date(), incident.id).unwrap();
+    let IncidentPage { loudness, start, minutes, .. } = page(&journal);
+    assert!(loudness[3] > 0.9 && loudness[12] == 0.0 && (0.65..0.85).contains(&loudness[21]), "{loudness:?}");
+
+    screens::correct(&mut journal, incident.id, start.time, minutes).unwrap();
+    assert!(!page(&journal).is_corrected);
+    screens::correct(&mut journal, incident.id, start.time - Duration::from_mins(3), Some(5)).unwrap();
+    assert_eq!(
+        (page(&journal).minutes, page(&journal).is_corrected, page(&journal).loudness),
+        (Some(5), true, loudness)
+    );
+}
+
+#[test]
+fn pages_of_days_and_presence_show_what_was_saved_and_a_copy_is_due_daily() {
+    let (phone, day) = (listening(Setup::default()), |day| jiff::civil::date(2026, 3, day));
+    let mut journal = Journal::open(phone.file("journal.db")).unwrap();
+    journal.begin_phase(day(2), "School").unwrap();
+    let can_end = [1, 2].map(|number| DayPage::of(&journal, day(number)).unwrap().phases[0].can_end);
+    assert_eq!(can_end, [false, true]);
+
+    let mut week = PresencePage::of(&journal).unwrap().week;
+    (week[1].is_away, week[1].until_minute) = (true, 16 * 60 + 30);
+    screens::save_week(&mut journal, None, &week).unwrap();
+    screens::mark_days(&mut journal, [day(9), day(7)], Some(heedful::journal::Whereabouts::Away)).unwrap();
+    journal.set_away(day(20).into(), true).unwrap();
+    let marks = vec!["Away: 7 Mar to 9 Mar 2026".into()];
+    assert_eq!(PresencePage::of(&journal).unwrap(), PresencePage { is_away: true, week, marks });
+
+    let at = |hours: u64| heedful::Moment { time: phone.now() + Duration::from_hours(hours), utc_offset_seconds: 0 };
+    let states = [(None, 0), (Some(0), 22), (Some(0), 24), (Some(0), 80), (Some(9), 0)].map(|(saved, now)| {
+        let state = CopyState::of(saved.map(at), at(now));
+        (state.is_due, state.text.starts_with("Last saved"))
+    });
+    assert_eq!(states, [(true, false), (false, true), (true, true), (true, false), (true, false)]);
 }

@@ -40,7 +40,15 @@ sealed interface Screen {
 
     data class Report(val days: DayRange) : Screen
 
+    data class Correction(val id: String) : Screen
+
     data object AddIncident : Screen
+
+    data object Days : Screen
+
+    data object Presence : Screen
+
+    data object Unsure : Screen
 
     data object Teach : Screen
 

@@ -102,7 +102,11 @@ private fun Opened(care: Care, screen: Screen, home: HomeState) = when (screen) 
     is Screen.Check -> CheckScreen(care, home, screen.firstRun)
     is Screen.Incident -> IncidentScreen(care, screen.id)
     is Screen.Report -> ReportScreen(care, screen.days)
+    is Screen.Correction -> CorrectionScreen(care, screen.id)
     Screen.AddIncident -> AddIncidentScreen(care)
+    Screen.Days -> DaysScreen(care)
+    Screen.Presence -> PresenceScreen(care)
+    Screen.Unsure -> UnsureScreen(care)
     Screen.Teach -> TeachScreen(care, home.isListening)
     Screen.About -> Page(words("settings-about"), care::back) { About() }
 }

@@ -42,7 +42,7 @@ fun WelcomeScreen(care: Care) = Page(words("welcome-title"), step = 1) {
     val import = rememberLauncherForActivityResult(ActivityResultContracts.OpenDocument()) { source ->
         if (source != null) {
             care.act {
-                importTransfer(context, care.session, source)
+                withPicked(context, source, care.session::importTransfer)
                 care.open(Screen.Placement(firstRun = true))
             }
         }

@@ -25,7 +25,6 @@ import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
 import androidx.compose.runtime.getValue
 import androidx.compose.runtime.mutableIntStateOf
-import androidx.compose.runtime.mutableStateOf
 import androidx.compose.runtime.saveable.rememberSaveable
 import androidx.compose.runtime.setValue
 import androidx.compose.ui.Modifier
@@ -34,7 +33,6 @@ import org.heedful.IncidentCard
 import org.heedful.Verdict
 import org.heedful.utcOffsetSeconds
 import org.heedful.words
-import java.time.LocalTime
 
 private const val PAGE = 40
 
@@ -53,11 +51,17 @@ fun HistoryScreen(care: Care) {
                 Icon(Icons.Default.Add, null, Modifier.padding(end = 8.dp))
                 Text(words("history-add"))
             }
+            Link(words("history-days")) { care.open(Screen.Days) }
+            Link(words("presence-title")) { care.open(Screen.Presence) }
+            Link(words("history-unsure")) { care.open(Screen.Unsure) }
             history.Show { if (it.days.isEmpty()) Note(words("history-empty"), Modifier.padding(top = 16.dp)) }
         }
         val (days, hasMore) = history?.getOrNull() ?: return@LazyColumn
         for (day in days) {
-            item { Heading(day.title, Modifier.padding(top = 4.dp)) }
+            item {
+                Heading(day.title, Modifier.padding(top = 4.dp))
+                day.note?.let { Note(it) }
+            }
             items(day.incidents, IncidentCard::id) { IncidentPanel(care, it) }
         }
         if (hasMore) item { SideButton(words("history-older")) { limit += PAGE } }
@@ -99,16 +103,26 @@ fun Review(care: Care, card: IncidentCard) = Chips {
     }
 }
 
+/** The sounds that made no incident. One tap says that one was the child after all. */
 @Composable
-fun AddIncidentScreen(care: Care) = Page(words("history-add"), care::back) {
-    var minute by rememberSaveable { mutableIntStateOf(LocalTime.now().toSecondOfDay() / 60) }
-    var silent by rememberSaveable { mutableStateOf(false) }
-    Panel {
-        TimeLine(words("add-when"), minute) { minute = it }
-        SwitchLine(words("add-silent"), null, silent) { silent = it }
-    }
-    MainButton(words("add-confirm")) {
-        care.back()
-        care.act { care.open(Screen.Incident(care.journal.addSeen(utcOffsetSeconds(), minute, silent))) }
+fun UnsureScreen(care: Care) = Page(words("history-unsure"), care::back) {
+    var limit by rememberSaveable { mutableIntStateOf(PAGE) }
+    Note(words("history-unsure-text"))
+    care.watch { care.journal.unsureHistory(utcOffsetSeconds(), limit.toUInt()) }.Show { (days, hasMore) ->
+        if (days.isEmpty()) Note(words("history-unsure-empty"))
+        for (day in days) {
+            Heading(day.title)
+            Panel {
+                for (card in day.incidents) {
+                    val confirmed = card.verdict == Verdict.RIGHT
+                    Line(card.time, detail = card.summary) {
+                        Chip(words("incident-right"), confirmed) {
+                            care.act { care.journal.setVerdict(card.id, Verdict.RIGHT.takeUnless { confirmed }) }
+                        }
+                    }
+                }
+            }
+        }
+        if (hasMore) SideButton(words("history-older")) { limit += PAGE }
     }
 }

@@ -74,6 +74,7 @@ fun HomeScreen(care: Care, home: HomeState) {
                 val pressing = home.action != HomeAction.SNOOZE
                 MainButton(home.actionLabel, pressing = pressing) { perform(home.action, care, activity) }
             }
+            if (home.isListening) AwaySwitch(care)
             if (home.isListening) SideButton(words("home-stop")) { askingToStop = true }
             if (home.look == HomeLook.OFF) SideButton(words("home-play-demo")) { care.phone.playDemo(activity) }
         }

@@ -1,12 +1,18 @@
 package org.heedful.demo
 
+import androidx.compose.foundation.background
+import androidx.compose.foundation.layout.Arrangement
+import androidx.compose.foundation.layout.Box
 import androidx.compose.foundation.layout.Column
+import androidx.compose.foundation.layout.Row
 import androidx.compose.foundation.layout.fillMaxWidth
+import androidx.compose.foundation.layout.height
 import androidx.compose.foundation.text.KeyboardActions
 import androidx.compose.material.icons.Icons
 import androidx.compose.material.icons.filled.Add
 import androidx.compose.material3.Icon
 import androidx.compose.material3.IconButton
+import androidx.compose.material3.MaterialTheme
 import androidx.compose.material3.OutlinedTextField
 import androidx.compose.material3.Text
 import androidx.compose.material3.TextButton
@@ -15,7 +21,9 @@ import androidx.compose.runtime.getValue
 import androidx.compose.runtime.mutableStateOf
 import androidx.compose.runtime.saveable.rememberSaveable
 import androidx.compose.runtime.setValue
+import androidx.compose.ui.Alignment
 import androidx.compose.ui.Modifier
+import androidx.compose.ui.unit.dp
 import org.heedful.TagChip
 import org.heedful.TagGroup
 import org.heedful.utcOffsetSeconds
@@ -27,7 +35,10 @@ fun IncidentScreen(care: Care, id: String) {
     val read = care.watch(id) { care.journal.incidentPage(utcOffsetSeconds(), id) }
     Page(read?.getOrNull()?.card?.time.orEmpty(), care::back) {
         read.Show { page ->
-            Column { listOfNotNull(page.day, page.card.summary, page.heardBefore).forEach { Note(it) } }
+            Column {
+                listOfNotNull(page.day, page.card.summary, page.heardBefore, page.heardAround).forEach { Note(it) }
+            }
+            if (page.loudness.isNotEmpty()) Panel { Loudness(page.loudness, page.loudnessCaption) }
             if (page.card.canReview) Group(words("incident-question")) { Review(care, page.card) }
             for (group in page.groups) Tags(group) { care.act { care.journal.toggleTag(id, group.kind, it) } }
             Group(words("incident-intensity")) {
@@ -41,6 +52,7 @@ fun IncidentScreen(care: Care, id: String) {
                 }
             }
             SavedField(words("incident-note"), page.note) { care.act { care.journal.setText(id, it) } }
+            Link(words("incident-correct")) { care.open(Screen.Correction(id)) }
             MainButton(words("done"), onClick = care::back)
             DangerButton(words("incident-erase"), words("incident-erase-question"), words("incident-erase-text")) {
                 care.back()
@@ -48,6 +60,17 @@ fun IncidentScreen(care: Care, id: String) {
             }
         }
     }
+}
+
+@Composable
+private fun Loudness(bars: List<Float>, caption: String) {
+    Row(Modifier.fillMaxWidth().height(66.dp), Arrangement.spacedBy(1.dp), Alignment.Bottom) {
+        for (share in bars) {
+            val color = MaterialTheme.colorScheme.run { if (share > 0) primary else outlineVariant }
+            Box(Modifier.weight(1f).height(2.dp + 64.dp * share).background(color))
+        }
+    }
+    Note(caption)
 }
 
 /** It starts from [initial] and then keeps its own text, so that a slow save never moves the cursor. */

@@ -1,5 +1,6 @@
 package org.heedful.demo
 
+import android.app.DatePickerDialog
 import android.app.TimePickerDialog
 import android.text.format.DateFormat
 import androidx.compose.foundation.BorderStroke
@@ -57,7 +58,9 @@ import androidx.compose.ui.unit.dp
 import androidx.lifecycle.compose.LifecycleStartEffect
 import org.heedful.Session
 import org.heedful.clockTime
+import org.heedful.dayWords
 import org.heedful.words
+import java.time.LocalDate
 
 val CENTERED = Alignment.CenterVertically
 
@@ -149,6 +152,16 @@ fun TimeLine(title: String, minute: Int, set: (Int) -> Unit) {
     }
     Line(title, Modifier.clickable(role = Role.Button, onClick = pick)) {
         Text(clockTime(minute), color = MaterialTheme.colorScheme.primary, style = MaterialTheme.typography.titleMedium)
+    }
+}
+
+@Composable
+fun DateLine(title: String, date: LocalDate, set: (LocalDate) -> Unit) {
+    val context = LocalContext.current
+    val picked = DatePickerDialog.OnDateSetListener { _, year, month, day -> set(LocalDate.of(year, month + 1, day)) }
+    val pick = { DatePickerDialog(context, picked, date.year, date.monthValue - 1, date.dayOfMonth).show() }
+    Line(title, Modifier.clickable(role = Role.Button, onClick = pick)) {
+        Text(dayWords("$date"), color = MaterialTheme.colorScheme.primary, style = MaterialTheme.typography.titleMedium)
     }
 }
 

@@ -97,11 +97,31 @@ private fun Data(care: Care) {
         ) { target ->
             if (target != null) care.act { exportTransfer(context, care.session, target) }
         }
+    val copy =
+        rememberLauncherForActivityResult(
+            ActivityResultContracts.CreateDocument("application/octet-stream"),
+        ) { target ->
+            if (target != null) care.act { DailyCopy.start(context, target) }
+        }
+    val merge = rememberLauncherForActivityResult(ActivityResultContracts.OpenDocument()) { source ->
+        if (source != null) {
+            care.act {
+                withPicked(context, source) { care.journal.mergeFile(it.path) }
+                care.message = words("settings-merged")
+            }
+        }
+    }
+    val copied = care.watch { DailyCopy.state(context) }?.getOrNull()
+    SwitchLine(words("settings-copy"), copied?.text ?: words("settings-copy-text"), copied != null) { on ->
+        if (on) copy.launch("heedful-copy.heedful") else care.act { DailyCopy.stop(context) }
+    }
+    Link(words("settings-merge"), words("settings-merge-text")) { merge.launch(arrayOf("*/*")) }
     Link(words("settings-move"), words("settings-move-text")) { export.launch("heedful-${LocalDate.now()}.heedful") }
     Link(words("settings-about")) { care.open(Screen.About) }
     DangerButton(words("settings-erase"), words("settings-erase-question"), words("settings-erase-text")) {
         care.goHome()
         care.act {
+            DailyCopy.stop(context)
             SharedFiles.erase(context)
             care.session.eraseEverything()
         }

@@ -58,7 +58,7 @@ class SharedFiles : ContentProvider() {
                 .addFlags(Intent.FLAG_GRANT_READ_URI_PERMISSION)
         }
 
-        fun emptyFolder(context: Context) = folder(context).also { erase(context) }.apply { mkdirs() }
+        private fun emptyFolder(context: Context) = folder(context).also { erase(context) }.apply { mkdirs() }
 
         fun erase(context: Context) {
             folder(context).deleteRecursively()

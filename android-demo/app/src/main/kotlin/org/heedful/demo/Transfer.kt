@@ -9,21 +9,24 @@ import java.io.File
 
 fun exportTransfer(context: Context, session: Session, target: Uri) = withScratchFile(context) { file ->
     session.exportTransfer(file)
-    checkNotNull(context.contentResolver.openOutputStream(target)).use { out ->
+    checkNotNull(context.contentResolver.openOutputStream(target, "wt")).use { out ->
         file.inputStream().use { it.copyTo(out) }
     }
 }
 
-fun importTransfer(context: Context, session: Session, source: Uri) = withScratchFile(context) { file ->
+/** Hands [use] a copy of what was picked. */
+fun withPicked(context: Context, source: Uri, use: (File) -> Unit) = withScratchFile(context) { file ->
     checkNotNull(context.contentResolver.openInputStream(source)).use { read -> file.outputStream().use(read::copyTo) }
-    session.importTransfer(file)
+    use(file)
 }
 
+/** In a folder of its own, since the daily copy must not take away a file that is being shared. */
+@Synchronized
 private fun withScratchFile(context: Context, use: (File) -> Unit) {
-    val file = SharedFiles.emptyFolder(context).resolve("transfer")
+    val folder = File(context.cacheDir, "transfer").apply { deleteRecursively() }.apply { mkdirs() }
     try {
-        use(file)
+        use(folder.resolve("transfer"))
     } finally {
-        file.delete()
+        folder.deleteRecursively()
     }
 }

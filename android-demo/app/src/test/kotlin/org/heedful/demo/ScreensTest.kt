@@ -17,6 +17,7 @@ import com.google.zxing.RGBLuminanceSource
 import com.google.zxing.common.HybridBinarizer
 import com.google.zxing.qrcode.QRCodeReader
 import org.heedful.IncidentRecord
+import org.heedful.Whereabouts
 import org.heedful.setCatalogue
 import org.heedful.setPseudoCatalogue
 import org.heedful.utcOffsetSeconds
@@ -28,6 +29,7 @@ import org.robolectric.annotation.Config
 import org.robolectric.annotation.GraphicsMode
 import java.time.Duration
 import java.time.Instant
+import java.time.LocalDate
 import kotlin.test.assertEquals
 import kotlin.test.assertFalse
 import kotlin.test.assertTrue
@@ -121,13 +123,21 @@ class ScreensTest : AppTest() {
         addWeek()
         press("tab-history", "history-add")
         look("11-add", "add-confirm")
+        press("back", "history-days")
+        look("11-days", "days-phases-text")
+        press("back", "presence-title")
+        look("11-presence", "presence-week-text")
+        press("back", "history-unsure")
+        look("11-unsure", "history-unsure-text")
         press("back")
         look("12-history", "incident-right")
         compose.onAllNodes(
             hasContentDescription(words("incident-details")),
         ).onFirst().performSemanticsAction(SemanticsActions.OnClick)
         look("13-incident", "tags-before")
-        press("back", "tab-home")
+        press("incident-correct")
+        look("13-correct", "correct-save")
+        press("back", "back", "tab-home")
         tap(session.home.alerts[0].answers[1].label)
         look("14-snoozed", "home-snoozed")
         press("home-end-snooze", "tab-insights")
@@ -160,6 +170,11 @@ class ScreensTest : AppTest() {
     }
 
     private fun addWeek() = with(session.storage.journal) {
+        val today = LocalDate.now()
+        beginPhase("${today.minusDays(9)}", words("offered-helped").split('|')[1])
+        setDayNote("$today", words("offered-before").split('|')[2])
+        markDays("${today.minusDays(5)}", "${today.minusDays(4)}", Whereabouts.AWAY)
+        saveWeek(utcOffsetSeconds(), presencePage().week.mapIndexed { day, it -> it.copy(isAway = day == 0) }, true)
         for ((hoursAgo, kind) in listOf(20L to 0, 50L to 1)) {
             val id =
                 addIncident(

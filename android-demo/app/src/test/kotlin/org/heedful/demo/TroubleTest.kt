@@ -91,7 +91,7 @@ class TroubleTest : AppTest() {
 
     @Test
     fun `a damaged setup names no file and costs no history`() {
-        session.storage.journal.addSeen(0, 0, true)
+        session.storage.journal.addIncident(java.time.Instant.now(), 0, null, true)
         file("setup.json").writeText("{\"sett")
         launch()
         see("The settings cannot be read")
