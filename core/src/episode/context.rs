@@ -24,9 +24,16 @@ impl<const SECONDS: u16> Fading<SECONDS> {
 }
 
 #[derive(Debug, Default)]
-struct Recent {
+struct Protest {
     screaming: Fading<20>,
     crying: Fading<15>,
+}
+
+#[derive(Debug, Default)]
+struct Recent {
+    protest: Protest,
+    /// The part of it since the last clear episode.
+    faint_protest: Protest,
     look_alikes: Fading<20>,
     programme: Fading<60>,
     listened: Fading<60>,
@@ -57,8 +64,10 @@ impl Context {
         }
         let crying = recent.classes[SoundClass::Cry] + recent.classes[SoundClass::Sob];
         let crying = crying / (crying + recent.classes[SoundClass::Scream] + 1e-9);
-        recent.screaming.add(protest * (1.0 - crying));
-        recent.crying.add(protest * crying);
+        for sums in [&mut recent.protest, &mut recent.faint_protest] {
+            sums.screaming.add(protest * (1.0 - crying));
+            sums.crying.add(protest * crying);
+        }
         recent.look_alikes.add(LOOK_ALIKES.iter().map(|class| recent.classes[*class]).sum());
         recent.programme.add(recent.classes[SoundClass::Speech] + recent.classes[SoundClass::Music]);
         recent.listened.add(1.0);
@@ -73,7 +82,8 @@ impl Context {
                 self.minutes.add(peak);
                 self.hours.add(peak);
                 self.seconds += 1.0;
-                self.usual_dbfs = Some([self.minutes.exceeded_by(0.1), self.hours.exceeded_by(0.05), self.minutes.exceeded_by(0.9)]);
+                self.usual_dbfs =
+                    Some([self.minutes.exceeded_by(0.1), self.hours.exceeded_by(0.05), self.minutes.exceeded_by(0.9)]);
             }
         }
     }
@@ -85,15 +95,23 @@ impl Context {
 
     /// Forgets only the recent protest.
     pub fn forget_protest(&mut self) {
-        (self.recent.screaming, self.recent.crying) = Default::default();
+        (self.recent.protest, self.recent.faint_protest) = Default::default();
+    }
+
+    /// After a clear episode, faint protest must add up anew. Otherwise any sound that follows a cry would start another.
+    pub fn end_clear_episode(&mut self) {
+        self.recent.faint_protest = Protest::default();
     }
 
     /// The inputs for the `window` that ends `steps`, and whose value lies this far `above_threshold`.
-    pub fn inputs(&self, steps: &[Evidence], window: usize, above_threshold: f32) -> Inputs {
+    /// It `is_faint` if only the decision could make an episode of it.
+    pub fn inputs(&self, steps: &[Evidence], window: usize, above_threshold: f32, is_faint: bool) -> Inputs {
         let (recent, window) = (&self.recent, &steps[steps.len().saturating_sub(window)..]);
         let peak = window.iter().map(|step| step.level_dbfs).fold(f32::MIN, f32::max);
+        let protest = if is_faint { &recent.faint_protest } else { &recent.protest };
         // Until the microphone has heard anything, a sound counts as somewhat loud.
-        let [minutes, hours, floor] = self.usual_dbfs.map_or([10.0, 10.0, 20.0], |usual| usual.map(|usual| peak - usual));
+        let [minutes, hours, floor] =
+            self.usual_dbfs.map_or([10.0, 10.0, 20.0], |usual| usual.map(|usual| peak - usual));
         [
             above_threshold,
             window.iter().map(|step| step.gmm).sum::<f32>() / window.len() as f32,
@@ -101,8 +119,8 @@ impl Context {
             minutes.clamp(-10.0, 25.0) / 10.0,
             hours.clamp(-15.0, 25.0) / 10.0,
             floor.clamp(0.0, 45.0) / 10.0,
-            recent.screaming.0.ln_1p(),
-            recent.crying.0.ln_1p(),
+            protest.screaming.0.ln_1p(),
+            protest.crying.0.ln_1p(),
             recent.look_alikes.0.ln_1p(),
             recent.programme.0 / (recent.listened.0 + 2.0),
             (-self.seconds / SETTLING_SECONDS).exp(),

@@ -167,6 +167,15 @@ fn faint_sobs_add_up_to_a_believed_episode_and_one_is_nothing() {
 }
 
 #[test]
+fn a_cry_lends_belief_to_the_next_but_makes_no_episode_of_a_faint_sound() {
+    let after_a_cry = |cnn| {
+        believed(&[(sound(SoundClass::Cry, 6.0, -30.0), 250), (ROOM, 100), (sound(SoundClass::Cry, cnn, -30.0), 15)])
+    };
+    assert_eq!(believed(&[(sound(SoundClass::Cry, 2.5, -30.0), 15)]), [false]);
+    assert_eq!([after_a_cry(2.5), after_a_cry(1.0)], [vec![true, true], vec![true]]);
+}
+
+#[test]
 fn a_run_of_meows_casts_doubt_on_the_worst_of_them_but_not_on_a_clear_cry() {
     let meows = [(sound(SoundClass::Cat, -3.0, -30.0), 20), (ROOM, 40)].repeat(9);
     let after =

@@ -138,9 +138,10 @@ impl Tracker {
         let moment = &self.recent[self.recent.len().saturating_sub(CONTEXT_STEPS)..];
         self.context
             .push(&step, moment.iter().map(|step| step.cnn).sum::<f32>() / moment.len() as f32 + value - pooled);
-        let inputs = (value >= sustain)
-            .then(|| self.context.inputs(&self.recent, self.rule.window_steps, value - self.rule.thresholds.medium));
         let starts = value >= self.rule.thresholds.of(self.sensitivity);
+        let (above, is_faint) = (value - self.rule.thresholds.medium, !starts && self.open.is_none());
+        let inputs =
+            (value >= sustain).then(|| self.context.inputs(&self.recent, self.rule.window_steps, above, is_faint));
         let (probability, believed) = match &self.rule.decision {
             Some(decision) => {
                 let probability = inputs.map_or(0.0, |inputs| decision.probability(&inputs));
@@ -214,6 +215,9 @@ impl Tracker {
     pub fn close(&mut self, now: Duration, events: &mut Vec<DetectorEvent>) {
         if let Some(open) = self.open.take() {
             self.last_end = open.episode.end;
+            if open.episode.confidence >= 0.5 {
+                self.context.end_clear_episode();
+            }
             events.push(DetectorEvent::EpisodeEnded { episode: open.so_far(), at: now });
         }
         self.recent.clear();

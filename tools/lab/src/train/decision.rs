@@ -38,7 +38,7 @@ const INCIDENTS_A_DAY: f32 = 6.0;
 
 /// What reaches a caregiver in the waking hours of the homes.
 #[derive(Debug, Serialize)]
-pub struct Outcome {
+pub(super) struct Outcome {
     pub days: f32,
     pub false_alerts_a_day: f32,
     /// The share of each kind of incident that alerted.
@@ -46,11 +46,14 @@ pub struct Outcome {
 }
 
 /// The decision for `rule`'s episodes, with the lowest thresholds that keep to these numbers of false alerts a day.
-pub fn fit(homes: &[Home], rule: Rule, false_alerts_a_day: Thresholds) -> Decision {
+pub(super) fn fit(homes: &[Home], rule: Rule, false_alerts_a_day: Thresholds) -> Decision {
     let bags: Vec<_> = homes.par_iter().flat_map_iter(|home| bags_of(home, rule)).collect();
     let weights = |crying: bool| {
         let own = bags.iter().filter(|(incident, _)| incident.is_none_or(|incident| incident.is_crying == crying));
-        bags::fit(&own.map(|(_, bag)| bag).collect::<Vec<_>>(), &[Input::LookAlikes, Input::Programme].map(|input| input as usize))
+        bags::fit(
+            &own.map(|(_, bag)| bag).collect::<Vec<_>>(),
+            &[Input::LookAlikes, Input::Programme].map(|input| input as usize),
+        )
     };
     let at = |decision: Decision, least: f32| {
         let thresholds = Thresholds { low: least, medium: least, high: least };
@@ -102,7 +105,7 @@ fn incident_at(home: &Home, step: usize) -> Option<&Played> {
 fn bags_of(home: &Home, rule: Rule) -> Vec<(Option<&Played>, Bag<INPUTS>)> {
     let (mut bags, mut steps) = (BTreeMap::new(), home.steps.clone());
     for incident in home.incidents.iter().filter(|incident| !incident.is_crying) {
-        let loss = knob("UF", UNFAMILIAR) * seeded(1, "voice", incident.steps.start as u64).random::<f32>();
+        let loss = UNFAMILIAR * seeded(1, "voice", incident.steps.start as u64).random::<f32>();
         steps.iter_mut().take(incident.steps.end + 25).skip(incident.steps.start).for_each(|step| step.cnn -= loss);
     }
     replay(&steps, rule, |step, inputs| {
@@ -111,15 +114,15 @@ fn bags_of(home: &Home, rule: Rule) -> Vec<(Option<&Played>, Bag<INPUTS>)> {
             return;
         }
         let weight = match incident {
-            Some(incident) if incident.is_crying => knob("CW", CRYING_WEIGHT),
-            Some(_) => knob("SW", 1.0),
-            None if home.hours == Hours::JustStarted => knob("JS", JUST_STARTED_WEIGHT),
+            Some(incident) if incident.is_crying => CRYING_WEIGHT,
+            Some(_) => 1.0,
+            None if home.hours == Hours::JustStarted => JUST_STARTED_WEIGHT,
             None => FALSE_ALERT_WEIGHT,
         };
         let key = incident.map_or(Err(step / BAG_STEPS), |incident| Ok(incident.steps.start));
         let empty = (incident, Bag { protest: incident.is_some(), weight, moments: Vec::new() });
         let waited = incident.map_or(0.0, |incident| (step - incident.steps.start) as f32 * STEP.as_secs_f32());
-        bags.entry(key).or_insert(empty).1.moments.push((inputs, (waited / knob("PS", PATIENCE_SECONDS)).ln_1p()));
+        bags.entry(key).or_insert(empty).1.moments.push((inputs, (waited / PATIENCE_SECONDS).ln_1p()));
     });
     bags.into_values().collect()
 }
@@ -134,7 +137,11 @@ fn calibrated(homes: &[Home], rule: Rule, decision: Decision) -> Decision {
             let moments = vec![([odds(episode.probability.clamp(1e-6, 1.0 - 1e-6)).ln(), 1.0], 0.0)];
             Bag { protest, weight: if protest { rarer } else { 1.0 }, moments }
         };
-        replay(&home.steps, rule, |_, _| ()).into_iter().filter_map(DetectorEvent::into_ended).map(bag).collect::<Vec<_>>()
+        replay(&home.steps, rule, |_, _| ())
+            .into_iter()
+            .filter_map(DetectorEvent::into_ended)
+            .map(bag)
+            .collect::<Vec<_>>()
     };
     let episodes: Vec<Bag<2>> = waking(homes).flat_map_iter(episodes_of).collect();
     let [slope, intercept] = bags::fit(&episodes.iter().collect::<Vec<_>>(), &[]);
@@ -157,11 +164,12 @@ fn days(homes: &[Home]) -> f32 {
 }
 
 /// What the policy makes of `rule`'s episodes at its default settings.
-pub fn outcome<'a>(homes: &'a [Home], rule: Rule) -> Outcome {
+pub(super) fn outcome<'a>(homes: &'a [Home], rule: Rule) -> Outcome {
     // The policy is not stepped between episodes, so an escalation for want of an answer would come in the next one.
     let settings = Settings { unacknowledged_seconds: 0.0, ..Settings::default() };
     let told = |home: &'a Home| {
-        let mut raised = alerts::replay(&settings, &replay(&home.steps, rule, |_, _| ())).expect("the defaults are valid");
+        let mut raised =
+            alerts::replay(&settings, &replay(&home.steps, rule, |_, _| ())).expect("the defaults are valid");
         raised.retain(|(_, alert)| {
             alert.held_back.is_none() && !matches!(alert.kind, AlertKind::Escalation | AlertKind::Calm)
         });
@@ -181,4 +189,3 @@ pub fn outcome<'a>(homes: &'a [Home], rule: Rule) -> Outcome {
         (days(homes), counts.into_iter().map(|(name, [alerted, all])| (name, alerted / all)).collect());
     Outcome { days, false_alerts_a_day: false_alerts as f32 / days, alerted }
 }
-fn knob(n: &str, d: f32) -> f32 { std::env::var(n).map_or(d, |v| v.parse().unwrap()) }

@@ -106,7 +106,7 @@ pub(super) fn can_play(clip: &Clip) -> bool {
 
 /// How long a listener has been in a home, and what it hears there.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum Hours {
+pub(super) enum Hours {
     /// Three waking hours.
     Day,
     /// Three hours with no activity.
@@ -117,7 +117,7 @@ pub enum Hours {
 
 /// Something that was played in a home.
 #[derive(Debug, Clone)]
-pub struct Played {
+pub(super) struct Played {
     pub name: &'static str,
     pub steps: Range<usize>,
     pub next_room: bool,
@@ -126,7 +126,7 @@ pub struct Played {
 }
 
 /// What a listener made of a home.
-pub struct Home {
+pub(super) struct Home {
     pub hours: Hours,
     pub steps: Vec<Evidence>,
     pub incidents: Vec<Played>,

@@ -6,10 +6,8 @@ mod bags;
 mod choose;
 mod classes;
 mod crops;
-#[allow(missing_docs)]
-pub mod decision;
-#[allow(missing_docs)]
-pub mod homes;
+mod decision;
+mod homes;
 mod library;
 mod loss;
 mod mixtures;
