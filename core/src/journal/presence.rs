@@ -126,6 +126,9 @@ impl Presence {
     }
 }
 
+/// The day from which a week of absences holds, unless it always has.
+type Schedule = (Option<Date>, Vec<Absence>);
+
 impl Journal {
     /// From `first_day` on, the child is away at these times of each week, and at home at all others. Without a first day
     /// it has always been so.
@@ -141,7 +144,7 @@ impl Journal {
     }
 
     /// The schedules, each after its first day, oldest first.
-    pub fn schedules(&self) -> Result<Vec<(Option<Date>, Vec<Absence>)>, JournalError> {
+    pub fn schedules(&self) -> Result<Vec<Schedule>, JournalError> {
         let schedules = self.presence(Home::HERE)?.schedules.into_iter();
         Ok(schedules.map(|(from, absences)| ((from > -NEVER).then(|| day_at(from)), absences)).collect())
     }

@@ -35,7 +35,8 @@ fn merging_again_and_both_ways_doubles_nothing_and_follows_edits_on_either_side(
     b.set_record(theirs, &full_record("final")).unwrap();
     a.review(&[theirs], Some(Verdict::Right)).unwrap();
     for _ in 0..2 {
-        (added(&mut a, &b), added(&mut b, &a));
+        added(&mut a, &b);
+        added(&mut b, &a);
     }
     for journal in [&a, &b] {
         assert_eq!(shape(journal), [one("10:00:00", 5, 1), one("10:00:01", 50, 1)]);
