@@ -128,7 +128,8 @@ impl IncidentRow {
 }
 
 fn protest_seconds(episodes: &[EpisodeRow]) -> f64 {
-    episodes.iter().fold(0.0, |sum, episode| sum + ((episode.end - episode.start) * 1000.0).round()) / 1000.0
+    let believed = episodes.iter().filter(|episode| episode.believed);
+    believed.fold(0.0, |sum, episode| sum + ((episode.end - episode.start) * 1000.0).round()) / 1000.0
 }
 
 /// One recording. Its figures are absent if it could not be searched.
