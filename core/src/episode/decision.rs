@@ -1,7 +1,7 @@
 //! The decision: how probable it is that a child here is in distress now.
 //!
-//! It is two logistic regressions on the same inputs, and the higher one counts. Screams are told mostly by how loud they
-//! are, and crying by how it goes on, so one set of weights would serve neither.
+//! It is two logistic regressions on the same inputs, and the higher one counts. A scream or a sudden cry is told mostly
+//! by how loud it is, and faint crying by how it goes on, so one set of weights would serve neither.
 
 use serde::{Deserialize, Serialize};
 
@@ -44,8 +44,8 @@ pub type Inputs = [f32; Input::Constant as usize + 1];
 #[serde(deny_unknown_fields)]
 #[allow(missing_docs)]
 pub struct Decision {
-    pub screaming: Inputs,
-    pub crying: Inputs,
+    pub sudden: Inputs,
+    pub lasting: Inputs,
     pub thresholds: Thresholds,
 }
 
@@ -53,7 +53,7 @@ impl Decision {
     /// The log-odds of distress.
     pub fn logit(&self, inputs: &Inputs) -> f32 {
         let sum = |weights: &Inputs| weights.iter().zip(inputs).map(|(weight, input)| weight * input).sum::<f32>();
-        sum(&self.screaming).max(sum(&self.crying))
+        sum(&self.sudden).max(sum(&self.lasting))
     }
 
     /// The probability of distress.

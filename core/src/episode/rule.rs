@@ -142,9 +142,9 @@ impl Rule {
             ("sparse.gmm_gate", self.sparse.map_or(0.0, |sparse| sparse.gmm_gate), -LOGIT_LIMIT, LOGIT_LIMIT),
             ("sparse.wake", self.sparse.map_or(0.0, |sparse| sparse.wake), -LOGIT_LIMIT, LOGIT_LIMIT),
         ];
-        if let Some(Decision { screaming, crying, thresholds: Thresholds { low, medium, high } }) = self.decision {
+        if let Some(Decision { sudden, lasting, thresholds: Thresholds { low, medium, high } }) = self.decision {
             limits.extend(
-                screaming.into_iter().chain(crying).map(|weight| ("a weight of the decision", weight, -1e3, 1e3)),
+                sudden.into_iter().chain(lasting).map(|weight| ("a weight of the decision", weight, -1e3, 1e3)),
             );
             limits.extend([
                 ("the decision's medium threshold", medium, 1e-6, 1.0),

@@ -106,8 +106,8 @@ fn deciding() -> Rule {
         weights
     };
     let decision = Decision {
-        screaming: weights(&[(Input::Value, 1.0), (Input::AboveMinutes, 2.0), (Input::Constant, -4.0)]),
-        crying: weights(&[
+        sudden: weights(&[(Input::Value, 1.0), (Input::AboveMinutes, 2.0), (Input::Constant, -4.0)]),
+        lasting: weights(&[
             (Input::Value, 1.0),
             (Input::RecentCrying, 3.0),
             (Input::LookAlikes, -1.0),

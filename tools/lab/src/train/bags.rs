@@ -17,8 +17,7 @@ const INAUDIBLE: f32 = 0.03;
 pub(super) struct Bag<const N: usize> {
     pub protest: bool,
     pub weight: f32,
-    /// Each moment's inputs, and the log-odds that are taken from it for coming late.
-    pub moments: Vec<([f32; N], f32)>,
+    pub moments: Vec<[f32; N]>,
 }
 
 /// The weights, by Adam on all the bags at once. Those of the inputs `against` are never positive, and the others never
@@ -47,7 +46,7 @@ impl<const N: usize> Bag<N> {
     /// The slope of its loss at its highest moment, and that moment's inputs.
     fn slope(&self, weights: &[f32; N]) -> Option<(f32, &[f32; N])> {
         let sum = |inputs: &[f32; N]| inputs.iter().zip(weights).map(|(input, weight)| input * weight).sum::<f32>();
-        let logits = self.moments.iter().map(|(inputs, late)| (sum(inputs) - late, inputs));
+        let logits = self.moments.iter().map(|inputs| (sum(inputs), inputs));
         let (logit, inputs) = logits.max_by(|a, b| a.0.total_cmp(&b.0))?;
         let probability = sigmoid(logit);
         let audible = (1.0 - INAUDIBLE) * probability / (INAUDIBLE + (1.0 - INAUDIBLE) * probability);
@@ -65,9 +64,9 @@ mod tests {
     fn planted_weights_are_recovered_from_the_highest_moment_of_each_bag() {
         let mut rng = crate::seeded(1, "test", 0);
         let mut bag = |_| {
-            let mut moment = |_| ([rng.random_range(-2.0..2.0), rng.random_range(-2.0..2.0), 1.0], 0.0);
-            let moments: Vec<([f32; 3], f32)> = (0..3).map(&mut moment).collect();
-            let highest = moments.iter().map(|([a, b, _], _)| 2.0 * a - b - 1.5).fold(f32::MIN, f32::max);
+            let mut moment = |_| [rng.random_range(-2.0..2.0), rng.random_range(-2.0..2.0), 1.0];
+            let moments: Vec<[f32; 3]> = (0..3).map(&mut moment).collect();
+            let highest = moments.iter().map(|[a, b, _]| 2.0 * a - b - 1.5).fold(f32::MIN, f32::max);
             Bag {
                 protest: rng.random::<f32>() < INAUDIBLE + (1.0 - INAUDIBLE) * sigmoid(highest),
                 weight: 1.0,

@@ -7,7 +7,7 @@ use heedful::model::Class;
 use heedful::{Sensitivity, SoundClass};
 use heedful_dsp::slices::highest_window;
 
-use super::Choice;
+use super::Recipe;
 use super::bags::{self, Bag};
 use crate::evaluate::{ClassFigures, Trial, Trials};
 
@@ -15,6 +15,10 @@ use crate::evaluate::{ClassFigures, Trial, Trials};
 const WINDOW_STEPS: usize = 10;
 /// An episode goes on down to this value, whatever its threshold: where the network finds protest as likely as not.
 const SUSTAIN: f32 = 0.0;
+
+/// What a false alarm and a missed cry cost against a missed scream.
+const FALSE_ALARM_WEIGHT: f32 = 8.0;
+const CRYING_WEIGHT: f32 = 3.0;
 
 /// The share of the announcements on `dev` that the mixtures' gate may put off. Hardly any is lost, since protest that
 /// goes on has further chances, and a spot check is made each second whatever the mixtures say.
@@ -33,16 +37,18 @@ pub(super) const FIRST_RULE: Rule = Rule {
 };
 
 /// The rule with the weights of its value fitted, each clip being a bag. The mixtures have no say in the value.
-fn fitted(trials: &Trials) -> Rule {
+fn fitted(trials: &Trials, recipe: &Recipe) -> Rule {
     let rule = Rule { window_steps: WINDOW_STEPS, pooling: Pooling::Mean, gmm_floor: -LOGIT_LIMIT, ..FIRST_RULE };
     let bag = |trial: &Trial| {
         let terms = (WINDOW_STEPS..=trial.steps.len()).map(|end| rule.terms(&trial.steps[..end]));
-        let moments = terms.filter(|terms| terms[0] > -LOGIT_LIMIT / 2.0).map(|[a, b, c]| ([a, b, c, 1.0], 0.0));
-        Bag {
-            protest: trial.clip.is_protest(),
-            weight: if trial.clip.is_protest() { 1.0 } else { 8.0 },
-            moments: moments.collect(),
-        }
+        let moments = terms.filter(|terms| terms[0] > -LOGIT_LIMIT / 2.0).map(|[a, b, c]| [a, b, c, 1.0]);
+        let protest = trial.clip.is_protest();
+        let weight = match recipe.classes.get(&trial.clip.label) {
+            _ if !protest => FALSE_ALARM_WEIGHT,
+            Some(SoundClass::Cry | SoundClass::Sob) => CRYING_WEIGHT,
+            _ => 1.0,
+        };
+        Bag { protest, weight, moments: moments.collect() }
     };
     let bags: Vec<Bag<4>> = trials.0.iter().map(bag).collect();
     let [window, persistence, crying, _] = bags::fit(&bags.iter().collect::<Vec<_>>(), &[]);
@@ -59,8 +65,8 @@ pub(super) fn is_telling(trials: &Trials) -> bool {
 /// The fitted rule, with the lowest thresholds that keep to the recipe's rates of false alarms.
 ///
 /// A rule that is to be `kept` stays as it is, but that its thresholds may rise.
-pub(super) fn choose_rule(trials: &Trials, choice: &Choice, kept: Option<Rule>) -> Rule {
-    let rule = kept.unwrap_or_else(|| fitted(trials));
+pub(super) fn choose_rule(trials: &Trials, recipe: &Recipe, kept: Option<Rule>) -> Rule {
+    let (rule, choice) = (kept.unwrap_or_else(|| fitted(trials, recipe)), &recipe.choice);
     let threshold = |sensitivity| {
         let least = kept.map_or(f32::MIN, |kept| kept.thresholds.of(sensitivity));
         trials.threshold_for(rule, choice.false_alarms_per_hour.of(sensitivity)).max(least)

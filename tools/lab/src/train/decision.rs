@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::bags::{self, Bag};
-use super::homes::{Home, Hours, Played};
+use super::homes::{CRYING, Home, Hours, Played};
 use crate::seeded;
 
 const INPUTS: usize = Input::Constant as usize + 1;
@@ -23,18 +23,25 @@ const AFTERMATH_STEPS: usize = 750;
 const BAG_STEPS: usize = 3_000;
 /// Neighbouring steps are so alike that one in three will do.
 const EVERY_STEPS: usize = 3;
-/// What a false alert costs against a missed incident, and a missed crying against a missed screaming.
+/// What each mistake costs against a missed screaming. A listener is seldom just started, so its false alerts cost less.
 const FALSE_ALERT_WEIGHT: f32 = 2.0;
-const CRYING_WEIGHT: f32 = 3.0;
-/// A listener is seldom just started, so its false alerts cost less.
-const JUST_STARTED_WEIGHT: f32 = 0.5;
+const JUST_STARTED_WEIGHT: f32 = 1.5;
+const CRYING_WEIGHT: f32 = 5.0;
+/// Outright crying that is not believed within three seconds costs this much, so that its alert comes early.
+const LATE_WEIGHT: f32 = 2.0;
+const EARLY_STEPS: usize = 75;
 /// `dev` holds few voices, and the network may know the next one less well. So each screaming incident loses up to this
 /// much of its log-odds.
 const UNFAMILIAR: f32 = 3.0;
-/// A moment this long after its incident began must have twice the odds to count as much.
-const PATIENCE_SECONDS: f32 = 4.0;
 /// A probability means what it says in a home with this many incidents a day.
 const INCIDENTS_A_DAY: f32 = 6.0;
+
+/// Which of the decision's sets of weights must find an incident.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Set {
+    Sudden,
+    Lasting,
+}
 
 /// What reaches a caregiver in the waking hours of the homes.
 #[derive(Debug, Serialize)]
@@ -48,18 +55,15 @@ pub(super) struct Outcome {
 /// The decision for `rule`'s episodes, with the lowest thresholds that keep to these numbers of false alerts a day.
 pub(super) fn fit(homes: &[Home], rule: Rule, false_alerts_a_day: Thresholds) -> Decision {
     let bags: Vec<_> = homes.par_iter().flat_map_iter(|home| bags_of(home, rule)).collect();
-    let weights = |crying: bool| {
-        let own = bags.iter().filter(|(incident, _)| incident.is_none_or(|incident| incident.is_crying == crying));
-        bags::fit(
-            &own.map(|(_, bag)| bag).collect::<Vec<_>>(),
-            &[Input::LookAlikes, Input::Programme].map(|input| input as usize),
-        )
+    let weights = |set: Set| {
+        let own: Vec<_> = bags.iter().filter(|(own, _)| own.is_none_or(|own| own == set)).map(|(_, bag)| bag).collect();
+        bags::fit(&own, &[Input::LookAlikes, Input::Programme].map(|input| input as usize))
     };
     let at = |decision: Decision, least: f32| {
         let thresholds = Thresholds { low: least, medium: least, high: least };
         Rule { decision: Some(Decision { thresholds, ..decision }), ..rule }
     };
-    let raw = Decision { screaming: weights(false), crying: weights(true), thresholds: false_alerts_a_day };
+    let raw = Decision { sudden: weights(Set::Sudden), lasting: weights(Set::Lasting), thresholds: false_alerts_a_day };
     let decision = calibrated(homes, at(raw, 1.0), raw);
     let threshold = |allowed: f32| {
         let (mut low, mut high) = (-4.0, 6.0);
@@ -101,8 +105,8 @@ fn incident_at(home: &Home, step: usize) -> Option<&Played> {
     home.incidents.iter().find(|incident| with_aftermath(incident).contains(&step))
 }
 
-/// A bag for each incident, and for each stretch of other sound.
-fn bags_of(home: &Home, rule: Rule) -> Vec<(Option<&Played>, Bag<INPUTS>)> {
+/// A bag for each incident and for the start of each crying, and one for each stretch of other sound, which is in no set.
+fn bags_of(home: &Home, rule: Rule) -> Vec<(Option<Set>, Bag<INPUTS>)> {
     let (mut bags, mut steps) = (BTreeMap::new(), home.steps.clone());
     for incident in home.incidents.iter().filter(|incident| !incident.is_crying) {
         let loss = UNFAMILIAR * seeded(1, "voice", incident.steps.start as u64).random::<f32>();
@@ -113,18 +117,22 @@ fn bags_of(home: &Home, rule: Rule) -> Vec<(Option<&Played>, Bag<INPUTS>)> {
         if step % EVERY_STEPS != 0 || incident.is_some_and(|incident| step > incident.steps.end + 25) {
             return;
         }
-        let weight = match incident {
-            Some(incident) if incident.is_crying => CRYING_WEIGHT,
-            Some(_) => 1.0,
-            None if home.hours == Hours::JustStarted => JUST_STARTED_WEIGHT,
-            None => FALSE_ALERT_WEIGHT,
+        let mut add = |set: Option<Set>, weight: f32| {
+            let first_step = incident.map_or(step / BAG_STEPS * BAG_STEPS, |incident| incident.steps.start);
+            let empty = Bag { protest: incident.is_some(), weight, moments: Vec::new() };
+            bags.entry((set, first_step)).or_insert(empty).moments.push(inputs);
         };
-        let key = incident.map_or(Err(step / BAG_STEPS), |incident| Ok(incident.steps.start));
-        let empty = (incident, Bag { protest: incident.is_some(), weight, moments: Vec::new() });
-        let waited = incident.map_or(0.0, |incident| (step - incident.steps.start) as f32 * STEP.as_secs_f32());
-        bags.entry(key).or_insert(empty).1.moments.push((inputs, (waited / PATIENCE_SECONDS).ln_1p()));
+        match incident {
+            Some(incident) if incident.is_crying => add(Some(Set::Lasting), CRYING_WEIGHT),
+            Some(_) => add(Some(Set::Sudden), 1.0),
+            None if home.hours == Hours::JustStarted => add(None, JUST_STARTED_WEIGHT),
+            None => add(None, FALSE_ALERT_WEIGHT),
+        }
+        if incident.is_some_and(|incident| incident.name == CRYING && step < incident.steps.start + EARLY_STEPS) {
+            add(Some(Set::Sudden), LATE_WEIGHT);
+        }
     });
-    bags.into_values().collect()
+    bags.into_iter().map(|((set, _), bag)| (set, bag)).collect()
 }
 
 /// Platt's scaling, so that of the episodes with some probability, that share are part of an incident.
@@ -134,7 +142,7 @@ fn calibrated(homes: &[Home], rule: Rule, decision: Decision) -> Decision {
     let episodes_of = |home: &Home| {
         let bag = |episode: heedful::Episode| {
             let (protest, odds) = (incident_at(home, step_of(episode.end)).is_some(), |p: f32| p / (1.0 - p));
-            let moments = vec![([odds(episode.probability.clamp(1e-6, 1.0 - 1e-6)).ln(), 1.0], 0.0)];
+            let moments = vec![[odds(episode.probability.clamp(1e-6, 1.0 - 1e-6)).ln(), 1.0]];
             Bag { protest, weight: if protest { rarer } else { 1.0 }, moments }
         };
         replay(&home.steps, rule, |_, _| ())
@@ -150,7 +158,7 @@ fn calibrated(homes: &[Home], rule: Rule, decision: Decision) -> Decision {
         weights[Input::Constant as usize] += intercept;
         weights
     };
-    Decision { screaming: scaled(decision.screaming), crying: scaled(decision.crying), ..decision }
+    Decision { sudden: scaled(decision.sudden), lasting: scaled(decision.lasting), ..decision }
 }
 
 fn waking(homes: &[Home]) -> impl ParallelIterator<Item = &Home> {

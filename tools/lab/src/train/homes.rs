@@ -45,7 +45,7 @@ const ONE_CLIP: [f32; 2] = [0.01, 0.01];
 const WHOLE_BLOCK: [f32; 2] = [BLOCK_SECONDS; 2];
 const TELEVISION: &str = "television";
 const MUSIC: &str = "music";
-const CRYING: &str = "crying";
+pub(super) const CRYING: &str = "crying";
 const SOBBING: &str = "sobbing";
 
 /// What fills a block.

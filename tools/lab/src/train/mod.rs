@@ -104,8 +104,7 @@ impl Training<'_> {
         let (trials, is_telling) = score(&parts)?;
         // A `dev` split that says nothing of a real day is no reason to change what a parent had.
         let kept = parent.filter(|_| !is_telling);
-        parts.rule =
-            recipe.rule.unwrap_or_else(|| choose_rule(&trials, &recipe.choice, kept.map(|parent| parent.rule)));
+        parts.rule = recipe.rule.unwrap_or_else(|| choose_rule(&trials, recipe, kept.map(|parent| parent.rule)));
         let (trials, _) = score(&parts)?;
         parts.reported = kept.map_or_else(|| choose_classes(&trials), |parent| parent.reported.clone());
         if is_telling && recipe.rule.is_none() && recipe.has_classes() && recipe.choice.homes.days > 0 {
