@@ -4,7 +4,7 @@ export HEEDFUL_CORPUS ?= $(abspath ../shared/corpus)
 export PATH := $(PATH):$(HOME)/.cargo/bin:$(HEEDFUL_TOOLS)/ntfy/bin
 PYTHON := $(HEEDFUL_TOOLS)/python/bin
 
-.PHONY: build demo command test test-python lint bench bench-build soak simulation kills fuzz models fixtures
+.PHONY: build demo command test test-python lint bench bench-build soak simulation kills fuzz models voice-types fixtures
 
 build: command
 	scripts/setup.sh ffmpeg
@@ -49,6 +49,10 @@ target/models/default.safetensors: | build
 
 target/models/open.safetensors: | build
 	$(TRAIN) --open-only --steps 5000
+
+voice-types: build
+	target/release/heedful train --corpus "$(POOL)" --recipe tools/lab/recipes/voice-types.toml \
+	  --from core/models/format-2/default.safetensors -o tools/lab/models/voice-types.safetensors --force
 
 # docs/performance.md says what each line means.
 bench: bench-build

@@ -19,7 +19,9 @@ fn _native(module: &Bound<'_, PyModule>) -> PyResult<()> {
     module.add_class::<stream::Stream>()?;
     module.add_class::<archive::Archive>()?;
     module.add_function(wrap_pyfunction!(tables::voice, module)?)?;
-    module.add_function(wrap_pyfunction!(tables::features, module)?)?;
+    module.add_class::<tables::Planned>()?;
+    module.add_function(wrap_pyfunction!(tables::run_job, module)?)?;
+    module.add_function(wrap_pyfunction!(tables::models, module)?)?;
     module.add_function(wrap_pyfunction!(tables::methods_of_file, module)?)?;
     module.add_function(wrap_pyfunction!(tables::methods_of_text, module)?)?;
     module.add_function(wrap_pyfunction!(tables::journal, module)?)

@@ -123,3 +123,13 @@ def test_a_second_run_searches_only_what_is_left(cluster, archive, tmp_path):
     assert_as_one_process(archive, output)
     with pytest.raises(ValueError, match="another model, profile, sensitivity"):
         heedful.scan(archive, output, sensitivity="high")
+
+
+def test_summaries_and_features_are_those_of_one_process(cluster, archive):
+    with pytest.warns(UserWarning, match="broken.wav"):
+        on_ray, here = heedful.summary(archive, workers=2), heedful.summary(archive)
+    assert on_ray == here and [row["problem"] is None for row in on_ray] == [True] * 4 + [False, True]
+    children = [archive / "0.wav", archive / "1.wav"]
+    assert heedful.features(children, workers=2) == heedful.features(children) != []
+    with pytest.raises((OSError, ValueError), match="broken.wav"):
+        heedful.features([archive / "broken.wav"], workers=2)

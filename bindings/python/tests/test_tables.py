@@ -22,20 +22,32 @@ def test_a_calm_recordings_table_has_the_same_types(recording, tmp_path, frames)
     with pytest.warns(UserWarning, match="no vocalization"):
         calm = heedful.voice(write(tmp_path / "calm.wav", (room(2) * 32767).astype("<i2")), frames=frames).to_pandas()
     assert dict(calm.dtypes) == dict(heedful.voice(recording, frames=frames).to_pandas().dtypes)
-    assert list(calm.select_dtypes(exclude="number")) == ["file", "type", "clock_time", "provenance"]
+    assert list(calm.select_dtypes(exclude="number")) == [
+        "file",
+        "type",
+        *["voice_type"] * (not frames),
+        "clock_time",
+        "provenance",
+    ]
 
 
 def test_features_gives_the_commands_row_for_each_child(recording, tmp_path):
     write(tmp_path / "calm.wav", (room(2) * 32767).astype("<i2"))
     (children := tmp_path / "list.csv").write_text(f"path,participant\n{recording.name},a\ncalm.wav,b\n", "utf-8")
     with pytest.warns(UserWarning, match="no vocalization"):
-        table = heedful.features(children, child_only=True)
-    (first, second), (printed, _) = table, rows(command("features", children, "--child-only"))
+        table = heedful.features(children, all_voices=True)
+    (first, second), (printed, _) = table, rows(command("features", children, "--all-voices"))
     assert table.columns == tuple(printed) and first["f0_mean"] == pytest.approx(float(printed["f0_mean"]))
     assert (second["participant"], second["vocalizations"], second["f0_mean"]) == ("b", 0, None)
-    assert heedful.features([recording], child_only=True)[0]["f0_mean"] == first["f0_mean"]
-    with pytest.raises(ValueError, match="child-only"):
-        heedful.features(children)
+    assert heedful.features([recording], all_voices=True)[0]["f0_mean"] == first["f0_mean"]
+
+
+def test_summary_gives_the_commands_rows(recording):
+    (row,), (printed,) = heedful.summary(recording), rows(command("summary", recording))
+    assert list(row) == list(printed) and row["crying_s"] == pytest.approx(float(printed["crying_s"]), abs=0.01)
+    assert (row["duration_s"], row["child_vocalizations"], row["turns"]) == (15, 5, 0) and 5 < row["crying_s"] < 7
+    with pytest.raises(ValueError, match="by must be"):
+        heedful.summary(recording, by="day")
 
 
 def test_methods_are_the_commands(recording, tmp_path):

@@ -1,7 +1,8 @@
-//! `heedful voice`, `heedful features`, `heedful study` and `heedful classify`.
+//! `heedful voice`, `heedful features`, `heedful summary`, `heedful study` and `heedful classify`.
 
 #[cfg(target_os = "linux")]
 mod day_long;
+mod types;
 
 use std::collections::HashMap;
 use std::f32::consts::TAU;
@@ -55,7 +56,7 @@ fn a_row_for_each_vocalization_or_each_frame_at_any_rate() {
     let (folder, pitches) = (Folder::new(), [300.0, 400.0, 500.0]);
     let file = wav(&folder, "a.wav", &pitches);
     write_wav(folder.path("b.wav"), &upsample(&calls(&pitches), 44_100), 44_100);
-    let both = run(&["voice", &folder.path("")]);
+    let both = run(&["voice", &folder.path(""), "--all-voices"]);
     assert!(
         near(&column(&both, "f0_mean"), &pitches.repeat(2), 2.0)
             && near(&column(&both, "start"), &[0.5, 1.5, 2.5].repeat(2), 0.03)
@@ -96,7 +97,7 @@ fn annotations_choose_the_child_and_the_type_and_drop_overlaps() {
 fn the_textgrid_and_the_picture_are_written_but_never_over_anything() {
     let folder = Folder::new();
     let (file, grid) = (wav(&folder, "a.wav", &[300.0, 400.0]), folder.path("a.TextGrid"));
-    let args = ["voice", &file, "--textgrid", &grid, "--picture", &folder.path("pictures")];
+    let args = ["voice", &file, "--all-voices", "--textgrid", &grid, "--picture", &folder.path("pictures")];
     let starts = column(&run(&args), "start");
     assert_eq!(column(&run(&["voice", &file, "--annotations", &grid]), "start"), starts);
     assert!(std::fs::read(folder.path("pictures/a-voice.png")).unwrap().starts_with(b"\x89PNG"));
@@ -113,7 +114,6 @@ fn a_study_goes_from_recordings_to_a_classifier() {
         format!("{n}.wav;child {n};{label}\n")
     };
     let table = folder.file("study.csv", format!("Path;Participant;Label\n{}", (0..12).map(row).collect::<String>()));
-    assert!(errors(&run(&["study", &table])).contains("--child-only"));
     let [saved, features, page] = ["saved.json", "features.csv", "page.html"].map(|name| folder.path(name));
     let study = |more: &[&str]| -> Value {
         let output = run(&[&["study", "--permutations", "3", "--format", "json"], more].concat());
@@ -198,7 +198,6 @@ fn each_child_has_the_features_that_a_study_would_give_also_if_a_recording_lacks
     assert!(!features.contains(&"vocalization_s".into()) && !features.contains(&"recordings".into()));
 
     let (first, absent) = (folder.path("0.wav"), folder.path("12.wav"));
-    assert!(errors(&run(&["features", &first])).contains("--child-only"));
     let apart = rows(&run(&["features", &first, &absent, "--annotations", &folder.path("all.rttm")]));
     assert_eq!(
         [&apart[0]["f0_mean"], &apart[1]["f0_mean"], &apart[1]["vocalizations"]],

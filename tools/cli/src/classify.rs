@@ -14,7 +14,7 @@ use heedful_lab::voice::{Analysis, Finding, Recording, Selection};
 
 use crate::options::{Channel, find};
 use crate::progress::Bar;
-use crate::voice::options::TierOptions;
+use crate::voice::options::{TierOptions, Voices};
 
 const UNLIKE: &str = "unlike the study's participants";
 
@@ -26,11 +26,10 @@ pub struct Args {
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     participants: Vec<PathBuf>,
     /// A Praat, ELAN, Audacity, LENA or RTTM file, or a table; or a folder of them, named like the recordings
-    #[arg(long, value_name = "FILE_OR_FOLDER", required_unless_present = "child_only", help_heading = "Annotations")]
+    #[arg(long, value_name = "FILE_OR_FOLDER", help_heading = "Annotations")]
     annotations: Option<PathBuf>,
-    /// Only the child is heard in the recordings
-    #[arg(long, conflicts_with = "annotations")]
-    child_only: bool,
+    #[command(flatten)]
+    voices: Voices,
     #[command(flatten)]
     channel: Channel,
     #[command(flatten)]
@@ -46,7 +45,7 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         own.types.join(", ")
     );
     let selection = if given == Selection::default() { own } else { Selection { types: own.types, ..given } };
-    let analysis = Analysis { settings, selection, channel: args.channel.channel };
+    let analysis = Analysis { settings, selection, all_voices: args.voices.all_voices, channel: args.channel.channel };
     let found = args.participants.iter().map(|path| Ok(find(std::slice::from_ref(path))?.recordings));
     let found = found.collect::<io::Result<Vec<_>>>()?;
     let annotated = Recording::all(found.iter().flatten().flatten().cloned().collect(), annotations)?;

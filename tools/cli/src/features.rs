@@ -1,12 +1,10 @@
 //! `heedful features`: one row of voice features for each child.
 
-use std::io::{self, Write};
 use std::path::PathBuf;
 use std::process::ExitCode;
 
 use heedful_lab::study::Source;
 
-use crate::progress::Bar;
 use crate::voice::options::AnalysisOptions;
 
 #[derive(clap::Args)]
@@ -14,9 +12,6 @@ pub struct Args {
     /// Rows of path, participant and perhaps label and annotations; or for each child, a recording or a folder
     #[arg(required = true, value_name = "TABLE_OR_CHILD")]
     paths: Vec<PathBuf>,
-    /// Only the child is heard in the recordings that have no annotations
-    #[arg(long)]
-    child_only: bool,
     /// The column that names the participant
     #[arg(long, value_name = "NAME", default_value = "participant")]
     participant_column: String,
@@ -31,11 +26,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let Args { paths, child_only, participant_column, label_column, annotations, analysis } = args;
-    let source =
-        Source { child_only, participant_column, label_column, analysis: analysis.analysis()?, ..Source::default() };
-    let features = source.features(&paths, annotations.as_deref(), &Bar::new())?;
-    features.notes.iter().try_for_each(|note| writeln!(io::stderr(), "heedful: {note}"))?;
-    features.table.write(csv::Writer::from_writer(io::stdout()))?;
-    Ok(ExitCode::SUCCESS)
+    let Args { paths, participant_column, label_column, annotations, analysis } = args;
+    let source = Source { participant_column, label_column, analysis: analysis.analysis()?, ..Source::default() };
+    crate::summary::print(source.features(&paths, annotations.as_deref())?)
 }

@@ -18,6 +18,7 @@ mod progress;
 mod report;
 mod reproduce;
 mod study;
+mod summary;
 mod train;
 mod voice;
 
@@ -62,6 +63,8 @@ enum Command {
     Voice(voice::Args),
     /// Give one row of voice features for each child
     Features(features::Args),
+    /// Count who is heard in day-long recordings, hour by hour
+    Summary(summary::Args),
     /// Test whether two groups can be told apart by their voices
     Study(study::Args),
     /// Apply a study's classifier to new recordings, as research output
@@ -87,6 +90,7 @@ fn main() -> ExitCode {
         Command::Reproduce(args) => reproduce::run(args),
         Command::Voice(args) => voice::run(args),
         Command::Features(args) => features::run(args),
+        Command::Summary(args) => summary::run(args),
         Command::Study(args) => study::run(args),
         Command::Classify(args) => classify::run(args),
         Command::Methods(args) => methods::run(args),

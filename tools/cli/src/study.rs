@@ -16,9 +16,6 @@ use crate::voice::options::AnalysisOptions;
 pub struct Args {
     /// Rows of path, participant, label and perhaps annotations; or a table of features
     table: PathBuf,
-    /// Only the child is heard in the recordings that have no annotations
-    #[arg(long)]
-    child_only: bool,
     /// The column that names the group
     #[arg(long, value_name = "NAME", default_value = "label")]
     label_column: String,
@@ -101,7 +98,6 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         missing: args.missing,
         covariates: args.covariate,
         folds_by: args.folds_by,
-        child_only: args.child_only,
         analysis: args.analysis.analysis()?,
     };
     let cohort = source.read(&args.table, &Bar::new())?;

@@ -21,7 +21,7 @@ pub fn parse_clock(text: &str) -> Result<f64, &'static str> {
 }
 
 /// When a recording began. The computer's own time zone plays no part.
-#[derive(Debug, Clone, PartialEq)]
+#[derive(Debug, Clone, PartialEq, serde::Serialize, serde::Deserialize)]
 pub enum StartTime {
     /// On the clock in the room.
     Local(DateTime),

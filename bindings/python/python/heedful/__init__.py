@@ -7,7 +7,7 @@ from ._native import VERSION as __version__
 from .cluster import scan
 from .detection import CLASSES, Detection, Detector, Episode, Incident, detect
 from .journal import Journal, read_journal
-from .measures import features, voice
+from .measures import features, summary, voice
 from .provenance import methods
 from .table import Table
 
@@ -25,5 +25,6 @@ __all__ = [
     "methods",
     "read_journal",
     "scan",
+    "summary",
     "voice",
 ]

@@ -9,8 +9,10 @@ from unittest.mock import patch
 @contextmanager
 def connection(address: str | None, workers: int | None) -> Iterator[None]:
     """Keeps the Ray that this process has joined, if there is one. Any other is left at the end."""
-    import ray
-
+    try:
+        import ray
+    except ImportError as error:
+        raise ImportError("this needs Ray; install Heedful with its extra, [ray]") from error
     if ray.is_initialized() and address is None:
         yield
         return

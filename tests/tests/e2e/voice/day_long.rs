@@ -33,7 +33,8 @@ fn peak_kb(hours: u32) -> u64 {
     let folder = Folder::new();
     let (recording, table) = (folder.path("day.wav"), folder.path("day.csv"));
     record(&recording, hours);
-    let mut voice = heedful().args(["voice", &recording]).stdout(File::create(&table).unwrap()).spawn().unwrap();
+    let mut voice =
+        heedful().args(["voice", &recording, "--all-voices"]).stdout(File::create(&table).unwrap()).spawn().unwrap();
     let mut peak = 0;
     while voice.try_wait().unwrap().is_none() {
         let status = fs::read_to_string(format!("/proc/{}/status", voice.id())).unwrap_or_default();

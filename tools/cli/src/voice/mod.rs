@@ -20,7 +20,7 @@ pub struct Args {
     /// Audio or video files, folders to search for them, or CSV files that list them in a path column
     #[arg(required = true, value_name = "FILE_OR_FOLDER")]
     paths: Vec<PathBuf>,
-    /// Print a row for every 10 ms, instead of one for each vocalization
+    /// Print a row for every 10 ms of all voices, instead of one for each vocalization
     #[arg(long)]
     frames: bool,
     /// A Praat, ELAN, Audacity, LENA or RTTM file, or a table; or a folder of them, named like the recordings
@@ -33,7 +33,8 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
-    let (analysis, annotations) = (args.analysis.analysis()?, args.annotations.as_deref());
+    let (mut analysis, annotations) = (args.analysis.analysis()?, args.annotations.as_deref());
+    analysis.all_voices |= args.frames;
     let mut status = ExitCode::SUCCESS;
     let mut fail = |error: anyhow::Error| {
         status = ExitCode::FAILURE;
@@ -52,8 +53,8 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
         let path = &recordings[index].path;
         bar.suspend(|| {
             match finding {
-                Finding::Vocalization { kind, measured } => {
-                    rows.add(path, &kind, &measured)?;
+                Finding::Vocalization { kind, typed, measured } => {
+                    rows.add(path, &kind, typed, &measured)?;
                     extras.add(kind, measured);
                     return Ok(());
                 }

@@ -16,6 +16,8 @@ pub struct AnalysisOptions {
     /// Do not subtract the noise spectrum
     #[arg(long)]
     no_noise_subtraction: bool,
+    #[command(flatten)]
+    voices: Voices,
     /// Keep only these types of vocalization, such as babble,speech
     #[arg(long = "type", value_name = "TYPE", value_delimiter = ',', help_heading = "Annotations")]
     types: Vec<String>,
@@ -23,6 +25,13 @@ pub struct AnalysisOptions {
     channel: Channel,
     #[command(flatten)]
     tiers: TierOptions,
+}
+
+#[derive(clap::Args)]
+pub struct Voices {
+    /// Measure all sound in recordings without annotations, and not only what sounds like a child
+    #[arg(long, visible_alias = "child-only")]
+    pub all_voices: bool,
 }
 
 #[derive(clap::Args)]
@@ -44,7 +53,7 @@ impl AnalysisOptions {
             Settings { voice: self.voice, subtract_noise: !self.no_noise_subtraction, threshold_dbfs: self.threshold };
         settings.validate()?;
         let selection = Selection { types: self.types, ..self.tiers.selection() };
-        Ok(Analysis { settings, selection, channel: self.channel.channel })
+        Ok(Analysis { settings, selection, all_voices: self.voices.all_voices, channel: self.channel.channel })
     }
 }
 

@@ -1,4 +1,4 @@
-//! Synthesized calls of kinds that corpora lack: children's screams, and cats' meows.
+//! Synthesized calls of kinds that corpora lack: children's screams, toddlers' vowels, and cats' meows.
 //!
 //! They share no code with the demo's synthesizer, so the demo shows the model sound that it has not been fitted on.
 
@@ -73,6 +73,28 @@ pub fn screams(rng: &mut Rng) -> Vec<f32> {
         slope: rng.random_range(0.3..2.6),
         formants_hz: [1100.0, 1800.0, 3200.0].map(|hz| hz * tract * rng.random_range(0.88..1.12)),
         opening: rng.random_range(0.0..0.15),
+    })
+}
+
+/// One to three calm vowels of a toddler, held or gliding.
+pub fn babble(rng: &mut Rng) -> Vec<f32> {
+    let (pitch_hz, tract) = (log_uniform(rng, [290.0, 560.0]), rng.random_range(0.9..1.15));
+    let lively = rng.random_range(-0.3..1.0f32).max(0.0);
+    repeated(rng, |rng| Call {
+        seconds: log_uniform(rng, [0.2, 1.1]),
+        pitch_hz: pitch_hz * rng.random_range(0.9..1.1),
+        rise: (lively * rng.random_range(-0.2..0.4), log_uniform(rng, [0.03, 0.2])),
+        fall: (lively * rng.random_range(-0.3..0.5), log_uniform(rng, [0.05, 0.3])),
+        arch: lively * rng.random_range(0.0..0.25),
+        jump: (2.0, 0.0),
+        wander: lively * log_uniform(rng, [0.01, 0.06]),
+        jitter: lively * log_uniform(rng, [0.003, 0.03]),
+        shimmer: lively * log_uniform(rng, [0.02, 0.15]),
+        subharmonics: 0.0,
+        breath: log_uniform(rng, [0.001, 0.05]),
+        slope: rng.random_range(0.5..2.0),
+        formants_hz: [[500.0, 1300.0], [1400.0, 3300.0], [3800.0, 4800.0]].map(|hz| tract * log_uniform(rng, hz)),
+        opening: lively * rng.random_range(0.0..0.3),
     })
 }
 

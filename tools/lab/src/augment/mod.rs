@@ -10,7 +10,7 @@ mod tests;
 mod tones;
 mod voice;
 
-pub use self::calls::{meows, screams};
+pub use self::calls::{babble, meows, screams};
 pub use self::channel::{Channel, Filter, room};
 pub use self::dynamics::{Loudness, add, compress, gain, loud_steps, pauses, rumble, saturate, scale, white_noise};
 pub use self::machine::machine;

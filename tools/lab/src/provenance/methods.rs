@@ -13,6 +13,7 @@ impl Provenance {
         let sentences = match self.text("command").as_str() {
             "detect" => self.detection(),
             "voice" => self.measures(),
+            "summary" => self.summary(),
             "features" => [self.measures(), self.features()].concat(),
             "study" => [self.measures(), self.features(), self.study()].concat(),
             "classify" => [self.measures(), self.features(), self.classification()].concat(),
@@ -52,15 +53,14 @@ impl Provenance {
     fn measures(&self) -> Vec<Option<String>> {
         let Some(voice) = self.get("voice") else { return Vec::new() };
         let version = self.get("measured_by").unwrap_or(self.text("heedful"));
+        let marked = "sought only where annotations marked the child, and dropped if another speaker overlapped";
+        let typed = "a neural network (SHA-256 {}) sorted the sounds into child, adult, media and none, and only a \
+                     child's were kept; it does not tell one child from another";
+        let others = self.about("voice_types", typed).unwrap_or("all sound was taken for the child's".into());
         let whose = match self.text("annotations").as_str() {
-            "all" => {
-                "They were sought only where annotations marked the child, and dropped if another speaker overlapped."
-            }
-            "some" => {
-                "Where a recording had annotations, they were sought only where those marked the child, and dropped if \
-                 another speaker overlapped; in the others, all sound was taken for the child's."
-            }
-            _ => "No annotations were used, so all sound was taken for the child's.",
+            "all" => format!("They were {marked}."),
+            "some" => format!("In annotated recordings they were {marked}; in the others, {others}."),
+            _ => format!("No annotations were used, so {others}."),
         };
         let noise = match self.text("noise_subtraction").as_str() {
             "true" => "Background noise was removed by spectral subtraction.",
@@ -73,11 +73,25 @@ impl Provenance {
             Some(noise.into()),
             self.about("threshold_dbfs", "Vocalizations were found with an energy threshold of {} dBFS.")
                 .or(Some(following.into())),
-            Some(whose.into()),
+            Some(whose),
             self.about("types", "Only these types were kept: {}."),
             Some(format!(
                 "Every 10 ms, pitch was measured by autocorrelation, formants with the {voice} preset, harmonic levels, \
                  CPP, HNR and SHR after VoiceSauce, and local jitter and shimmer."
+            )),
+        ]
+    }
+
+    fn summary(&self) -> Vec<Option<String>> {
+        let [version, types, model] = ["heedful", "voice_types", "model"].map(|name| self.text(name));
+        vec![
+            self.sound(),
+            Some(format!(
+                "With Heedful {version}, vocalizations were found with an energy threshold that followed the noise floor, \
+                 and a neural network (SHA-256 {types}) sorted them into child, adult, media and none. A turn was a \
+                 child's and an adult's vocalization at most 5 s apart, each counted in one turn only. Crying time was \
+                 that of the episodes of crying, screaming or shouting that the detector (SHA-256 {model}) believed. \
+                 Neither tells one child from another."
             )),
         ]
     }

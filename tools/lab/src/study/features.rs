@@ -1,87 +1,21 @@
-//! One row of features for each child, without a study.
+//! Finds each child's recordings, for one row of features without a study.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use heedful::voice::Participant;
-
-use super::{Source, StudyError, manifest};
-use crate::Progress;
+use super::{Source, manifest};
 use crate::audio::{Found, is_table};
-use crate::provenance::{self, Provenance};
 use crate::sheet::{Row, Sheet, Spellings, TextError, path_text};
-use crate::voice::{Cell, CellType, Collected, Finding, Recording, VoiceError};
-
-/// The children's features.
-#[derive(Debug)]
-pub struct Features {
-    /// A row for each child, in the order in which they were given. A study can read it, if it has labels.
-    pub table: Collected,
-    /// What its user should know.
-    pub notes: Vec<String>,
-    /// How it was made.
-    pub provenance: Provenance,
-}
-
-/// Recordings, and whose they are.
-#[derive(Default)]
-struct Plan {
-    has_labels: bool,
-    /// For each recording: its participant, and perhaps a label.
-    owners: Vec<Vec<String>>,
-    recordings: Vec<Recording>,
-    notes: Vec<String>,
-}
-
-#[derive(Default)]
-struct Child {
-    voice: Participant,
-    recordings: usize,
-    vocalizations: usize,
-    seconds: f64,
-}
+use crate::voice::{Plan, Recording, VoiceError};
 
 impl Source {
-    /// `paths` are one list of recordings, as for a study, or a file or a folder for each child. A recording that cannot
-    /// be read is an error, since its child's row would be wrong without it.
-    pub fn features(
-        &self,
-        paths: &[PathBuf],
-        annotations: Option<&Path>,
-        progress: &dyn Progress,
-    ) -> Result<Features, StudyError> {
-        let Plan { has_labels, owners, recordings, mut notes } = match paths {
-            [list] if is_table(list) => self.listed(list, annotations)?,
-            _ => self.one_for_each(paths, annotations)?,
-        };
-        let mut children = HashMap::<&[String], Child>::new();
-        self.analysis.run(&recordings, progress, |index, finding| {
-            let child = children.entry(&owners[index]).or_default();
-            match finding {
-                Finding::Vocalization { measured, .. } => {
-                    child.voice.add(&measured);
-                    child.vocalizations += 1;
-                    child.seconds += measured.seconds().end - measured.seconds().start;
-                }
-                Finding::Done(summary) => {
-                    child.recordings += 1;
-                    notes.extend(summary.remarks().map(|note| format!("{}: {note}", recordings[index].path.display())));
-                }
-                Finding::Failed(error) => return Err(error),
-            }
-            Ok(())
-        })?;
-
-        let provenance = self.analysis.provenance("features", &recordings);
-        let row = |owner: &Vec<String>| {
-            let Child { voice, recordings, vocalizations, seconds } = children.remove(&owner[..])?;
-            let counts = [Cell::Count(Some(recordings)), Cell::Count(Some(vocalizations)), Cell::Seconds(seconds, 2)];
-            let values = voice.features().into_iter().map(|feature| Cell::Measured(feature.value));
-            let cells = owner.iter().cloned().map(Cell::Text).chain(counts).chain(values);
-            Some(cells.chain([Cell::Text(provenance.to_string())]).collect())
-        };
-        let table = Collected { columns: columns(has_labels), rows: owners.iter().filter_map(row).collect() };
-        Ok(Features { table, notes, provenance })
+    /// `paths` are one list of recordings, as for a study, or a file or a folder for each child. The children keep their
+    /// order. A study can read the table, if it has labels.
+    pub fn features(&self, paths: &[PathBuf], annotations: Option<&Path>) -> Result<Plan, VoiceError> {
+        match paths {
+            [list] if is_table(list) => Ok(self.listed(list, annotations)?),
+            _ => self.one_for_each(paths, annotations),
+        }
     }
 
     fn listed(&self, list: &Path, annotations: Option<&Path>) -> Result<Plan, TextError> {
@@ -92,46 +26,37 @@ impl Source {
             let names = std::iter::once(row.text(participant)?).chain(label.map(|it| row.optional(it).unwrap_or("")));
             Ok(names.map(|name| spellings.first(name)).collect())
         };
-        Ok(Plan {
-            has_labels: label.is_some(),
-            owners: rows.iter().map(owner).collect::<Result<_, TextError>>()?,
-            recordings: manifest::recordings(self, &sheet, &rows, path, annotations)?,
-            notes: Vec::new(),
-        })
+        let owners = rows.iter().map(owner).collect::<Result<_, TextError>>()?;
+        Ok(self.plan(label.is_some(), owners, manifest::recordings(self, &sheet, &rows, path, annotations)?))
     }
 
     fn one_for_each(&self, paths: &[PathBuf], annotations: Option<&Path>) -> Result<Plan, VoiceError> {
         let refuse = |path: &Path, cause: &str| TextError { path: path.into(), line: None, cause: cause.into() };
-        let (mut plan, mut all) = (Plan::default(), Vec::new());
+        let (mut notes, mut owners, mut all) = (Vec::new(), Vec::new(), Vec::new());
         for path in paths {
             if is_table(path) {
                 return Err(refuse(path, "a list of recordings must be given alone").into());
-            } else if annotations.is_none() && !self.child_only {
-                let cause = "adults' voices would count as the child's; add --annotations, or --child-only";
-                return Err(refuse(path, cause).into());
             }
             let found = Found::of(std::slice::from_ref(path));
-            plan.notes.extend(found.note());
-            plan.owners.extend(found.recordings.iter().map(|_| vec![path_text(path)]));
+            notes.extend(found.note());
+            owners.extend(found.recordings.iter().map(|_| vec![path_text(path)]));
             all.extend(found.recordings.into_iter().collect::<Result<Vec<_>, _>>()?);
         }
-        plan.recordings = Recording::all(all, annotations).and_then(Result::from_iter)?;
-        self.analysis.check_needs(&plan.recordings).map_err(|cause| refuse(&paths[0], cause))?;
-        plan.recordings.iter().try_for_each(|recording| self.analysis.check(recording))?;
-        Ok(plan)
+        let recordings: Vec<Recording> = Recording::all(all, annotations).and_then(Result::from_iter)?;
+        self.analysis.check_needs(&recordings).map_err(|cause| refuse(&paths[0], cause))?;
+        recordings.iter().try_for_each(|recording| self.analysis.check(recording))?;
+        Ok(Plan { notes, ..self.plan(false, owners, recordings) })
     }
-}
 
-fn columns(has_labels: bool) -> Vec<(String, CellType)> {
-    let first = [
-        ("participant", CellType::String),
-        ("label", CellType::String),
-        ("recordings", CellType::Int64),
-        ("vocalizations", CellType::Int64),
-        ("vocalization_s", CellType::Double),
-    ];
-    let first = first.into_iter().filter(|(name, _)| has_labels || *name != "label");
-    let features = Participant::default().features().into_iter().map(|feature| (feature.name, CellType::Double));
-    let last = (provenance::COLUMN.into(), CellType::String);
-    first.map(|(name, kind)| (name.into(), kind)).chain(features).chain([last]).collect()
+    fn plan(&self, has_labels: bool, owners: Vec<Vec<String>>, recordings: Vec<Recording>) -> Plan {
+        let (mut children, mut places) = (Vec::new(), HashMap::new());
+        for (owner, recording) in owners.into_iter().zip(recordings) {
+            let place = *places.entry(owner.clone()).or_insert_with(|| {
+                children.push((owner, Vec::new()));
+                children.len() - 1
+            });
+            children[place].1.push(recording);
+        }
+        Plan::features(&self.analysis, has_labels, children)
+    }
 }

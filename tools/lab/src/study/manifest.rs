@@ -32,7 +32,7 @@ pub(super) fn read(
     source.analysis.run(&recordings, progress, |index, finding| {
         let group = groups.entry(people[index].label.clone()).or_default();
         match finding {
-            Finding::Vocalization { kind, measured: vocalization } => {
+            Finding::Vocalization { kind, measured: vocalization, .. } => {
                 let share = group.types.entry(if kind.is_empty() { "unlabelled".into() } else { kind }).or_default();
                 share.count += 1;
                 share.seconds += vocalization.seconds().end - vocalization.seconds().start;
@@ -83,15 +83,11 @@ pub(super) fn recordings(
             Ok::<_, TextError>((path, found))
         };
         let (path, found) = file(path)?;
-        let annotations = match annotations.zip(row.optional(annotations).map(key)) {
-            Some((column, cell)) if cell != "child_only" => Some(file(column)?.0),
-            None if locator.is_some() => locator.as_ref().map(|locator| locator.find(&path)).transpose()?,
-            None if !source.child_only => {
-                let cause = "the recording has no annotations, so adults' voices would count as the child's. If only \
-                             the child is heard, add --child-only, or write child-only in an annotations column";
-                return Err(row.error(cause));
-            }
-            None | Some(_) => None,
+        let listed = annotations.zip(row.optional(annotations).map(key));
+        let child_only = listed.as_ref().is_some_and(|(_, cell)| cell == "child_only");
+        let annotations = match listed {
+            Some((column, _)) => (!child_only).then(|| file(column)).transpose()?.map(|(path, _)| path),
+            None => locator.as_ref().map(|locator| locator.find(&path)).transpose()?,
         };
         if annotations.is_none() && !source.analysis.selection.types.is_empty() {
             return Err(row.error("the recording has no annotations, so --type cannot choose in it"));
@@ -99,7 +95,7 @@ pub(super) fn recordings(
         if let Some(line) = lines.insert((found, annotations.clone()), row.line()) {
             return Err(row.error(format!("{} is on line {line} already", path.display())));
         }
-        let recording = Recording { path, annotations };
+        let recording = Recording { path, annotations, child_only };
         source.analysis.check(&recording)?;
         recordings.push(recording);
     }

@@ -27,7 +27,6 @@ use std::path::Path;
 
 pub use self::added::{Added, WithVoice};
 pub use self::cohort::{Cohort, FeatureSet, Group, Share};
-pub use self::features::Features;
 pub use self::figures::Figures;
 pub use self::machine::Classifier;
 pub use self::report::{Outcome, Report, Study};
@@ -71,8 +70,6 @@ pub struct Source {
     pub covariates: Vec<String>,
     /// A column, such as the site, each of whose values is one fold.
     pub folds_by: Option<String>,
-    /// Whether recordings without annotations hold no other voice than the child's.
-    pub child_only: bool,
     /// How recordings are analysed.
     pub analysis: Analysis,
 }
@@ -89,7 +86,6 @@ impl Default for Source {
             missing: Vec::new(),
             covariates: Vec::new(),
             folds_by: None,
-            child_only: false,
             analysis: Analysis::default(),
         }
     }

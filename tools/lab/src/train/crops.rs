@@ -18,7 +18,8 @@ use crate::augment::{self, Channel, Filter, Loudness, RATE, STEP_SAMPLES, Warp, 
 use crate::corpus::{CorpusError, Split, Strength};
 use crate::{Rng, seeded};
 
-/// The names of made-up screams and sobs in a recipe's margins.
+/// The names of made-up sounds in a recipe's margins and classes.
+const MADE_PROGRAMME: &str = "made_programme";
 const MADE_SCREAM: &str = "made_scream";
 const MADE_SOB: &str = "made_sob";
 /// Makes a scream of a cry: an octave or more higher, no faster, and through a tract no shorter.
@@ -113,7 +114,7 @@ impl<'a> CropMaker<'a> {
 
     /// A scene of any kind, by the recipe's shares. Some of those that are not protest are of the `hard` places.
     pub fn any(&self, hard: &[Place], rng: &mut Rng) -> Scene {
-        let Made { tones, meows, sighs, pauses, programmes, screams, raised_cries, held_cries, sobs, .. } =
+        let Made { tones, meows, sighs, pauses, babble, programmes, screams, raised_cries, held_cries, sobs, .. } =
             self.recipe.made;
         let (protest, mut draw) = (rng.random::<f32>() < self.recipe.protest_share, rng.random::<f32>());
         let mut drawn = |share: f32| {
@@ -147,6 +148,7 @@ impl<'a> CropMaker<'a> {
             }
             false if drawn(tones) => made(augment::tones(self.length(), rng), SoundClass::Alarm, ""),
             false if drawn(meows) => made(augment::meows(rng), SoundClass::Cat, ""),
+            false if drawn(babble) => made(augment::babble(rng), SoundClass::Children, ""),
             false if drawn(sighs) => {
                 let voice = remade(self.voices.as_ref().unwrap_or(&self.other), &SIGHED, rng).audio;
                 made(augment::sighs(&voice, self.length(), rng), SoundClass::Laughter, "")
@@ -195,7 +197,8 @@ impl<'a> CropMaker<'a> {
         source.changed(|audio| augment::breathy(audio, rng.random_range(0.1..0.7), rng))
     }
 
-    /// A voice over music, and over laughter, an effect or a second voice, squeezed as a broadcast is.
+    /// A voice over music, and over laughter, an effect or a second voice, squeezed as a broadcast is. It has the voice's
+    /// class, unless the recipe gives it one.
     fn programme(&self, rng: &mut Rng) -> Source {
         let mut voice = self.natural(self.place(self.talk.as_ref().unwrap_or(&self.other), rng), rng);
         voice.audio.resize(self.length(), 0.0);
@@ -208,7 +211,8 @@ impl<'a> CropMaker<'a> {
         }
         let threshold = voice.rms * gain(rng.random_range(-20.0..-5.0));
         augment::compress(&mut voice.audio, threshold, rng.random_range(2.0..8.0), log_uniform(rng, [0.05, 0.4]));
-        Source { rms: Loudness::of(&voice.audio).rms, ..voice }
+        let classes = self.recipe.classes.get(MADE_PROGRAMME).map_or(voice.classes, |class| ClassSet::only(*class));
+        Source { rms: Loudness::of(&voice.audio).rms, classes, ..voice }
     }
 
     /// Up to a crop's length of sound, with `place` in its first half.

@@ -1,26 +1,33 @@
 //! Finds and measures the child's vocalizations in recordings, on all cores and in little memory.
 
+mod cut;
+mod hours;
 mod picture;
+mod plan;
 mod rows;
 mod speakers;
 #[cfg(test)]
 mod tests;
+mod types;
 
 use std::collections::VecDeque;
 use std::num::NonZeroU16;
 use std::path::{Path, PathBuf};
 use std::sync::Mutex;
 
-use heedful::resample::SAMPLE_RATE;
-use heedful::voice::{Analyzer, Conditions, Excerpt, Segmenter, Settings, SettingsError, Survey, Vocalization};
+use heedful::DetectorError;
+use heedful::voice::{Analyzer, Excerpt, Settings, SettingsError, Vocalization, Voice};
 use serde::{Deserialize, Serialize};
 
+use self::cut::Surveyed;
 pub use self::picture::{PICTURE_SECONDS, picture};
+pub use self::plan::{Done, Job, Plan};
 pub use self::rows::{Cell, CellType, Collected, Rows, Sink, significant};
 pub use self::speakers::Selection;
 use self::speakers::Speakers;
-use crate::annotations::{Annotations, Locator, check_length};
-use crate::audio::{AudioError, AudioFile, Found};
+pub use self::types::{ByType, Typed, VoiceType};
+use crate::annotations::{Annotations, Locator};
+use crate::audio::{AudioError, Found};
 use crate::ordered::{self, Outlet};
 use crate::provenance::{Provenance, variant};
 use crate::sheet::TextError;
@@ -28,8 +35,6 @@ use crate::{Meter, Progress};
 
 /// How many vocalizations a recording may be ahead of its turn.
 const AHEAD: usize = 64;
-/// Borders are known to half a frame, so less than that is no overlap.
-const LEAST_OVERLAP_SECONDS: f64 = heedful::voice::FRAME_SECONDS / 2.0 + 1e-9;
 
 /// Why a recording could not be analysed.
 #[derive(Debug, thiserror::Error)]
@@ -43,23 +48,34 @@ pub enum VoiceError {
     /// A setting is out of range.
     #[error(transparent)]
     Settings(#[from] SettingsError),
+    /// Its crying could not be sought.
+    #[error(transparent)]
+    Detector(#[from] DetectorError),
 }
 
 /// A recording to analyse.
-#[derive(Debug, Clone, PartialEq, Eq)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Recording {
     /// Its audio or video file.
     pub path: PathBuf,
-    /// Its annotations. Without them, all of its sound is taken for the child's.
+    /// Its annotations. Without them, only what sounds like a child is measured.
     pub annotations: Option<PathBuf>,
+    /// Whether its list says that only the child is heard in it, so that all of its sound is measured.
+    pub child_only: bool,
 }
 
 impl Recording {
+    /// One of which nothing is known.
+    pub fn new(path: PathBuf) -> Self {
+        Self { path, annotations: None, child_only: false }
+    }
+
     /// Each of `paths`, with its annotations if there is a place for them; see [`Locator::new`].
     pub fn all(paths: Vec<PathBuf>, annotations: Option<&Path>) -> Result<Vec<Result<Self, TextError>>, TextError> {
         let locator = annotations.map(|place| Locator::new(place, &paths)).transpose()?;
-        let one =
-            |path: PathBuf| Ok(Self { annotations: locator.as_ref().map(|it| it.find(&path)).transpose()?, path });
+        let one = |path: PathBuf| {
+            Ok(Self { annotations: locator.as_ref().map(|it| it.find(&path)).transpose()?, ..Self::new(path) })
+        };
         Ok(paths.into_iter().map(one).collect())
     }
 
@@ -70,7 +86,8 @@ impl Recording {
         let one = |(index, path): (usize, Result<PathBuf, AudioError>)| {
             let path = path?;
             let located = || locator.as_ref().map(|locator| locator.find(&path)).transpose();
-            Ok(Self { annotations: found.annotations.remove(&index).map_or_else(located, Ok)?, path })
+            let listed = found.annotations.remove(&index);
+            Ok(Self { child_only: listed == Some(None), annotations: listed.map_or_else(located, Ok)?, path })
         };
         Ok(paths.into_iter().enumerate().map(one).collect())
     }
@@ -78,7 +95,7 @@ impl Recording {
     /// As [`Recording::all`], where each must have annotations. Without a place for them, they lie beside it.
     pub fn all_annotated(paths: Vec<PathBuf>, annotations: Option<&Path>) -> Result<Vec<Self>, TextError> {
         let locator = annotations.map_or_else(|| Ok(Locator::beside(&paths)), |place| Locator::new(place, &paths))?;
-        paths.into_iter().map(|path| Ok(Self { annotations: Some(locator.find(&path)?), path })).collect()
+        paths.into_iter().map(|path| Ok(Self { annotations: Some(locator.find(&path)?), ..Self::new(path) })).collect()
     }
 }
 
@@ -89,6 +106,8 @@ pub enum Finding {
     Vocalization {
         /// Its label in the child's tier, in lower case; empty if it has none.
         kind: String,
+        /// Whose voice it sounds like.
+        typed: Typed,
         /// Its measures.
         measured: Vocalization,
     },
@@ -105,7 +124,7 @@ pub struct Summary {
     pub frames: usize,
     /// How many vocalizations were dropped because someone else spoke.
     pub overlapped: usize,
-    /// What its user should know: that it is damaged, or why nothing was found.
+    /// What its user should know: that it is damaged, what was left out, or why nothing was found.
     pub notes: Vec<String>,
 }
 
@@ -126,6 +145,9 @@ pub struct Analysis {
     pub settings: Settings,
     /// For the annotations.
     pub selection: Selection,
+    /// Whether all sound is measured in recordings without annotations, and not only what sounds like a child.
+    #[serde(default)]
+    pub all_voices: bool,
     /// The one channel to read, from 1. It belongs to the recordings at hand, so a classifier does not keep it.
     #[serde(skip)]
     pub channel: Option<NonZeroU16>,
@@ -141,12 +163,12 @@ impl Analysis {
     ) -> Result<(), E> {
         progress.begin("measuring", Meter::UNITS * recordings.len() as u64);
         let work = |(index, recording), outlet: &Outlet<(usize, Finding)>| {
-            let send = |finding| outlet.send((index, finding));
+            let mut send = |finding| outlet.send((index, finding));
             let outcome = self.recording(
                 recording,
                 &mut Meter::new(progress),
                 &|| outlet.is_closed() || progress.is_cancelled(),
-                &send,
+                &mut send,
             );
             send(outcome.map_or_else(Finding::Failed, Finding::Done));
         };
@@ -165,7 +187,7 @@ impl Analysis {
 
     /// For what `command` makes of these recordings.
     pub fn provenance(&self, command: &str, recordings: &[Recording]) -> Provenance {
-        let Self { settings, selection, channel } = self;
+        let Self { settings, selection, channel, .. } = self;
         let annotated = match recordings.iter().filter(|recording| recording.annotations.is_some()).count() {
             0 => "none",
             count if count < recordings.len() => "some",
@@ -181,6 +203,13 @@ impl Analysis {
             .with_any("ignore_other_tiers", selection.ignore_other_tiers.then_some(true))
             .with_any("types", &selection.types)
             .with("annotations", annotated)
+            .with_any("voice_types", recordings.iter().any(|it| self.goes_by_type(it)).then(VoiceType::model_hash))
+    }
+
+    /// Whether only what sounds like a child is measured in it.
+    fn goes_by_type(&self, recording: &Recording) -> bool {
+        let is_known = recording.annotations.is_some() || recording.child_only;
+        !is_known && !self.all_voices && self.settings.voice != Voice::Adult
     }
 
     /// Whether a recording's annotations can be used, without the work of analysing it.
@@ -188,7 +217,7 @@ impl Analysis {
         self.speakers(recording).map(drop)
     }
 
-    fn speakers(&self, Recording { path, annotations }: &Recording) -> Result<Option<Speakers>, TextError> {
+    fn speakers(&self, Recording { path, annotations, .. }: &Recording) -> Result<Option<Speakers>, TextError> {
         annotations.as_ref().map(|annotations| self.selection.apply(&Annotations::read(annotations, path)?)).transpose()
     }
 
@@ -197,84 +226,49 @@ impl Analysis {
         recording: &Recording,
         meter: &mut Meter,
         is_stopped: &dyn Fn() -> bool,
-        send: &dyn Fn(Finding),
+        send: &mut dyn FnMut(Finding),
     ) -> Result<Summary, VoiceError> {
-        let speakers = self.speakers(recording)?;
-        let open = || AudioFile::open(&recording.path).map(|file| file.with_channel(self.channel));
-        let (mut file, mut survey) = (open()?, Survey::default());
-        file.stream_16k_until(is_stopped, |samples| survey.push(samples))?;
-        let (conditions, length, damage) = (survey.finish(), file.seconds_read(), file.damage());
-        if let (Some(speakers), Some(path), None) = (&speakers, &recording.annotations, &damage) {
-            check_length(path, &speakers.child, &recording.path, length)?;
-        }
-
-        let spans = speakers.as_ref().map(|speakers| speakers.child.iter().map(|i| i.seconds.clone()).collect());
-        let mut segmenter = Segmenter::new(&conditions, &self.settings, spans)?;
-        let threshold_dbfs = segmenter.threshold_dbfs();
-        let (mut found, mut overlapped, mut samples_read, mut excerpts) = (0, 0, 0, Vec::new());
-        let frames = self.measuring(&conditions, send, |measure| {
-            let mut take = |excerpts: &mut Vec<Excerpt>| {
-                for excerpt in excerpts.drain(..) {
-                    match &speakers {
-                        Some(speakers)
-                            if speakers.others.overlap_seconds(&excerpt.seconds()) > LEAST_OVERLAP_SECONDS =>
-                        {
-                            overlapped += 1;
-                        }
-                        _ => {
-                            found += 1;
-                            let kind = speakers.as_ref().map(|speakers| speakers.child[excerpt.span].label.clone());
-                            measure(kind.unwrap_or_default(), excerpt);
-                        }
-                    }
+        let (surveyed, mut left_out) = (Surveyed::new(self, recording, is_stopped)?, ByType::<(usize, f64)>::default());
+        let mut summary = self.measuring(surveyed.conditions.bandwidth_hz, send, |measure| {
+            let take = |kind, excerpt: Excerpt, typed: Typed| {
+                if typed.voice == VoiceType::Child || !self.goes_by_type(recording) {
+                    return measure(kind, excerpt, typed);
                 }
+                let (count, seconds) = &mut left_out[typed.voice as usize];
+                (*count, *seconds) = (*count + 1, *seconds + excerpt.seconds().end - excerpt.seconds().start);
             };
-            open()?.stream_16k_until(is_stopped, |samples| {
-                segmenter.push(samples, &mut excerpts);
-                take(&mut excerpts);
-                samples_read += samples.len();
-                meter.reach(samples_read as f64 / f64::from(SAMPLE_RATE) / length);
-            })?;
-            let frames = segmenter.finish(&mut excerpts);
-            take(&mut excerpts);
-            Ok::<usize, AudioError>(frames)
+            surveyed.cut(meter, |_| (), take)
         })?;
-
-        let nothing = match &speakers {
-            _ if found + overlapped > 0 => None,
-            Some(Speakers { child, types, .. }) if child.is_empty() && !types.is_empty() => {
-                Some(format!("it has none of the chosen types, only {}", types.join(", ")))
-            }
-            Some(speakers) if speakers.child.is_empty() => Some("its annotations mark nothing as the child's".into()),
-            _ => Some(format!("no vocalization rises above the threshold of {threshold_dbfs:.0} dBFS")),
-        };
-        let unused = speakers.and_then(|speakers| speakers.note);
-        Ok(Summary { frames, overlapped, notes: [damage, unused, nothing].into_iter().flatten().collect() })
+        let kinds = ["", "an adult", "media", "no voice"].iter().zip(left_out).filter(|(_, (count, _))| *count > 0);
+        let kinds: Vec<_> =
+            kinds.map(|(name, (count, seconds))| format!("{count} as {name} ({seconds:.1} s)")).collect();
+        let note = format!("left out sounds that are unlike a child's: {}; --all-voices keeps them", kinds.join(", "));
+        summary.notes.extend((!kinds.is_empty()).then_some(note));
+        Ok(summary)
     }
 
     /// Gives `cut` a function that has each excerpt measured on any core, and sent in its order.
     fn measuring<T>(
         &self,
-        conditions: &Conditions,
-        send: &dyn Fn(Finding),
-        cut: impl FnOnce(&mut dyn FnMut(String, Excerpt)) -> T,
+        bandwidth_hz: f32,
+        send: &mut dyn FnMut(Finding),
+        cut: impl FnOnce(&mut dyn FnMut(String, Excerpt, Typed)) -> T,
     ) -> T {
         let idle = &Mutex::new(Vec::new());
         let idle = move || idle.lock().expect("nothing panics under this lock");
         rayon::in_place_scope(|scope| {
             let mut pending = VecDeque::new();
-            let outcome = cut(&mut |kind, excerpt| {
+            let outcome = cut(&mut |kind, excerpt, typed| {
                 let (done, result) = crossbeam_channel::bounded(1);
                 scope.spawn(move |_| {
                     let analyzer = idle().pop();
-                    let mut analyzer =
-                        analyzer.unwrap_or_else(|| Analyzer::new(self.settings.voice, conditions.bandwidth_hz));
-                    let _ = done.send(Finding::Vocalization { kind, measured: analyzer.measure(&excerpt) });
+                    let mut analyzer = analyzer.unwrap_or_else(|| Analyzer::new(self.settings.voice, bandwidth_hz));
+                    let _ = done.send(Finding::Vocalization { kind, typed, measured: analyzer.measure(&excerpt) });
                     idle().push(analyzer);
                 });
                 pending.push_back(result);
                 let excess = pending.len().saturating_sub(4 * rayon::current_num_threads());
-                pending.drain(..excess).flatten().for_each(send);
+                pending.drain(..excess).flatten().for_each(&mut *send);
             });
             pending.into_iter().flatten().for_each(send);
             outcome

@@ -7,6 +7,7 @@ use heedful::journal::inert;
 use heedful::voice::{FRAME_SECONDS, Frame, Measure, Statistic, Vocalization};
 use serde::{Serialize, Serializer};
 
+use super::Typed;
 use crate::provenance::Stamp;
 use crate::sheet::path_text;
 
@@ -77,15 +78,6 @@ pub struct Collected {
     pub rows: Vec<Vec<Cell>>,
 }
 
-impl Collected {
-    /// Hands all of it to `sink`.
-    pub fn write(self, mut sink: impl Sink) -> io::Result<()> {
-        sink.header(self.columns)?;
-        self.rows.into_iter().try_for_each(|row| sink.row(row.into_iter()))?;
-        sink.end()
-    }
-}
-
 impl Sink for Collected {
     fn header(&mut self, columns: Vec<(String, CellType)>) -> io::Result<()> {
         self.columns = columns;
@@ -140,17 +132,20 @@ impl<S: Sink> Rows<S> {
         };
         let measures = Measure::ALL.iter().flat_map(|measure| suffixes.iter().map(|suffix| measure.name() + suffix));
         let typed = |name: String| match name.as_str() {
-            "file" | "type" => (name, CellType::String),
+            "file" | "type" | "voice_type" => (name, CellType::String),
             "vocalization" => (name, CellType::Int64),
             _ => (name, CellType::Double),
         };
         let last = Stamp::COLUMNS.map(|name| (name.into(), CellType::String));
-        sink.header(first.iter().map(ToString::to_string).chain(measures).map(typed).chain(last).collect())?;
+        let voice = ["voice_type", "voice_probability"].into_iter().filter(|_| !by_frame).map(String::from);
+        sink.header(
+            first.iter().map(ToString::to_string).chain(measures).chain(voice).map(typed).chain(last).collect(),
+        )?;
         Ok(Self { sink, by_frame, stamp, frames: 0, vocalizations: 0 })
     }
 
     /// The next vocalization of the recording at `path`.
-    pub fn add(&mut self, path: &Path, kind: &str, vocalization: &Vocalization) -> io::Result<()> {
+    pub fn add(&mut self, path: &Path, kind: &str, typed: Typed, vocalization: &Vocalization) -> io::Result<()> {
         self.vocalizations += 1;
         let number = Some(self.vocalizations);
         if self.by_frame {
@@ -167,7 +162,8 @@ impl<S: Sink> Rows<S> {
             .iter()
             .flat_map(|of| Statistic::ALL.map(|statistic| Cell::Measured(of.and_then(|of| of.get(statistic)))));
         let last = self.last_cells(path, seconds.start, true);
-        self.sink.row(first.into_iter().chain(values).chain(last))
+        let voice = [Cell::Text(typed.voice.name().into()), Cell::Measured(Some(typed.probability.into()))];
+        self.sink.row(first.into_iter().chain(values).chain(voice).chain(last))
     }
 
     /// Ends a recording of so many frames.
