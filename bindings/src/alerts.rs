@@ -98,7 +98,7 @@ pub enum NoticeAction {
 /// The words on a button of a notification.
 #[uniffi::export]
 pub fn action_label(action: NoticeAction) -> String {
-    action.short_label()
+    action.label()
 }
 
 /// How long the Snooze button snoozes.

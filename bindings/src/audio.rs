@@ -68,6 +68,9 @@ impl Mixer {
 /// A synthesized room in which someone speaks and then a child cries: 19 s of mono 16-bit audio at 16 kHz.
 #[uniffi::export]
 pub fn demo_scene() -> Result<Vec<u8>> {
-    let bytes = |sample: f32| ((sample * f32::from(i16::MAX)) as i16).to_le_bytes();
-    guarded(|| Ok(heedful::synth::demo_scene().into_iter().flat_map(bytes).collect()))
+    guarded(|| Ok(pcm(&heedful::synth::demo_scene())))
+}
+
+pub(crate) fn pcm(samples: &[f32]) -> Vec<u8> {
+    samples.iter().flat_map(|sample| ((sample * f32::from(i16::MAX)) as i16).to_le_bytes()).collect()
 }

@@ -60,7 +60,7 @@ pub struct Notice {
     pub actions: Vec<NoticeAction>,
     /// The alert behind it, unless it is a warning.
     pub alert: Option<CareAlert>,
-    /// How long from now to show it. In Kotlin it is always zero.
+    /// How long from now to show it. In Kotlin it is zero unless the device `keepsStandbyNotice`.
     pub delay: Duration,
 }
 

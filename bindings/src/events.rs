@@ -35,6 +35,14 @@ pub enum Health {
     MicrophoneLost,
     /// Audio keeps arriving more slowly than real time.
     TooSlow,
+    /// Audio keeps arriving faster than real time, so its format is not what was said.
+    TooFast,
+    /// The sound keeps cutting out, as behind noise suppression.
+    Intermittent,
+    /// The same samples arrive again and again.
+    Repeating,
+    /// What arrives is loud white noise, and not sound.
+    Garbled,
 }
 
 /// How loud it was before an episode began.

@@ -63,12 +63,15 @@ pub struct Route {
     /// A webhook is told regularly that the listener lives.
     #[uniffi(default = false)]
     pub heartbeat: bool,
+    /// ntfy shows a first alert as any other notification, which a phone that is set to vibrate keeps silent.
+    #[uniffi(default = false)]
+    pub gentle: bool,
 }
 
 impl Route {
     pub(crate) fn checked(&self) -> Result<notify::Route> {
         let route = notify::Route::new(self.kind, &self.url, self.token.as_deref())?;
-        let route = route.with_order(self.order).with_heartbeat(self.heartbeat);
+        let route = route.with_order(self.order).with_heartbeat(self.heartbeat).with_gentle(self.gentle);
         Ok(self.name.iter().try_fold(route, |route, name| route.named(name))?)
     }
 }
@@ -76,7 +79,8 @@ impl Route {
 impl From<&notify::Route> for Route {
     fn from(core: &notify::Route) -> Self {
         let (url, token, name) = (core.url().into(), core.token().map(Into::into), core.name().map(Into::into));
-        Self { kind: core.kind(), url, token, name, order: core.order(), heartbeat: core.has_heartbeat() }
+        let (heartbeat, gentle) = (core.has_heartbeat(), core.is_gentle());
+        Self { kind: core.kind(), url, token, name, order: core.order(), heartbeat, gentle }
     }
 }
 
@@ -135,16 +139,18 @@ pub fn ntfy_advice() -> String {
     notify::Route::ntfy_advice()
 }
 
-/// Requests that try all that a monitor will ask of a route, beginning with a test alert.
-#[uniffi::export]
+/// Requests that try all that a monitor will ask of a route, beginning with a test alert; or only an `urgent` test.
+#[uniffi::export(default(urgent = false))]
 pub fn route_check_requests(
     route: Route,
     settings: AlertSettings,
     utc_offset_seconds: i32,
+    urgent: bool,
 ) -> Result<Vec<HttpRequest>> {
     guarded(|| {
         let now = Timestamp::now().to_zoned_datetime(TimeZone::fixed(Offset::from_seconds(utc_offset_seconds)?));
-        Ok(route.checked()?.check(&settings.try_into()?, &now).into_iter().map(Into::into).collect())
+        let check = if urgent { notify::Route::check_urgent } else { notify::Route::check };
+        Ok(check(&route.checked()?, &settings.try_into()?, &now).into_iter().map(Into::into).collect())
     })
 }
 

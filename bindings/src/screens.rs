@@ -51,6 +51,7 @@ pub struct HomeState {
     pub title: String,
     pub detail: String,
     pub level: Option<f32>,
+    pub input: Option<String>,
     pub action: HomeAction,
     pub action_label: String,
     pub is_listening: bool,
@@ -162,7 +163,7 @@ pub struct InsightDay {
     pub description: String,
 }
 
-/// How the "say something" check stands.
+/// How a check of hearing stands.
 #[uniffi::remote(Enum)]
 pub enum CheckResult {
     Waiting,

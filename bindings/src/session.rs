@@ -6,8 +6,10 @@ use std::time::Duration;
 
 use heedful::screens::CheckResult;
 use heedful::session::{Device, Options, Session, SetupError, Source, Storage, Warning};
+use heedful::synth;
 
 use crate::alerts::NoticeAction;
+use crate::audio::pcm;
 use crate::effects::{NoticeTopic, SessionEffect};
 use crate::error::{Result, guarded};
 use crate::events::MonitorStatus;
@@ -39,7 +41,7 @@ pub enum WarningKind {
     JournalFailing,
     /// What was learned on this phone is not being used. The status says why.
     ProfileUnusable,
-    /// Alerts are meant to sound on this phone, but Do Not Disturb or its volume will not let them.
+    /// Alerts are meant to sound on this phone, but Do Not Disturb, its volume or its settings will not let them.
     Muted,
 }
 
@@ -164,6 +166,18 @@ impl SessionCore {
 
     pub fn check_hearing(&self, check: &HearingCheck) -> CheckResult {
         check.step(&self.core.state())
+    }
+
+    pub fn begin_cry_check(&self) -> Result<Vec<u8>> {
+        guarded(|| {
+            let cry = pcm(&synth::test_cry());
+            self.core.check_hearing(synth::CHECK_LENGTH)?;
+            Ok(cry)
+        })
+    }
+
+    pub fn cry_check(&self) -> Option<CheckResult> {
+        self.core.state().check
     }
 
     pub fn expect_suspension(&self) {

@@ -77,7 +77,7 @@ mod tests {
     #[test]
     fn setup_crosses_to_the_core_and_back_unchanged() {
         let (url, token, name) = ("https://hook.example/a".into(), Some("secret".into()), Some("Hub".into()));
-        let route = Route { kind: RouteKind::Webhook, url, token, name, order: 2, heartbeat: true };
+        let route = Route { kind: RouteKind::Webhook, url, token, name, order: 2, heartbeat: true, gentle: true };
         let mut setup = Setup { routes: vec![route], stays_with_child: true, ..default_setup() };
         setup.settings.name = Some("Bedroom".into());
         setup.settings.quiet_hours = Some(QuietHours { from_minute: 22 * 60 + 30, until_minute: 0 });

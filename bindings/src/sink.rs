@@ -39,6 +39,11 @@ impl AudioSink {
         guarded(|| Ok(self.0.set_format(format.into(), format.encoding)?))
     }
 
+    /// Says which input this is, in words for the home screen. It is not for the audio thread.
+    pub fn set_name(&self, name: String) {
+        self.0.set_name(&name);
+    }
+
     /// Takes any amount of audio. Kotlin must pass a direct buffer, whose position is left alone.
     pub fn write(&self, audio: &[u8]) {
         self.0.write_bytes(audio);

@@ -33,6 +33,16 @@ pub fn demo_scene() -> Vec<f32> {
     scene
 }
 
+/// How long a [check of hearing](crate::Session::check_hearing) with [`test_cry`] should last.
+pub const CHECK_LENGTH: Duration = Duration::from_secs(10);
+
+/// The demo's cry, as loud as a loudspeaker can play it: 7 s.
+pub fn test_cry() -> Vec<f32> {
+    let cry = cry((DEMO_CRY.end - DEMO_CRY.start).as_secs_f32(), 1);
+    let peak = cry.iter().fold(0.0, |peak, sample| sample.abs().max(peak));
+    cry.iter().map(|sample| 0.9 * sample / peak).collect()
+}
+
 /// A room's hum and hiss, at -55 dBFS.
 pub fn background(seconds: f32, seed: u64) -> Vec<f32> {
     let (mut rng, mut rumble) = (ChaCha8Rng::seed_from_u64(seed), 0.0);

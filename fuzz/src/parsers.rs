@@ -17,7 +17,6 @@ use heedful::session::{Setup, Storage};
 use heedful::text::Catalogue;
 use heedful::{Detector, DetectorEvent, Model, Moment, Profile, Sensitivity, Uid, synth};
 use heedful_lab::annotations::Annotations;
-use heedful_lab::audio::Pipe;
 use heedful_lab::corpus::Corpus;
 use heedful_lab::sheet::TextFile;
 use heedful_lab::study::{Saved, Source};
@@ -31,7 +30,7 @@ static PARSER: LazyLock<fn(&[u8])> = LazyLock::new(|| match std::env::var("PARSE
     "classifier" => |bytes| drop(text(bytes).map(|file| Saved::parse(&file).map(|it| it.place(&Default::default())))),
     "manifest" => manifest,
     "model" => model,
-    "pipe" => |bytes| drop(Pipe::open(bytes, 16_000)),
+    "pipe" => |bytes| drop(heedful::session::Pipe::open(bytes, 16_000)),
     "profile" => profile,
     "recipe" => |bytes| drop(Recipe::default().with_changes(&String::from_utf8_lossy(bytes)).map(|it| it.validate())),
     "route" => route,

@@ -38,6 +38,8 @@ pub struct Message {
 pub struct Server {
     /// It cannot be reached.
     pub down: bool,
+    /// It answers everything with this status, and this `Retry-After`.
+    pub refusal: Option<(u16, Option<u32>)>,
     /// The messages that it takes in a day.
     pub daily_limit: Option<u32>,
     /// How many it has refused for that.
@@ -56,6 +58,8 @@ impl Server {
         let (topic, rest) = path.split_once('/').unwrap_or((path, ""));
         if self.down {
             return Outcome::NoResponse { cause: "connection refused".into() };
+        } else if let Some((status, seconds)) = self.refusal {
+            return Outcome::Response { status, retry_after: seconds.map(|it| it.to_string()), body: String::new() };
         } else if path == "v1/account" {
             let limit = self.daily_limit.unwrap_or(17_280);
             let account = json!({ "limits": { "messages": limit }, "stats": { "messages_remaining": limit - *used } });

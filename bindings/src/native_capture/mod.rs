@@ -15,7 +15,7 @@ use crate::sink::AudioSink;
 type Stream = Box<dyn Send>;
 
 #[cfg(not(all(feature = "oboe", target_os = "android")))]
-fn open(_: &AudioSink, _: u32) -> Result<Stream> {
+fn open(_: &AudioSink, _: u32, _: i32) -> Result<Stream> {
     Err(crate::HeedfulError::BadAudio("native capture needs Android and a library built with `oboe`".into()))
 }
 
@@ -32,9 +32,10 @@ pub struct NativeCapture(Mutex<Option<Stream>>);
 #[uniffi::export]
 impl NativeCapture {
     /// Opens the microphone. `variant` picks the input preset, in turn; 0 is the least processed one that is always there.
-    #[uniffi::constructor]
-    pub fn new(sink: &AudioSink, variant: u32) -> Result<Self> {
-        guarded(|| Ok(Self(Mutex::new(Some(open(sink, variant)?)))))
+    /// `device_id` is that of an `AudioDeviceInfo`, or 0 for the system's choice.
+    #[uniffi::constructor(default(device_id = 0))]
+    pub fn new(sink: &AudioSink, variant: u32, device_id: i32) -> Result<Self> {
+        guarded(|| Ok(Self(Mutex::new(Some(open(sink, variant, device_id)?)))))
     }
 
     /// Closes the microphone, and waits for that.

@@ -1,9 +1,10 @@
-//! The Oboe stream. A stream that breaks just stops calling; the monitor sees the stall, and the session opens another.
+//! The Oboe stream.
 
 use std::sync::mpsc::{self, Sender};
 use std::thread::{self, JoinHandle};
 
 use heedful::ring::Encoding;
+use heedful::session::MicrophoneFact;
 use oboe::{
     AudioInputCallback, AudioInputStreamSafe, AudioStream, AudioStreamBuilder, DataCallbackResult, InputPreset, Mono,
     PerformanceMode, SampleRateConversionQuality,
@@ -26,6 +27,10 @@ impl AudioInputCallback for Callback {
         self.0.write(samples);
         DataCallbackResult::Continue
     }
+
+    fn on_error_after_close(&mut self, _: &mut dyn AudioInputStreamSafe, _: oboe::Error) {
+        self.0.report(MicrophoneFact::Lost);
+    }
 }
 
 /// The thread that holds the stream, which cannot be sent to another.
@@ -41,13 +46,14 @@ impl Drop for StreamThread {
     }
 }
 
-pub(super) fn open(sink: &AudioSink, variant: u32) -> Result<Stream> {
+pub(super) fn open(sink: &AudioSink, variant: u32, device_id: i32) -> Result<Stream> {
     sink.set_format(PcmFormat { sample_rate: SAMPLE_RATE, encoding: Encoding::I16Le, channels: 1 })?;
     let callback = Callback(sink.0.clone());
     let ((stop, stopped), (report, opened)) = (mpsc::channel(), mpsc::channel());
     let keep = move || {
         let stream = AudioStreamBuilder::default()
             .set_input()
+            .set_device_id(device_id)
             .set_mono()
             .set_i16()
             .set_sample_rate(SAMPLE_RATE as i32)

@@ -48,6 +48,40 @@ pub fn extremes(samples: &[f32], full_scale: f32) -> (f32, f32, usize) {
     (low, high, clipped as usize)
 }
 
+/// Whether `pattern` occurs in `samples`. It is fast if the pattern's first value is rare there.
+#[inline(never)]
+pub fn contains(samples: &[f32], pattern: &[f32]) -> bool {
+    const STRIDE: usize = 64;
+    let (Some(&first), Some(last_start)) = (pattern.first(), samples.len().checked_sub(pattern.len())) else {
+        return pattern.is_empty();
+    };
+    vectorized(
+        #[inline(always)]
+        || {
+            for (index, starts) in samples[..=last_start].chunks(STRIDE).enumerate() {
+                if starts.iter().fold(false, |any, sample| any | (*sample == first))
+                    && (0..starts.len())
+                        .any(|at| starts[at] == first && samples[index * STRIDE + at..].starts_with(pattern))
+                {
+                    return true;
+                }
+            }
+            false
+        },
+    )
+}
+
+/// The mean square of the samples less their mean. There must be at least eight.
+#[inline(never)]
+pub fn variance(samples: &[f32]) -> f32 {
+    // From the first sample, so that an offset costs no precision.
+    let eights = samples.as_chunks::<8>().0;
+    let shifted = eights.iter().map(|eight| f32x8::from_array(*eight) - samples[0]);
+    let sums = shifted.fold([f32x8::ZERO; 2], |[sum, squares], eight| [sum + eight, squares + eight * eight]);
+    let [mean, square] = sums.map(|sum| sum.reduce_add() / (8 * eights.len()) as f32);
+    square - mean * mean
+}
+
 /// The mean square of each sample less the one `lag` before it.
 #[inline(never)]
 pub fn difference_power(samples: &[f32], lag: usize) -> f32 {

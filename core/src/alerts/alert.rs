@@ -107,20 +107,26 @@ impl Action {
     /// How long the Snooze button snoozes.
     pub const SNOOZE: Duration = Duration::from_secs(15 * 60);
 
-    /// The words on its button.
+    /// The words on its button, on every phone.
     pub fn label(self) -> String {
-        say!(format!("button-{}", self.key()), minutes = Self::SNOOZE.as_secs() / 60)
+        let key = ["button-acknowledge", "button-snooze", "button-not-a-protest"][self as usize];
+        say!(key, minutes = Self::SNOOZE.as_secs() / 60)
     }
 
-    /// The same for a phone's own notification, which has little room.
-    pub fn short_label(self) -> String {
-        say!(format!("short-{}", self.key()))
+    /// What it does, when it is given to an alert about `episode`, apart from acknowledging that.
+    pub(crate) fn consequence(self, episode: Option<Uid>) -> Option<Consequence> {
+        match self {
+            Self::Acknowledge => None,
+            Self::Snooze => Some(Consequence::Snooze(Self::SNOOZE)),
+            Self::NotAProtest => episode.map(Consequence::FalseAlarm),
+        }
     }
+}
 
-    /// The end of its keys in the catalogue.
-    pub(crate) fn key(self) -> &'static str {
-        ["acknowledge", "snooze", "not-a-protest"][self as usize]
-    }
+/// See [`Action::consequence`].
+pub(crate) enum Consequence {
+    Snooze(Duration),
+    FalseAlarm(Uid),
 }
 
 /// What an alert tells.

@@ -10,6 +10,7 @@ mod settings;
 mod stage;
 mod trial;
 
+pub(crate) use alert::Consequence;
 pub use alert::{Action, Alert, AlertKind, HeldBack, Priority};
 pub(crate) use policy::{Policy, Protest};
 pub(crate) use replay::follow;

@@ -1,27 +1,29 @@
-//! Whether the monitor can hear, judged from the audio that arrives.
+//! Whether the monitor can hear, by one measure: in how much of the recent time could a cry have been heard?
 //!
 //! Audio is judged in tenths of a second counted from the first sample, so the verdicts do not depend on chunk size.
 
+mod block;
+mod silences;
 #[cfg(test)]
 mod tests;
 
-use crate::text::{say, serde_name};
 use std::fmt;
-use std::ops::Range;
-use std::time::Duration;
 
 use serde::Serialize;
 
-const BLOCKS_PER_SECOND: u32 = 10;
-/// A muted input gives one value, or with dither the 16-bit values next to it. The quietest real room spans more.
-const MUTED_RANGE: f32 = 2.5 / 32_768.0;
-/// This many blocks without sound are digital silence.
-const SILENT_BLOCKS: u32 = 3 * BLOCKS_PER_SECOND;
+use self::block::Blocks;
+pub(crate) use self::block::is_garbled;
+#[doc(hidden)]
+pub use self::silences::Silences;
+use crate::text::{say, serde_name};
+
+/// It is deaf when this many of the recent blocks were missed, and hears again after as many in which none was.
+const DEAF_BLOCKS: u32 = 3 * block::PER_SECOND;
+const RECENT_BLOCKS: u32 = 10 * block::PER_SECOND;
+/// A scream could be lost in this many missed blocks in a row, so they are not time listened to.
+const DROPOUT_BLOCKS: u32 = block::PER_SECOND;
 /// How many blocks a loss of audio is reported for, so that a run of losses is one change.
-const OVERRUN_BLOCKS: u32 = 2 * BLOCKS_PER_SECOND;
-const FULL_SCALE: f32 = 0.99;
-/// A block is clipped when more than one sample in this many is at full scale.
-const CLIPPED_ONE_IN: usize = 50;
+const OVERRUN_BLOCKS: u32 = 2 * block::PER_SECOND;
 /// Clipping begins when this many of the last 32 blocks are clipped, so that a slammed door is not reported.
 const CLIPPED_BLOCKS: u32 = 5;
 
@@ -49,6 +51,14 @@ pub enum Health {
     MicrophoneLost,
     /// Audio keeps arriving more slowly than real time: its rate is wrong, or much of it is dropped.
     TooSlow,
+    /// Live audio keeps arriving faster than real time: its rate, channels or sample size are not what was said.
+    TooFast,
+    /// The sound keeps cutting out, as behind noise suppression or a bad cable.
+    Intermittent,
+    /// The same samples arrive again and again, as from a driver that has hung.
+    Repeating,
+    /// What arrives is loud white noise, as when compressed audio is read as samples.
+    Garbled,
 }
 
 impl Health {
@@ -76,32 +86,31 @@ pub enum Microphone {
     Lost,
 }
 
-/// The block being filled.
-#[derive(Debug)]
-struct Block {
-    samples: usize,
-    clipped: usize,
-    lowest: f32,
-    highest: f32,
-}
-
-impl Block {
-    const EMPTY: Self = Self { samples: 0, clipped: 0, lowest: f32::INFINITY, highest: f32::NEG_INFINITY };
+/// What a block has shown.
+#[derive(Debug, Clone, Copy, PartialEq)]
+pub(crate) enum Verdict {
+    /// No cry could have been heard in it.
+    Missed,
+    Heard,
+    /// It was heard, and ends a stretch of missed blocks that could have hidden a scream.
+    HeardAfterDropout,
 }
 
 /// Works out [`Health`].
 #[derive(Debug)]
 pub(crate) struct Tracker {
-    block_samples: usize,
-    block: Block,
-    heard_sound: bool,
-    silent_blocks: u32,
+    blocks: Blocks,
+    has_heard: bool,
+    /// One bit for each recent block, the latest lowest.
+    missed: u128,
+    /// Why too many of them were missed.
+    fault: Option<Health>,
     overrun_blocks: u32,
     /// One bit for each of the last 32 blocks.
     clipped_history: u32,
     clipping: bool,
     stalled: bool,
-    too_slow: bool,
+    wrong_speed: Option<Health>,
     microphone: Microphone,
     /// The microphone has been opened again, so its fault stands only until the audio shows that it works.
     reopened: bool,
@@ -110,53 +119,50 @@ pub(crate) struct Tracker {
 impl Tracker {
     pub fn new(sample_rate: u32) -> Self {
         Self {
-            block_samples: (sample_rate / BLOCKS_PER_SECOND) as usize,
-            block: Block::EMPTY,
-            heard_sound: false,
-            silent_blocks: 0,
+            blocks: Blocks::new(sample_rate),
+            has_heard: false,
+            missed: 0,
+            fault: None,
             overrun_blocks: 0,
             clipped_history: 0,
             clipping: false,
             stalled: false,
-            too_slow: false,
+            wrong_speed: None,
             microphone: Microphone::Available,
             reopened: false,
         }
     }
 
     pub fn set_sample_rate(&mut self, sample_rate: u32) {
-        self.block_samples = (sample_rate / BLOCKS_PER_SECOND) as usize;
-        self.block = Block::EMPTY;
+        self.blocks = Blocks::new(sample_rate);
     }
 
     /// The most that [`Self::push`] takes now.
     pub fn wanted(&self) -> usize {
-        self.block_samples - self.block.samples
+        self.blocks.wanted()
     }
 
-    /// Takes up to [`Self::wanted`] samples. If they complete a block, returns whether it held sound.
-    pub fn push(&mut self, samples: &[f32]) -> Option<bool> {
-        let block = &mut self.block;
-        block.samples += samples.len();
-        let (lowest, highest, clipped) = heedful_dsp::slices::extremes(samples, FULL_SCALE);
-        (block.lowest, block.highest) = (block.lowest.min(lowest), block.highest.max(highest));
-        block.clipped += clipped;
-        if block.samples < self.block_samples {
-            return None;
-        }
-        let block = std::mem::replace(block, Block::EMPTY);
-        let sound = block.highest - block.lowest > MUTED_RANGE;
-        if self.reopened && (sound || self.microphone == Microphone::Lost) {
+    /// Takes up to [`Self::wanted`] samples, and returns the verdict on the block that they complete.
+    pub fn push(&mut self, samples: &[f32]) -> Option<Verdict> {
+        let block = self.blocks.push(samples)?;
+        let verdict = match block.hears() {
+            false => Verdict::Missed,
+            true if self.has_heard && self.missed.trailing_ones() >= DROPOUT_BLOCKS => Verdict::HeardAfterDropout,
+            true => Verdict::Heard,
+        };
+        if self.reopened && (block.hears() || self.microphone == Microphone::Lost) {
             self.set_microphone(Microphone::Available);
         }
         self.stalled = false;
-        self.heard_sound |= sound;
-        self.silent_blocks = if sound { 0 } else { self.silent_blocks.saturating_add(1) };
+        self.has_heard |= block.hears();
         self.overrun_blocks = self.overrun_blocks.saturating_sub(1);
-        let clipped = sound && block.clipped * CLIPPED_ONE_IN > block.samples;
-        self.clipped_history = self.clipped_history << 1 | u32::from(clipped);
+        if verdict == Verdict::HeardAfterDropout && self.fault.is_none() {
+            self.overrun_blocks = OVERRUN_BLOCKS;
+        }
+        self.count(block);
+        self.clipped_history = self.clipped_history << 1 | u32::from(block == Health::Clipping);
         self.clipping = self.clipped_history.count_ones() >= if self.clipping { 1 } else { CLIPPED_BLOCKS };
-        Some(sound)
+        Some(verdict)
     }
 
     /// Audio has stopped arriving.
@@ -183,70 +189,38 @@ impl Tracker {
         self.reopened = true;
     }
 
-    pub fn set_too_slow(&mut self, too_slow: bool) {
-        self.too_slow = too_slow;
+    /// [`Health::TooSlow`], [`Health::TooFast`] or neither.
+    pub fn set_wrong_speed(&mut self, wrong_speed: Option<Health>) {
+        self.wrong_speed = wrong_speed;
     }
 
     /// The gravest thing that is true.
     pub fn health(&self) -> Health {
-        match self.microphone {
-            Microphone::Lost => Health::MicrophoneLost,
-            Microphone::Silenced => Health::MicrophoneSilenced,
-            Microphone::Available if self.stalled => Health::Stalled,
-            Microphone::Available if self.too_slow => Health::TooSlow,
-            Microphone::Available if self.silent_blocks >= SILENT_BLOCKS => Health::DigitalSilence,
-            Microphone::Available if !self.heard_sound => Health::Starting,
-            Microphone::Available if self.overrun_blocks > 0 => Health::Overrun,
-            Microphone::Available if self.clipping => Health::Clipping,
-            Microphone::Available => Health::Listening,
+        match (self.microphone, self.wrong_speed.or(self.fault)) {
+            (Microphone::Lost, _) => Health::MicrophoneLost,
+            (Microphone::Silenced, _) => Health::MicrophoneSilenced,
+            _ if self.stalled => Health::Stalled,
+            (_, Some(fault)) => fault,
+            _ if !self.has_heard => Health::Starting,
+            _ if self.overrun_blocks > 0 => Health::Overrun,
+            _ if self.clipping => Health::Clipping,
+            _ => Health::Listening,
         }
     }
-}
 
-/// Finds the stretches of a recording that a monitor would call digital silence.
-#[doc(hidden)]
-#[derive(Debug)]
-pub struct Silences {
-    tracker: Tracker,
-    sample_rate: u32,
-    at: Duration,
-    last_sound: Duration,
-    found: Vec<Range<Duration>>,
-}
-
-impl Default for Silences {
-    fn default() -> Self {
-        let (at, sample_rate) = (Duration::ZERO, crate::resample::SAMPLE_RATE);
-        Self { tracker: Tracker::new(sample_rate), sample_rate, at, last_sound: at, found: Vec::new() }
-    }
-}
-
-impl Silences {
-    /// Takes the next samples.
-    pub fn push(&mut self, mut samples: &[f32], sample_rate: u32) {
-        if std::mem::replace(&mut self.sample_rate, sample_rate) != sample_rate {
-            self.tracker.set_sample_rate(sample_rate);
-        }
-        while !samples.is_empty() {
-            let piece;
-            (piece, samples) = samples.split_at(samples.len().min(self.tracker.wanted()));
-            self.at += Duration::from_secs(piece.len() as u64) / sample_rate;
-            match self.tracker.push(piece) {
-                Some(true) => self.last_sound = self.at,
-                Some(false) if self.tracker.silent_blocks >= SILENT_BLOCKS => {
-                    self.found.pop_if(|last| last.start == self.last_sound);
-                    self.found.push(self.last_sound..self.at);
-                }
-                _ => {}
+    /// A fault that has lasted unbroken is named, and is over with the first sound. One that comes and goes is over
+    /// only when it has stayed away.
+    fn count(&mut self, block: Health) {
+        self.missed = (self.missed << 1 | u128::from(!block.hears())) & ((1 << RECENT_BLOCKS) - 1);
+        self.fault = match self.fault {
+            Some(Health::Intermittent) if block.hears() => {
+                self.fault.filter(|_| self.missed.trailing_zeros() < DEAF_BLOCKS)
             }
-        }
-    }
-
-    /// The silent stretches of a recording that is `length` long. One that never held sound is silent throughout.
-    pub fn finish(mut self, length: Duration) -> Vec<Range<Duration>> {
-        if self.found.pop_if(|last| last.start == self.last_sound).is_some() || !self.tracker.heard_sound {
-            self.found.push(self.last_sound..length);
-        }
-        self.found
+            _ if block.hears() || self.missed.count_ones() < DEAF_BLOCKS && self.fault.is_none() => None,
+            Some(Health::Intermittent) if self.missed.trailing_ones() == RECENT_BLOCKS => Some(block),
+            None if self.missed.trailing_ones() >= DEAF_BLOCKS => Some(block),
+            None => Some(Health::Intermittent),
+            known => known,
+        };
     }
 }

@@ -24,7 +24,8 @@ impl Journal {
         }
         // Erasing in the copy must not reach this device's profiles, nor may it send this device's alerts.
         copy.execute_batch(
-            "PRAGMA journal_mode = DELETE; PRAGMA secure_delete = ON; DELETE FROM outbox; DELETE FROM profiles",
+            "PRAGMA journal_mode = DELETE; PRAGMA secure_delete = ON;
+             DELETE FROM outbox; DELETE FROM addressees; DELETE FROM profiles",
         )?;
         drop(copy);
         fs::rename(&draft.0, path).map_err(file::failed(path))

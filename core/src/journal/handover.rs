@@ -23,6 +23,8 @@ pub(crate) struct Handover {
     pub acknowledged: Vec<Uid>,
     /// The latest alerts about protest, if nobody has answered them, oldest first.
     pub unanswered: Vec<Alert>,
+    /// The addresses that the last of those was for.
+    pub addressees: Vec<String>,
     /// The number of each participant's last draw in a trial.
     pub last_draws: Vec<(String, u32)>,
 }
@@ -59,7 +61,15 @@ impl Journal {
         unanswered.reverse();
         let sql = "SELECT alert FROM outbox CROSS JOIN alerts ON alerts.id = alert WHERE acknowledged_ms IS NOT NULL";
         let acknowledged = self.rows(sql, [], |row| row.get(0))?;
-        Ok(Handover { undelivered: self.outbox()?, acknowledged, unanswered, last_draws: self.last_draws()? })
+        let last = unanswered.last().map(|alert| alert.id);
+        let addressees = self.rows("SELECT route FROM addressees WHERE alert = ?", [last], |row| row.get(0))?;
+        Ok(Handover {
+            undelivered: self.outbox()?,
+            acknowledged,
+            unanswered,
+            addressees,
+            last_draws: self.last_draws()?,
+        })
     }
 
     /// Changes whenever another connection has written.

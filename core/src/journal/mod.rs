@@ -67,7 +67,7 @@ pub(crate) use schema::APPLICATION_ID;
 pub(crate) use time::{DAY_MS, HOUR_MS, Timeline, day_at};
 pub use time::{Period, Selection};
 pub use write::Change;
-pub(crate) use writer::{JournalWriter, News};
+pub(crate) use writer::{JournalWriter, News, Receipt};
 
 pub use crate::clock::Moment;
 

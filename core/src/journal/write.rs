@@ -183,12 +183,15 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
             "UPDATE alerts SET acknowledged_ms = ?2 WHERE id = ?1 AND acknowledged_ms IS NULL",
             params![alert, time.as_millisecond()],
         ),
-        Change::Enqueue { alert, route } => run(
-            db,
-            "INSERT INTO outbox (alert, route, listener) SELECT id, ?2, ?3 FROM alerts WHERE id = ?1
-             ON CONFLICT DO UPDATE SET listener = ?3",
-            params![alert, route, listener],
-        ),
+        Change::Enqueue { alert, route } => {
+            run(db, "INSERT OR IGNORE INTO addressees SELECT id, ?2 FROM alerts WHERE id = ?1", params![alert, route])?;
+            run(
+                db,
+                "INSERT INTO outbox (alert, route, listener) SELECT id, ?2, ?3 FROM alerts WHERE id = ?1
+                 ON CONFLICT DO UPDATE SET listener = ?3",
+                params![alert, route, listener],
+            )
+        }
         Change::Dequeue { alert, route } => {
             run(db, "DELETE FROM outbox WHERE alert = ? AND route = ?", params![alert, route])
         }

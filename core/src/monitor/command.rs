@@ -8,6 +8,7 @@ use crate::Uid;
 use crate::alerts::{Alert, Priority, Settings};
 use crate::health::Microphone;
 use crate::journal::Verdict;
+use crate::notify::Answer;
 use crate::profile::{Heard, Profile};
 
 pub(crate) enum Command {
@@ -15,7 +16,9 @@ pub(crate) enum Command {
     Acknowledge(Option<Uid>),
     Snooze(Duration),
     Verdict(Uid, Verdict),
-    NotAProtest(Uid),
+    Answer(Answer),
+    /// A test cry is to be played within this time.
+    Check(Duration),
     Microphone(Microphone),
     /// The microphone has been opened again. Its fault stands until the audio shows that it works.
     MicrophoneReopened,

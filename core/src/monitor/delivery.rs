@@ -52,13 +52,12 @@ impl Delivery {
         self.outbox.configure(Duration::from_secs_f64(settings.unacknowledged_seconds), watch);
     }
 
-    /// Saves `alert` and only then queues it, so that no crash loses an alert that anyone has seen.
+    /// Gives `alert` to the journal and to its routes, which do not wait for the disk.
     pub fn raise(&self, alert: &Alert, draw: Option<Draw>) {
         let keys = if alert.held_back.is_none() { self.outbox.keys_for(alert) } else { Vec::new() };
         let queued = keys.iter().map(|key| Change::Enqueue { alert: alert.id, route: key.clone() });
         let decision = draw.map(|draw| Change::Decision { alert: alert.id, draw });
         self.journal.submit([Change::Alert(alert.clone())].into_iter().chain(queued).chain(decision));
-        self.journal.sync();
         keys.iter().for_each(|key| self.outbox.push(key, alert));
     }
 
@@ -68,7 +67,7 @@ impl Delivery {
         self.journal.submit(alerts.map(|alert| Change::Adopt { alert: alert.id, episode: alert.episode }));
         handover.undelivered.iter().for_each(|(key, alert)| self.outbox.push(key, alert));
         self.outbox.settle(&handover.acknowledged, None);
-        handover.unanswered.iter().for_each(|alert| self.outbox.await_answer(alert));
+        self.outbox.inherit(&handover.unanswered, &handover.addressees);
     }
 
     /// Goes on with the alerts of an earlier run in this process, which may not have been able to save them.

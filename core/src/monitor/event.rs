@@ -41,6 +41,8 @@ pub enum EventKind {
     Snoozed(Duration),
     /// The device slept, the process was frozen or the clock was set forward, so this much time was not heard.
     Gap(Duration),
+    /// A [check of hearing](super::Monitor::check_hearing) is over, and has detected a cry or has not.
+    Checked(bool),
     /// The monitor hears better or worse than before.
     Health(Health),
     /// The journal cannot be written, for this reason, or with `None` can be again. Detection and alerts go on, and

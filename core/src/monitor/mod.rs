@@ -51,11 +51,11 @@ use self::queue::EventQueue;
 use self::timeline::Timeline;
 use self::worker::Worker;
 pub use crate::alerts::Settings;
-use crate::alerts::{Action, Policy};
+use crate::alerts::{Action, Alert, Policy};
 use crate::detector::Detector;
 use crate::health::{self, Microphone};
 use crate::journal::Verdict;
-use crate::notify::{GRACE, Outbox, Route};
+use crate::notify::{Answer, GRACE, Outbox, Route};
 use crate::profile::{Lesson, Sound};
 use crate::ring::{self, Format, Pace, Writer};
 use crate::sync::{Signal, lock};
@@ -64,6 +64,8 @@ use crate::{Model, Uid};
 
 /// 11 s at 48 kHz and 2.7 s at 192 kHz, in 2 MB.
 const RING_FRAMES: usize = 1 << 19;
+
+const LONGEST_CHECK: Duration = Duration::from_secs(60);
 
 /// How far back [`Monitor::learn`] can reach. Only embeddings are kept, in memory, and only with a profile.
 pub const MEMORY: Duration = Duration::from_secs(300);
@@ -106,6 +108,8 @@ impl Default for Options {
 pub(crate) struct Host {
     /// Raised when there is an event, or may be a request.
     pub wake: Signal,
+    /// Gets each alert the moment that it is raised. Its event waits for the journal.
+    pub alerts: Option<Sender<Alert>>,
     /// How long the outbox goes on trying after the stop.
     pub grace: Duration,
     /// The audio is kept out of the journal if it turns out to be a recording.
@@ -125,7 +129,12 @@ pub struct Monitor {
 impl Monitor {
     /// Starts listening to what the returned writer is given. If it is given nothing, that soon counts as deafness.
     pub fn start(model: &Model, format: Format, options: Options) -> Result<(Self, Writer), MonitorError> {
-        Self::start_for(Host { wake: Signal::new().0, grace: GRACE, journals_only_live: false }, model, format, options)
+        Self::start_for(
+            Host { wake: Signal::new().0, alerts: None, grace: GRACE, journals_only_live: false },
+            model,
+            format,
+            options,
+        )
     }
 
     pub(crate) fn start_for(
@@ -146,7 +155,7 @@ impl Monitor {
         if profile.is_some() {
             detector.remember(MEMORY);
         }
-        let ((queue, events), status) = (EventQueue::new(host.wake), SharedStatus::default());
+        let ((queue, events), status) = (EventQueue::new(host.wake, host.alerts), SharedStatus::default());
         let stepped = clock.is_manual();
         let pipeline = Pipeline::new(pipeline::Parts {
             detector,
@@ -211,12 +220,14 @@ impl Monitor {
 
     /// Does what a button of the notification for `alert` says.
     pub fn respond(&self, action: Action, alert: Uid, episode: Option<Uid>) -> Result<(), MonitorError> {
-        self.acknowledge(Some(alert))?;
-        match (action, episode) {
-            (Action::Snooze, _) => self.snooze(Action::SNOOZE),
-            (Action::NotAProtest, Some(episode)) => self.send(Command::NotAProtest(episode)),
-            _ => Ok(()),
-        }
+        self.send(Command::Answer(Answer { action, alert, episode, by: None }))
+    }
+
+    /// Listens for a test cry for `length`, up to a minute. [`EventKind::Checked`] then says whether one was detected.
+    ///
+    /// That time is in no record, and nothing heard in it raises an alert.
+    pub fn check_hearing(&self, length: Duration) -> Result<(), MonitorError> {
+        self.send(Command::Check(length.min(LONGEST_CHECK)))
     }
 
     /// Records a verdict on an episode of this run, even one that is not saved yet. If it was not the child's protest,

@@ -1,12 +1,11 @@
 //! The worker thread: when it wakes, and how it ends.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::time::Duration;
 
 use crossbeam_channel::{Receiver, select};
 
 use super::command::{Command, Ending};
-use super::pipeline::Pipeline;
+use super::pipeline::{Pipeline, caught};
 use crate::detector::DetectorError;
 use crate::ring::Reader;
 
@@ -23,18 +22,12 @@ pub(super) struct Worker {
 impl Worker {
     pub fn run(mut self) {
         // Whatever ends the run, someone must hear of it.
-        let ending = match catch_unwind(AssertUnwindSafe(|| self.listen())) {
-            Ok(result) => result.unwrap_or_else(|error| Ending::Fault(error.to_string())),
-            Err(panic) => {
-                let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
-                Ending::Fault(text.unwrap_or("the worker panicked").to_owned())
-            }
-        };
-        let Self { mut pipeline, reader, inbox, .. } = self;
+        let listened = caught(|| self.listen().map_err(|error| error.to_string()));
+        let Self { pipeline, reader, inbox, .. } = self;
         drop(reader);
-        inbox.try_iter().for_each(|command| pipeline.handle_command(command));
+        let last = inbox.try_iter().collect();
         drop(inbox);
-        pipeline.shut_down(ending);
+        pipeline.shut_down(last, listened.flatten().unwrap_or_else(Ending::Fault));
     }
 
     fn listen(&mut self) -> Result<Ending, DetectorError> {
@@ -64,6 +57,7 @@ impl Worker {
             } else {
                 self.pipeline.between_ticks();
             }
+            self.pipeline.announce(self.stepped || !waiting.is_empty());
             for done in waiting {
                 let _ = done.send(());
             }

@@ -19,7 +19,7 @@ pub(super) fn passed_on(alert: &Alert, age: Duration) -> Alert {
     Alert { priority: Priority::Urgent, ..with_time("title-passed-on", alert, age) }
 }
 
-/// What takes the place of `alert` once another caregiver has answered it, on the route called `by` or on the listener.
+/// What follows `alert` once another caregiver has answered it, on the route called `by` or on the listener.
 pub(super) fn answered(alert: &Alert, by: Option<&str>) -> Alert {
     let message = match by {
         Some(name) => say!("message-answered-by", name = name),

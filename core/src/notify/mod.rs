@@ -17,6 +17,7 @@ mod route;
 mod route_queue;
 #[cfg(test)]
 mod tests;
+mod turns;
 mod watchdog;
 mod webhook;
 

@@ -9,22 +9,29 @@ use serde_json::{Value, json};
 use super::exchange::{Purpose, Request};
 use super::route::{ANSWER_SUFFIX, Route};
 use crate::Uid;
-use crate::alerts::{Action, Alert, Priority};
+use crate::alerts::{Action, Alert, AlertKind, Priority};
 
 /// What each button posts in front of the alert's id.
 const ANSWERS: [(Action, &str); 3] =
     [(Action::Acknowledge, ""), (Action::Snooze, "snooze "), (Action::NotAProtest, "not-a-protest ")];
 
-pub(super) fn alert(route: &Route, alert: &Alert, actions: &[Action]) -> Request {
+pub(super) fn alert(route: &Route, alert: &Alert) -> Request {
+    let actions = alert.actions();
     // With a sequence id, an alert that is sent twice because a response was lost still shows once.
     let request = publish(route, Purpose::Alert, "", alert).header("X-Sequence-ID", alert.id.to_string());
     // The buttons carry no token: everyone who gets the notification could read it.
     let url = format!("{}{ANSWER_SUFFIX}", route.url());
     let buttons = ANSWERS.iter().filter(|(action, _)| actions.contains(action)).map(|(action, prefix)| {
         let body = format!("{prefix}{}", alert.id);
-        json!({ "action": "http", "label": action.label(), "url": url, "body": body, "clear": true })
+        // Without `clear`, which would take the notification away and leave the alarm ringing. A swipe stops both.
+        json!({ "action": "http", "label": action.label(), "url": url, "body": body })
     });
-    if actions.is_empty() { request } else { request.header("X-Actions", Value::from_iter(buttons).to_string()) }
+    if actions.is_empty() { request } else { request.header("X-Actions", ascii_json(&Value::from_iter(buttons))) }
+}
+
+/// It does not replace the alert, which would take the notification away and leave the alarm ringing.
+pub(super) fn answered(route: &Route, notice: &Alert) -> Request {
+    publish(route, Purpose::Alert, "", notice).header("X-Sequence-ID", format!("{}-answered", notice.id))
 }
 
 /// Puts `message` in place of the last one with this id, whether that was shown or still waits.
@@ -83,8 +90,9 @@ fn publish(route: &Route, purpose: Purpose, suffix: &str, alert: &Alert) -> Requ
     let priority = match alert.priority {
         Priority::Low => "2",
         Priority::Normal => "3",
-        Priority::High => "4",
-        Priority::Urgent => "5",
+        // Only the highest priority sounds on a phone that is set to vibrate.
+        Priority::High if route.is_gentle() || alert.kind == AlertKind::BatteryLow => "4",
+        Priority::High | Priority::Urgent => "5",
     };
     route
         .request(purpose, "POST", suffix, alert.message.clone())
@@ -97,4 +105,13 @@ fn publish(route: &Route, purpose: Purpose, suffix: &str, alert: &Alert) -> Requ
 fn header_text(text: &str) -> String {
     let plain = text.bytes().all(|byte| (b' '..=b'~').contains(&byte)) && !text.contains("=?");
     if plain { text.trim().to_owned() } else { format!("=?UTF-8?B?{}?=", STANDARD.encode(text)) }
+}
+
+/// JSON that a header can hold.
+pub(super) fn ascii_json(value: &Value) -> String {
+    let escape = |unit: u16| match u8::try_from(unit) {
+        Ok(byte @ b' '..=b'~') => char::from(byte).to_string(),
+        _ => format!("\\u{unit:04x}"),
+    };
+    value.to_string().encode_utf16().map(escape).collect()
 }

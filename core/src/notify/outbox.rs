@@ -10,6 +10,7 @@ use super::exchange::{Outcome, Request, RouteKind};
 use super::report::{Answer, Backlog, Outputs, Report};
 use super::route::{Route, RouteError};
 use super::route_queue::{RouteQueue, STALE, Work};
+use super::turns;
 use super::watchdog::{Closing, Watch};
 use crate::alerts::Alert;
 use crate::clock::Now;
@@ -57,6 +58,8 @@ struct State {
     routes: Vec<RouteQueue>,
     /// Alerts that an earlier run queued for an address that this one lacks, each after that address's key.
     for_other_routes: Vec<(String, Alert)>,
+    /// The episodes of an earlier run that may still escalate, and the keys of the routes that their alerts were for.
+    inherited: (Vec<Uid>, Vec<String>),
     /// How long each caregiver has to answer before the next is told.
     turn: Duration,
     out: Outputs,
@@ -98,18 +101,15 @@ impl Outbox {
         store: impl Store + 'static,
         (on_news, on_change): (Signal, Signal),
     ) -> Result<Self, RouteError> {
-        let mut orders: Vec<u32> = routes.iter().map(Route::order).collect();
-        orders.sort_unstable();
-        orders.dedup();
         let queue = |(route, name): (&Route, String)| {
-            let rank = orders.partition_point(|&order| order < route.order());
             let sharing = routes.iter().filter(|other| other.shares_server_with(route)).count();
-            RouteQueue::new(route.clone(), name, rank as u32, sharing as u32)
+            RouteQueue::new(route.clone(), name, turns::before(route, routes).len() as u32, sharing as u32)
         };
         let state = Mutex::new(State {
             phase: Phase::Open,
             routes: routes.iter().zip(Route::names(routes)?).map(queue).collect(),
             for_other_routes: Vec::new(),
+            inherited: Default::default(),
             turn: Duration::ZERO,
             out: Outputs::default(),
             interrupted: false,
@@ -122,15 +122,26 @@ impl Outbox {
     /// been erased from the journal. It waits for nothing else.
     pub fn poll(&self) -> Next {
         loop {
-            let (next, waited) = self.with_state(|state, now| state.next(now, &*self.0.store));
-            match (&next, waited) {
-                (Next::Send(request), Some(alert)) if self.0.store.is_erased(alert) => {
-                    self.forget(|other| other.id == alert);
-                    self.change(|route, _, _| route.unsend(request.ticket));
-                }
-                _ => return next,
+            match self.poll_unchecked() {
+                (Next::Send(request), Some(alert)) if self.take_back_if_erased(request.ticket, alert) => {}
+                (next, _) => return next,
             }
         }
+    }
+
+    /// The same without that look, and with the alert that needs it.
+    pub(crate) fn poll_unchecked(&self) -> (Next, Option<Uid>) {
+        self.with_state(|state, now| state.next(now, &*self.0.store))
+    }
+
+    /// The look. If it returns `true`, the request must not be made.
+    pub(crate) fn take_back_if_erased(&self, ticket: u64, alert: Uid) -> bool {
+        let is_erased = self.0.store.is_erased(alert);
+        if is_erased {
+            self.forget(|other| other.id == alert);
+            self.change(|route, _, _| route.unsend(ticket));
+        }
+        is_erased
     }
 
     /// Blocks until there is a request to make. `None` is [`Next::Done`].
@@ -161,7 +172,10 @@ impl Outbox {
     /// The keys of the routes that `alert` is for.
     pub(crate) fn keys_for(&self, alert: &Alert) -> Vec<String> {
         let state = lock(&self.0.state);
-        state.routes.iter().filter(|route| route.wants(alert)).map(|route| route.key.clone()).collect()
+        let (episodes, addressees) = &state.inherited;
+        let is_inherited = alert.episode.is_some_and(|episode| episodes.contains(&episode));
+        let keys = state.routes.iter().filter(|route| route.wants(alert)).map(|route| route.key.clone());
+        keys.filter(|key| !is_inherited || addressees.contains(key)).collect()
     }
 
     /// Queues `alert` for the address with this key, and for no other.
@@ -174,9 +188,15 @@ impl Outbox {
         self.announce_change();
     }
 
-    /// Looks for answers to an alert of an earlier run.
-    pub(crate) fn await_answer(&self, alert: &Alert) {
-        self.change(|route, now, _| route.await_answer(alert, now));
+    /// Looks for answers to the `alerts` of an earlier run. What follows from them is only for their `addressees`.
+    pub(crate) fn inherit(&self, alerts: &[Alert], addressees: &[String]) {
+        lock(&self.0.state).inherited =
+            (alerts.iter().filter_map(|alert| alert.episode).collect(), addressees.to_vec());
+        self.change(|route, now, _| {
+            if addressees.contains(&route.key) {
+                alerts.iter().for_each(|alert| route.await_answer(alert, now));
+            }
+        });
     }
 
     /// Someone has answered `alerts`, on the route called `by` or on this device. No further caregiver is told of them.
@@ -205,11 +225,10 @@ impl Outbox {
 
     /// Called at every tick of the worker, with the wall-clock time that the `stream` has reached.
     pub(crate) fn worker_is_alive(&self, now: Now, stream: Timestamp, health: Health) {
-        let mut released = false;
-        for route in &mut lock(&self.0.state).routes {
-            route.watchdog.worker_is_alive(now.elapsed, health);
-            released |= route.release(now, Some(stream));
-        }
+        let mut state = lock(&self.0.state);
+        state.routes.iter_mut().for_each(|route| route.watchdog.worker_is_alive(now.elapsed, health));
+        let released = turns::release(&mut state.routes, Now { time: stream.max(now.time), ..now });
+        drop(state);
         if released {
             self.announce_change();
         }
@@ -218,7 +237,7 @@ impl Outbox {
     /// Sends what waits and then the closing message, for at most `grace`.
     pub(crate) fn close(&self, closing: &Closing, grace: Duration) {
         self.with_state(|state, now| {
-            state.routes.iter_mut().for_each(|route| route.close(closing, now, &mut state.out));
+            state.routes.iter_mut().for_each(|route| route.close(closing, now, grace, &mut state.out));
             state.phase = Phase::Closing { deadline: now.elapsed + grace };
             state.interrupted = matches!(closing, Closing::Interrupted(_));
         });
@@ -286,6 +305,7 @@ impl State {
             Phase::Done => return (Next::Done, None),
         };
         self.abandon_stale_for_other_routes(now);
+        turns::release(&mut self.routes, now);
         let ticket = TICKETS.fetch_add(1, Ordering::Relaxed);
         let mut wake = deadline.min(now.elapsed + LONGEST_WAIT);
         for route in self.routes.iter_mut().filter(|_| now.elapsed < deadline) {

@@ -59,18 +59,20 @@ pub struct Backlog {
     pub name: String,
     /// How many alerts wait.
     pub alerts: usize,
+    /// It has not been told yet that listening was interrupted.
+    pub lacks_interruption: bool,
     /// Why its last message failed, if it did.
     pub problem: Option<String>,
 }
 
-/// A button that was pressed on another phone.
+/// A button that was pressed.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct Answer {
     pub action: Action,
     pub alert: Uid,
     pub episode: Option<Uid>,
-    /// The name of the route that it came by.
-    pub by: String,
+    /// The name of the route that it came by, unless it was given on this device.
+    pub by: Option<String>,
 }
 
 /// What the routes have to pass on.

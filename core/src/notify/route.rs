@@ -49,6 +49,7 @@ pub struct Route {
     name: Option<String>,
     order: u32,
     heartbeat: bool,
+    gentle: bool,
 }
 
 /// An ntfy topic that nobody can guess.
@@ -80,7 +81,7 @@ impl Route {
                 return Err(RouteError::Topic);
             }
         }
-        Ok(Self { kind, url, token: token.map(str::to_owned), name: None, order: 1, heartbeat: false })
+        Ok(Self { kind, url, token: token.map(str::to_owned), name: None, order: 1, heartbeat: false, gentle: false })
     }
 
     /// Gives it the name that events and other caregivers know it by.
@@ -93,7 +94,8 @@ impl Route {
     }
 
     /// Sets its place among the caregivers; the default is 1. The routes of the lowest order are told of protest at
-    /// once, and those of each later order if nobody has answered. All other alerts go to every route at once.
+    /// once, and those of each later order if nobody has answered or can be reached. No phone waits for a webhook,
+    /// which cannot answer. All other alerts go to every route at once.
     pub fn with_order(self, order: u32) -> Self {
         Self { order, ..self }
     }
@@ -101,6 +103,12 @@ impl Route {
     /// Has a webhook told regularly that the listener lives. An ntfy route needs no heartbeat, and ignores this.
     pub fn with_heartbeat(self, heartbeat: bool) -> Self {
         Self { heartbeat, ..self }
+    }
+
+    /// Has ntfy show a first alert as any other notification, which a phone that is set to vibrate keeps silent. By
+    /// default it rings as an urgent one does.
+    pub fn with_gentle(self, gentle: bool) -> Self {
+        Self { gentle, ..self }
     }
 
     pub(crate) fn set_token(&mut self, token: &str) -> Result<(), RouteError> {
@@ -136,6 +144,11 @@ impl Route {
     /// See [`Self::with_heartbeat`].
     pub fn has_heartbeat(&self) -> bool {
         self.heartbeat
+    }
+
+    /// See [`Self::with_gentle`].
+    pub fn is_gentle(&self) -> bool {
+        self.gentle
     }
 
     /// The names of `routes`, if they can be used together. Those without one are "ntfy", "ntfy 2" and so on.

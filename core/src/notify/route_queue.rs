@@ -3,8 +3,6 @@
 use std::collections::VecDeque;
 use std::time::Duration;
 
-use jiff::Timestamp;
-
 use super::exchange::{Outcome, Purpose, Request, RouteKind};
 use super::lane::Lane;
 use super::report::{Answer, Backlog, Outputs, Report};
@@ -25,6 +23,9 @@ const EAGER_POLL: Duration = Duration::from_secs(3);
 const STEADY_POLL: Duration = Duration::from_secs(15);
 /// Each route that shares a server's allowance of requests needs this much time between polls.
 const POLL_SHARE: Duration = Duration::from_secs(7);
+/// A caregiver whose server has not taken an alert after this long has lost their turn. That is five tries.
+const UNREACHABLE_AFTER: Duration = Duration::from_secs(20);
+const TURN_CHECK: Duration = Duration::from_secs(1);
 /// After the listener has stopped, a server is tried eagerly for this long.
 const CLOSING_RUSH: Duration = Duration::from_secs(20);
 
@@ -32,11 +33,13 @@ const CLOSING_RUSH: Duration = Duration::from_secs(20);
 #[derive(Debug, Clone, Copy, PartialEq)]
 enum Role {
     Alert,
-    /// An alert for a later caregiver, who gets it if nobody has answered by this age.
+    /// An alert for a later caregiver, who gets it once each earlier one has had this long to answer.
     Held(Duration),
     /// That time has come.
     PassedOn,
-    /// It replaces an alert that someone else has answered.
+    /// No earlier caregiver can be reached, so this one is the first.
+    StandIn,
+    /// It says that someone else has answered an alert.
     Answered,
 }
 
@@ -45,6 +48,8 @@ struct Waiting {
     alert: Alert,
     /// When it was queued by the monotonic clock, and raised by the wall clock.
     since: Now,
+    /// When it could first be sent, by the monotonic clock.
+    due_since: Duration,
     role: Role,
     refusals: u32,
 }
@@ -133,16 +138,16 @@ impl RouteQueue {
         if self.queue.iter().any(|waiting| waiting.alert.id == alert.id) {
             return;
         }
-        let hold = if alert.kind.is_about_protest() { turn * self.rank } else { Duration::ZERO };
-        let role = match (hold.is_zero(), self.closed) {
-            (true, _) => Role::Alert,
-            (false, None) => Role::Held(hold),
-            (false, Some(_)) => Role::PassedOn,
+        let role = match (alert.kind.is_about_protest() && !(turn * self.rank).is_zero(), self.closed) {
+            (false, _) => Role::Alert,
+            (true, None) => Role::Held(turn),
+            (true, Some(_)) => Role::PassedOn,
         };
         self.knows_of_protest &= alert.kind != AlertKind::Calm;
         self.queue.push_back(Waiting {
             alert: alert.clone(),
             since: Now { time: alert.time, ..now },
+            due_since: now.elapsed,
             role,
             refusals: 0,
         });
@@ -160,23 +165,33 @@ impl RouteQueue {
         }
     }
 
-    /// Passes on the alerts that have waited long enough, by the clocks or by the `stream`'s wall-clock time.
-    pub fn release(&mut self, now: Now, stream: Option<Timestamp>) -> bool {
-        let now = Now { time: stream.map_or(now.time, |stream| stream.max(now.time)), ..now };
-        let mut released = false;
-        for waiting in &mut self.queue {
-            if matches!(waiting.role, Role::Held(hold) if now.since(waiting.since) >= hold) {
-                (waiting.role, released) = (Role::PassedOn, true);
-                self.alerts.hurry();
-            }
-        }
-        released
+    /// The alerts that wait for their turn.
+    pub fn held(&self) -> Vec<Uid> {
+        self.queue.iter().filter(|waiting| !waiting.is_due()).map(|waiting| waiting.alert.id).collect()
+    }
+
+    /// Whether the server has refused `alert`, or has not taken it in good time.
+    pub fn cannot_deliver(&self, alert: Uid, now: Now) -> bool {
+        let is_stuck = |waiting: &Waiting| waiting.refusals > 0 || now.elapsed >= waiting.due_since + UNREACHABLE_AFTER;
+        self.queue.iter().any(|waiting| waiting.alert.id == alert && waiting.is_due() && is_stuck(waiting))
+    }
+
+    /// Passes `alert` on if it has waited for so many `turns`, and returns whether it has.
+    pub fn release(&mut self, alert: Uid, turns: u32, now: Now) -> bool {
+        let is_over = |waiting: &&mut Waiting| {
+            waiting.alert.id == alert
+                && matches!(waiting.role, Role::Held(turn) if now.since(waiting.since) >= turn * turns)
+        };
+        let Some(waiting) = self.queue.iter_mut().find(is_over) else { return false };
+        (waiting.role, waiting.due_since) = (if turns == 0 { Role::StandIn } else { Role::PassedOn }, now.elapsed);
+        self.alerts.hurry();
+        true
     }
 
     /// Someone has answered `alerts`. With `replace`, this route's caregiver is told so, and by whom.
     pub fn settle(&mut self, alerts: &[Uid], by: Option<&str>, replace: bool, now: Now, out: &mut Outputs) {
         let needless = |waiting: &Waiting| {
-            matches!(waiting.role, Role::Held(_) | Role::PassedOn) && alerts.contains(&waiting.alert.id)
+            matches!(waiting.role, Role::Held(_) | Role::PassedOn | Role::StandIn) && alerts.contains(&waiting.alert.id)
         };
         self.remove(needless, out);
         let shown = self.unanswered.extract_if(.., |(alert, _)| alerts.contains(&alert.id)).last();
@@ -184,6 +199,7 @@ impl RouteQueue {
             self.queue.push_back(Waiting {
                 alert: message::answered(&alert, by),
                 since: now,
+                due_since: now.elapsed,
                 role: Role::Answered,
                 refusals: 0,
             });
@@ -212,7 +228,7 @@ impl RouteQueue {
     }
 
     /// From here on nobody can answer. So later caregivers are told at once, unless a person is at the device.
-    pub fn close(&mut self, closing: &Closing, now: Now, out: &mut Outputs) {
+    pub fn close(&mut self, closing: &Closing, now: Now, grace: Duration, out: &mut Outputs) {
         self.closed = Some(now.elapsed);
         self.unanswered.clear();
         if matches!(closing, Closing::SwitchedOff(_)) {
@@ -220,6 +236,12 @@ impl RouteQueue {
         }
         self.queue.iter_mut().filter(|waiting| !waiting.is_due()).for_each(|waiting| waiting.role = Role::PassedOn);
         self.watchdog.close(&self.route, closing, now);
+        // The closing message is an alert, which no postponement's refusal holds back. And a wait that would outlast
+        // the process is cut short for one last try.
+        self.watching.retry_after = Duration::ZERO;
+        if self.alerts.retry_after >= now.elapsed + grace {
+            self.alerts.retry_after = Duration::ZERO;
+        }
         self.alerts.hurry();
         self.watching.hurry();
     }
@@ -230,7 +252,8 @@ impl RouteQueue {
 
     pub fn backlog(&self) -> Backlog {
         let problem = self.alerts.problem.clone().or(self.watching.problem.clone());
-        Backlog { route: self.route.kind(), name: self.name.clone(), alerts: self.due_alerts().count(), problem }
+        let (alerts, lacks_interruption) = (self.due_alerts().count(), self.watchdog.owes_interruption());
+        Backlog { route: self.route.kind(), name: self.name.clone(), alerts, lacks_interruption, problem }
     }
 
     /// Reports every alert that waits as abandoned.
@@ -244,7 +267,6 @@ impl RouteQueue {
             self.report(ticket, &Outcome::NoResponse { cause: "no outcome was reported".into() }, now, out);
         }
         self.drop_stale(now, out);
-        self.release(now, None);
         self.unanswered.retain(|&(_, sent)| now.elapsed < sent + ANSWER_WINDOW);
         if self.gave_up {
             return Work::Until(Duration::MAX);
@@ -253,7 +275,9 @@ impl RouteQueue {
         let first = self.queue.iter().filter(|waiting| waiting.is_due()).min_by_key(|waiting| waiting.refusals);
         let alert_at = first.map(|_| self.alerts.ready_at());
         if let Some(waiting) = first.filter(|_| self.alerts.ready_at() <= now.elapsed) {
-            let waited = waiting.role != Role::Alert || now.since(waiting.since) >= Duration::from_secs(1);
+            let waited = waiting.role != Role::Alert
+                || now.elapsed >= waiting.due_since + Duration::from_secs(1)
+                || now.since(waiting.since) > message::LATE;
             let request = Request { ticket, ..self.deliver(waiting, now) };
             self.alerts.send(ticket, (waiting.alert.id, waiting.role), now);
             return Work::Send(request, waited.then_some(waiting.alert.id));
@@ -275,11 +299,9 @@ impl RouteQueue {
             self.polls.send(ticket, (), now);
             return Work::Send(Request { ticket, ..ntfy::poll(&self.route) }, None);
         }
-        let releases = self.queue.iter().filter_map(|waiting| match waiting.role {
-            Role::Held(hold) => Some(now.elapsed + hold.saturating_sub(now.since(waiting.since))),
-            _ => None,
-        });
-        Work::Until([alert_at, watch_at, poll_at].into_iter().flatten().chain(releases).min().unwrap_or(Duration::MAX))
+        // Whose turn it is depends on the other routes too.
+        let release_at = self.queue.iter().any(|waiting| !waiting.is_due()).then(|| now.elapsed + TURN_CHECK);
+        Work::Until([alert_at, watch_at, poll_at, release_at].into_iter().flatten().min().unwrap_or(Duration::MAX))
     }
 
     /// Takes the outcome of `ticket`, if that is one of this route's.
@@ -358,13 +380,13 @@ impl RouteQueue {
 
     fn deliver(&self, waiting: &Waiting, now: Now) -> Request {
         let age = now.since(waiting.since);
-        let (alert, actions) = match waiting.role {
-            Role::Answered => (waiting.alert.clone(), &[][..]),
-            Role::Alert => (message::at_age(&waiting.alert, age), waiting.alert.actions()),
-            Role::Held(_) | Role::PassedOn => (message::passed_on(&waiting.alert, age), waiting.alert.actions()),
+        let alert = match waiting.role {
+            Role::Answered => return ntfy::answered(&self.route, &waiting.alert),
+            Role::Alert | Role::StandIn => message::at_age(&waiting.alert, age),
+            Role::Held(_) | Role::PassedOn => message::passed_on(&waiting.alert, age),
         };
         match self.route.kind() {
-            RouteKind::Ntfy => ntfy::alert(&self.route, &alert, actions),
+            RouteKind::Ntfy => ntfy::alert(&self.route, &alert),
             RouteKind::Webhook => webhook::alert(&self.route, &alert, age > message::LATE),
         }
     }
@@ -390,7 +412,7 @@ impl RouteQueue {
         for (action, id) in ntfy::answers(body) {
             let answered =
                 self.unanswered.iter().find(|(alert, _)| alert.id == id && alert.actions().contains(&action));
-            let by = || self.name.clone();
+            let by = || Some(self.name.clone());
             out.answers.extend(answered.map(|(alert, _)| Answer {
                 action,
                 alert: id,
@@ -419,7 +441,7 @@ impl RouteQueue {
     }
 
     fn due_alerts(&self) -> impl Iterator<Item = Uid> {
-        let due = self.queue.iter().filter(|waiting| matches!(waiting.role, Role::Alert | Role::PassedOn));
+        let due = self.queue.iter().filter(|waiting| waiting.is_due() && waiting.role != Role::Answered);
         due.map(|waiting| waiting.alert.id)
     }
 

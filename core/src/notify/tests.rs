@@ -264,7 +264,7 @@ fn only_a_waiting_alert_can_be_acknowledged_and_polling_then_ends() {
     let strays = "{\"message\":\"0123456789abcdef\"}\nnot json\n{\"message\":7}\n";
     assert!(post.times(20, |_| answer(200, None, strays)).len() > 3);
     assert_eq!(post.times(600, |_| answer(200, None, &format!("{strays}{{\"message\":\"{alert}\"}}"))).len(), 1);
-    let answer = Answer { action: Action::Acknowledge, alert, episode: None, by: "ntfy".into() };
+    let answer = Answer { action: Action::Acknowledge, alert, episode: None, by: Some("ntfy".into()) };
     assert_eq!(post.outbox.take_news().1, [answer]);
 }
 
@@ -312,6 +312,28 @@ fn closing_ends_when_the_server_stays_down_or_refuses() {
         assert!(matches!(post.outbox.backlog()[..], [Backlog { alerts: 1, problem: Some(_), .. }]));
         assert_eq!(post.reports().last(), Some(&abandoned(RouteKind::Ntfy, alert.id)));
     }
+}
+
+#[test]
+fn interruption_is_tried_at_once_whatever_the_server_asked_before() {
+    for refused in [Purpose::Watchdog, Purpose::Alert] {
+        let post = Post::watched();
+        post.raise(RouteKind::Ntfy, Stage::Sustained);
+        post.serve(5, |request| if request.purpose == refused { answer(429, Some("3600"), "") } else { ok(request) });
+        let interrupted = Alert::new(&Settings::default(), Stage::Interrupted, post.now(), &[]);
+        post.outbox.close(&Closing::Interrupted(interrupted), GRACE);
+        assert!(post.outbox.backlog()[0].lacks_interruption);
+        assert_eq!(post.titles(3, ok).last(), Some(&Stage::Interrupted.default_title()), "{refused}");
+        assert!(!post.outbox.backlog()[0].lacks_interruption);
+    }
+}
+
+#[test]
+fn json_in_a_header_is_ascii_and_means_the_same() {
+    let value = serde_json::json!([{ "label": "Bestätigen 👍 \u{7f}\"\n" }]);
+    let header = ntfy::ascii_json(&value);
+    assert!(header.bytes().all(|byte| (b' '..=b'~').contains(&byte)), "{header}");
+    assert_eq!(serde_json::from_str::<serde_json::Value>(&header).unwrap(), value);
 }
 
 #[test]

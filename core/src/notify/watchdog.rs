@@ -142,8 +142,11 @@ impl Watchdog {
 
     /// Whether caregivers would be misled if the closing message were never sent.
     pub fn must_close(&self) -> bool {
+        self.owes_interruption() || self.scheduled.is_some_and(|scheduled| scheduled.confirmed)
+    }
+
+    pub fn owes_interruption(&self) -> bool {
         matches!(self.state, State::Closing(Closing::Interrupted(_), _))
-            || self.scheduled.is_some_and(|scheduled| scheduled.confirmed)
     }
 
     pub fn worker_is_alive(&mut self, elapsed: Duration, health: Health) {

@@ -4,13 +4,14 @@ use std::ops::RangeInclusive;
 use std::time::Duration;
 
 pub(super) const SAMPLE_RATES: RangeInclusive<u32> = 8_000..=192_000;
+pub(super) const MOST_CHANNELS: u16 = 256;
 
 /// The rate and layout of interleaved PCM.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Format {
     /// Frames a second, from 8,000 to 192,000.
     pub sample_rate: u32,
-    /// Samples in a frame, at least one. They are averaged.
+    /// Samples in a frame, from 1 to 256. They are averaged, after any that is the others' inverse has been turned over.
     pub channels: u16,
 }
 
@@ -23,6 +24,9 @@ pub enum FormatError {
     /// There are no channels.
     #[error("the audio has no channels; it must have at least one")]
     NoChannels,
+    /// There are too many.
+    #[error("the audio has {0} channels; it may have up to {MOST_CHANNELS}")]
+    Channels(u16),
 }
 
 impl Format {
@@ -36,7 +40,11 @@ impl Format {
         if !SAMPLE_RATES.contains(&self.sample_rate) {
             return Err(FormatError::SampleRate(self.sample_rate));
         }
-        if self.channels == 0 { Err(FormatError::NoChannels) } else { Ok(()) }
+        match self.channels {
+            0 => Err(FormatError::NoChannels),
+            1..=MOST_CHANNELS => Ok(()),
+            channels => Err(FormatError::Channels(channels)),
+        }
     }
 
     /// How long `frames` last.

@@ -15,6 +15,7 @@
 //! ```
 
 mod format;
+mod mix;
 mod reader;
 mod shared;
 #[cfg(test)]
@@ -27,6 +28,9 @@ use std::time::Duration;
 use rtrb::chunks::{ReadChunk, WriteChunk};
 
 pub use format::{Encoding, Format, FormatError, Pace, Sample};
+#[doc(hidden)]
+pub use mix::Mixer;
+pub use mix::NoSuchChannel;
 #[doc(hidden)]
 pub use reader::{Chunk, Reader};
 pub use shared::SharedWriter;

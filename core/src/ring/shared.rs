@@ -1,10 +1,12 @@
 //! A writer for callers that cannot own one, such as another language's audio callback.
 
+use std::num::NonZeroU16;
 use std::sync::atomic::{AtomicBool, Ordering};
 
 use crossbeam_utils::atomic::AtomicCell;
 
 use super::format::{Encoding, Format, FormatError, Pace, Sample};
+use super::mix::NoSuchChannel;
 use super::writer::{Closed, Writer};
 
 struct Slot {
@@ -40,6 +42,11 @@ impl SharedWriter {
             slot.writer.set_format(format)
         });
         Ok(())
+    }
+
+    /// See [`Writer::select_channel`]. It waits for a write that is under way.
+    pub fn select_channel(&self, channel: Option<NonZeroU16>) -> Result<(), NoSuchChannel> {
+        self.with(true, |slot| slot.writer.select_channel(channel)).ok().flatten().unwrap_or(Ok(()))
     }
 
     /// Writes interleaved samples.

@@ -45,6 +45,21 @@ fn chunks_may_end_inside_a_frame_or_a_sample() {
 }
 
 #[test]
+fn live_channels_do_not_cancel_and_one_can_be_chosen() {
+    let room = crate::synth::background(1.0, 1);
+    let stereo: Vec<f32> = room.iter().flat_map(|&sample| [sample, -sample]).collect();
+    for (channel, sign) in [(0, 1.0), (2, -1.0)] {
+        let (mut writer, mut reader) =
+            new(Format { sample_rate: 16_000, channels: 2 }, Pace::RealTime, 16_000).unwrap();
+        assert!(writer.select_channel(3.try_into().ok()).is_err());
+        writer.select_channel(channel.try_into().ok()).unwrap();
+        stereo.chunks(333).try_for_each(|chunk| writer.write(chunk)).unwrap();
+        let [Read::Samples(mono)] = &read(&mut reader)[..] else { panic!() };
+        assert!(mono.iter().zip(&room).skip(200).all(|(mono, room)| *mono == sign * room) && mono.len() == 16_000);
+    }
+}
+
+#[test]
 fn overrun_becomes_one_gap_of_the_length_lost() {
     let (mut writer, mut reader) = new(Format::mono(8000), Pace::RealTime, 8).unwrap();
     for _ in 0..1001 {
@@ -118,5 +133,6 @@ fn impossible_formats_are_refused() {
     assert_eq!(refusal(7999, 1).to_string(), "the sample rate is 7999 Hz; it must be from 8000 to 192000 Hz");
     assert_eq!(refusal(192_001, 1), FormatError::SampleRate(192_001));
     assert_eq!(refusal(16_000, 0), FormatError::NoChannels);
+    assert_eq!(refusal(16_000, 257), FormatError::Channels(257));
     assert_eq!(format::SAMPLE_RATES, crate::resample::INPUT_RATES, "the detector must take all that the ring does");
 }

@@ -1,5 +1,6 @@
 //! The audio thread's end of the ring.
 
+use std::num::NonZeroU16;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
@@ -7,7 +8,8 @@ use std::time::Duration;
 use crossbeam_channel::{Receiver, Sender};
 use heedful_dsp::slices::from_i16_le;
 
-use super::{Encoding, Format, FormatError, Mark, Pace, Sample};
+use super::format::MOST_CHANNELS;
+use super::{Encoding, Format, FormatError, Mark, Mixer, NoSuchChannel, Pace, Sample};
 
 /// Longer than any real gap, and short enough that no sum of times overflows.
 const LONGEST_GAP: Duration = Duration::from_secs(366 * 24 * 3600);
@@ -42,8 +44,8 @@ pub struct Writer {
     /// Time is `epoch` plus a count of frames, so that rounding does not add up.
     epoch: Duration,
     frames_since_epoch: u64,
-    /// The sum and number of the samples in a frame that the last chunk left unfinished.
-    part_frame: (f32, u16),
+    /// Absent only while it is in use.
+    frames: Option<Frames>,
     /// The bytes and their number, of a sample that the last chunk left unfinished.
     part_sample: ([u8; 4], usize),
 }
@@ -58,7 +60,7 @@ impl Writer {
             unsent: None,
             epoch: Duration::ZERO,
             frames_since_epoch: 0,
-            part_frame: (0.0, 0),
+            frames: Some(Frames::new()),
             part_sample: ([0; 4], 0),
         }
     }
@@ -80,13 +82,22 @@ impl Writer {
     pub fn set_format(&mut self, format: Format) -> Result<(), FormatError> {
         format.validate()?;
         (self.epoch, self.frames_since_epoch) = (self.offered(), 0);
-        (self.part_frame, self.part_sample) = Default::default();
+        self.part_sample = Default::default();
+        if let Some(frames) = &mut self.frames {
+            frames.interleaved.clear();
+        }
+        let _ = self.select_channel(None);
         let rate_changed = format.sample_rate != self.format.sample_rate;
         self.format = format;
         if rate_changed {
             self.mark(Duration::ZERO);
         }
         Ok(())
+    }
+
+    /// Until the next change of format, takes this channel alone, counted from 1, or with `None` all of them.
+    pub fn select_channel(&mut self, channel: Option<NonZeroU16>) -> Result<(), NoSuchChannel> {
+        self.frames.iter_mut().try_for_each(|frames| frames.mixer.select(channel, self.format.channels.into()))
     }
 
     /// Says that the source lost this much audio. A source that cannot tell need not: the monitor times stalls.
@@ -136,27 +147,17 @@ impl Writer {
         let mut buffer = [0.0; PIECE_SAMPLES];
         for piece in samples.chunks(PIECE_SAMPLES) {
             convert(&mut buffer, piece);
-            let mono = self.mix(&mut buffer[..piece.len()]);
-            self.store(mono)?;
+            match self.frames.take_if(|_| self.format.channels > 1) {
+                None => self.store(&buffer[..piece.len()])?,
+                Some(mut frames) => {
+                    let stored = self.store(frames.mix(&buffer[..piece.len()], self.format));
+                    self.frames = Some(frames);
+                    stored?;
+                }
+            }
         }
         self.publish();
         Ok(())
-    }
-
-    /// Averages each frame's channels in place, and keeps the start of an unfinished frame.
-    fn mix<'a>(&mut self, samples: &'a mut [f32]) -> &'a [f32] {
-        let (channels, (sum, count), mut frames) = (self.format.channels, &mut self.part_frame, 0);
-        if channels == 1 {
-            return samples;
-        }
-        for index in 0..samples.len() {
-            (*sum, *count) = (*sum + samples[index], *count + 1);
-            if *count == channels {
-                samples[frames] = *sum / f32::from(channels);
-                (*sum, *count, frames) = (0.0, 0, frames + 1);
-            }
-        }
-        &samples[..frames]
     }
 
     /// Stores what fits. The rest waits for room or becomes a gap, by the pace.
@@ -197,6 +198,34 @@ impl Writer {
 
     fn publish(&self) {
         self.link.offered_nanos.store(self.offered().as_nanos() as u64, Ordering::Release);
+    }
+}
+
+/// Mixes interleaved samples, which may end inside a frame, as a file's channels are mixed.
+#[derive(Debug)]
+struct Frames {
+    interleaved: Vec<f32>,
+    planar: Vec<f32>,
+    mixer: Mixer,
+}
+
+impl Frames {
+    fn new() -> Self {
+        let (channels, room) = (usize::from(MOST_CHANNELS), PIECE_SAMPLES + usize::from(MOST_CHANNELS));
+        let mixer = Mixer::with_capacity(channels, room);
+        Self { interleaved: Vec::with_capacity(room), planar: Vec::with_capacity(room), mixer }
+    }
+
+    fn mix(&mut self, piece: &[f32], format: Format) -> &[f32] {
+        self.interleaved.extend_from_slice(piece);
+        let channels = usize::from(format.channels);
+        let frames = self.interleaved.len() / channels;
+        self.planar.clear();
+        for channel in 0..channels {
+            self.planar.extend(self.interleaved.chunks_exact(channels).map(|frame| frame[channel]));
+        }
+        self.interleaved.drain(..frames * channels);
+        self.mixer.mix_planes(self.planar.chunks_exact(frames.max(1)), format.sample_rate).unwrap_or_default()
     }
 }
 

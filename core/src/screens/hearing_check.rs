@@ -2,7 +2,7 @@
 
 use std::time::Duration;
 
-use crate::session::State;
+use crate::session::{CheckResult, State};
 
 /// The time to walk there and speak. The first part is left out, since it holds the tap and the phone being put down.
 const LENGTH: Duration = Duration::from_secs(30);
@@ -12,17 +12,6 @@ const ABOVE_ROOM_DB: f32 = 10.0;
 const FAINTEST_DBFS: f32 = -65.0;
 /// One knock is no voice.
 const LEAST_READINGS: usize = 4;
-
-/// How the check stands.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
-pub enum CheckResult {
-    /// It goes on.
-    Waiting,
-    /// Sound has stood out from the room.
-    Heard,
-    /// The time is over, and none has.
-    NotHeard,
-}
 
 /// Give it a listening session's state a few times a second, with metering on.
 #[derive(Debug, Default)]

@@ -54,6 +54,8 @@ pub struct Home {
     pub detail: String,
     /// How loud the room is, from 0 to 1, while that is known.
     pub level: Option<f32>,
+    /// Which microphone is listening, as a phrase, if the shell has named it.
+    pub input: Option<String>,
     /// The main button.
     pub action: HomeAction,
     /// Its words.
@@ -128,6 +130,7 @@ impl From<&State> for Home {
             level: heard
                 .and_then(|status| status.level_dbfs)
                 .map(|level| ((level - empty) / (full - empty)).clamp(0.0, 1.0)),
+            input: state.input.as_deref().map(|name| say!("home-input", name = name)),
             action,
             action_label: say!(label, minutes = Action::SNOOZE.as_secs() / 60),
             is_listening: state.is_listening(),
@@ -163,9 +166,7 @@ fn look(state: &State) -> (Look, &'static str, String) {
 }
 
 fn alert_card(notice: &Notice) -> Option<AlertCard> {
-    let (alert, minutes) = (notice.alert.as_ref()?, Action::SNOOZE.as_secs() / 60);
-    let answer =
-        |&action: &Action| Answer { action, label: say!(format!("answer-{}", action.key()), minutes = minutes) };
+    let (alert, answer) = (notice.alert.as_ref()?, |&action: &Action| Answer { action, label: action.label() });
     Some(AlertCard {
         topic: notice.topic,
         id: alert.id,

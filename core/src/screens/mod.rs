@@ -8,8 +8,10 @@ mod insights;
 mod pairing;
 
 pub use days::{CopyState, DayPage, PhaseLine, PresencePage, ScheduleDay, mark_days, save_week};
-pub use hearing_check::{CheckResult, HearingCheck};
+pub use hearing_check::HearingCheck;
 pub use history::{History, HistoryDay, IncidentCard, IncidentPage, TagChip, TagGroup, correct, toggle_tag};
 pub use home::{AlertCard, Answer, Home, HomeAction, Look, WarningCard};
 pub use insights::{InsightDay, Insights};
 pub use pairing::Pairing;
+
+pub use crate::session::CheckResult;

@@ -3,8 +3,8 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use super::{Session, SessionError, Topic};
-use crate::alerts::Action;
+use super::{CheckResult, Session, SessionError, Topic};
+use crate::alerts::{Action, Consequence};
 use crate::journal::{Change, Journal, JournalError};
 use crate::monitor::{Command, MonitorError};
 use crate::profile::{Lesson, Sound};
@@ -43,15 +43,26 @@ impl Session {
         }
         self.with_journal(|journal| {
             journal.acknowledge(Some(alert), self.clock.now())?;
-            let false_alarm = episode.filter(|_| action == Action::NotAProtest);
-            false_alarm
-                .map_or(Ok(()), |episode| journal.write(&[Change::NotAProtest { episode, time: self.clock.now() }]))
+            match action.consequence(episode) {
+                Some(Consequence::FalseAlarm(episode)) => {
+                    journal.write(&[Change::NotAProtest { episode, time: self.clock.now() }])
+                }
+                Some(Consequence::Snooze(_)) | None => Ok(()),
+            }
         })
     }
 
     /// Raises an alert that takes every way that a real one would.
     pub fn test_alert(&self) -> Result<(), SessionError> {
         Ok(self.listening_monitor()?.test_alert()?)
+    }
+
+    /// Listens for `length` for a test cry, such as [`synth::test_cry`](crate::synth::test_cry), which the shell then
+    /// plays aloud. [`State::check`](super::State::check) gives the result. See [`Monitor::check_hearing`].
+    pub fn check_hearing(&self, length: Duration) -> Result<(), SessionError> {
+        let monitor = self.listening_monitor()?;
+        self.update(|machine| machine.check = Some(CheckResult::Waiting));
+        Ok(monitor.check_hearing(length)?)
     }
 
     /// Learns from the `last` stretch of what was heard. See [`Monitor::learn`].

@@ -68,12 +68,7 @@ impl Session {
     /// A person has stopped listening. It ends the open episode and writes the journal, within a few seconds.
     pub fn stop(&self) {
         let _life_cycle = lock(&self.life_cycle);
-        let was_demo = self.monitor(true).is_some();
-        self.end_run(Ending::Deliberate);
-        if !was_demo && !lock(&self.machine).closed {
-            self.storage.set_mark(Mark::Absent);
-            self.update(|machine| machine.notices.forget_warnings());
-        }
+        self.stop_run();
     }
 
     /// Something other than a person ends the listening. Every route is told urgently, with `cause`, which completes
@@ -127,8 +122,9 @@ impl Session {
 
     /// Stops for good. What waits to be sent has 20 s more.
     pub fn close(&self) {
+        let _life_cycle = lock(&self.life_cycle);
         if self.update(|machine| machine.run.is_some()) {
-            self.stop();
+            self.stop_run();
         }
         self.update(|machine| {
             machine.closed = true;
@@ -144,15 +140,25 @@ impl Session {
         options: monitor::Options,
     ) -> Result<bool, SessionError> {
         let journals_only_live = source == Source::Pipe && self.storage.takes_only_live_audio;
-        let (demo, host) = (options.demo, Host { wake: self.wake.clone(), grace: self.grace(), journals_only_live });
+        let (demo, (raised, alerts)) = (options.demo, crossbeam_channel::unbounded());
+        let host = Host { wake: self.wake.clone(), alerts: Some(raised), grace: self.grace(), journals_only_live };
         let options = monitor::Options { pace: source.pace(), clock: Arc::clone(&self.clock), ..options };
-        let (monitor, writer) = Monitor::start_for(host, model, FIRST_FORMAT, options)?;
+        let started = Monitor::start_for(host, model, FIRST_FORMAT, options)?;
         log::info!("starting: {source:?}, {} route(s){}", setup.routes.len(), if demo { ", as a demo" } else { "" });
         self.update(|machine| {
             machine.notices.silent = setup.stays_with_child;
-            machine.begin(Run::new(monitor, writer, source, demo, self.wake.clone()));
+            machine.begin(Run::new(started, alerts, source, demo, self.wake.clone()));
         });
         Ok(true)
+    }
+
+    fn stop_run(&self) {
+        let was_demo = self.monitor(true).is_some();
+        self.end_run(Ending::Deliberate);
+        if !was_demo && !lock(&self.machine).closed {
+            self.storage.set_mark(Mark::Absent);
+            self.update(|machine| machine.notices.forget_warnings());
+        }
     }
 
     /// Ends the run, if there is one, and waits for its monitor.

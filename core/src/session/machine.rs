@@ -1,14 +1,15 @@
 //! The session's state, and the one step that moves it on: facts and events in, effects out.
 
-use std::collections::VecDeque;
+use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use super::battery::{self, Battery};
 use super::effect::{Device, Effect};
 use super::notices::Notices;
 use super::run::{Phase, Run, Source};
-use super::state::{State, Warning};
+use super::state::{CheckResult, State, Warning};
 use super::storage::{Mark, Storage};
+use crate::Uid;
 use crate::clock::Now;
 use crate::journal::News;
 use crate::monitor::{Command, Delivery, Event, EventKind};
@@ -35,6 +36,11 @@ pub(super) struct Machine {
     pub device: Device,
     pub meters: u32,
     pub effects: VecDeque<Effect>,
+    /// Requests among them whose alerts have waited, and so may have been erased: by ticket, the alert and its outbox.
+    pub unchecked: HashMap<u64, (Uid, Outbox)>,
+    /// What waits for the disk when it is dropped, which must not happen under the lock that screens take.
+    pub spent: Vec<Box<dyn Send>>,
+    pub check: Option<CheckResult>,
     pub closed: bool,
     /// A thread of the shell's is calling `wait`.
     pub polling: bool,
@@ -57,6 +63,9 @@ impl Machine {
             device: Device::default(),
             meters: 0,
             effects: VecDeque::new(),
+            unchecked: HashMap::new(),
+            spent: Vec::new(),
+            check: None,
             closed: false,
             polling: false,
             wake_at: Duration::ZERO,
@@ -70,7 +79,7 @@ impl Machine {
         run.monitor.tell(Command::Metering(self.meters > 0));
         run.open(0, &mut self.effects);
         (self.shows_warnings, self.next_reading, self.interrupted) = (true, Duration::ZERO, false);
-        self.run = Some(run);
+        (self.run, self.check) = (Some(run), None);
     }
 
     pub fn is_busy(&self) -> bool {
@@ -86,6 +95,7 @@ impl Machine {
     pub fn forget_alerts(&mut self) {
         self.outboxes().for_each(|outbox| outbox.forget(|_| true));
         self.effects.retain(|effect| !matches!(effect, Effect::Send(request) if request.purpose == Purpose::Alert));
+        self.spent.push(Box::new(std::mem::take(&mut self.unchecked)));
         self.notices.withdraw_alerts(&mut self.effects);
     }
 
@@ -106,7 +116,12 @@ impl Machine {
         };
         let warnings = Warning::ALL.into_iter().filter(holds).collect();
         let (alerts, is_silent) = (self.notices.unanswered().cloned().collect(), self.notices.silent);
-        State { demo: run.is_some_and(|run| run.demo), status, route_problem, warnings, alerts, is_silent }
+        let (demo, input) = (run.is_some_and(|run| run.demo), run.and_then(Run::input));
+        // A check cannot outlast its run.
+        let check = self
+            .check
+            .map(|check| if check == CheckResult::Waiting && !listening { CheckResult::NotHeard } else { check });
+        State { demo, status, route_problem, warnings, alerts, is_silent, input, check }
     }
 
     /// Takes all that has happened, and queues what follows from it.
@@ -129,7 +144,10 @@ impl Machine {
         let reopen_at = run.keep_source_open(now, &mut self.effects);
         match run.phase {
             Phase::Starting => return self.run = Some(run),
-            Phase::Failed => return run.release(&mut self.effects),
+            Phase::Failed => {
+                run.release(&mut self.effects);
+                return self.spent.push(Box::new(run));
+            }
             _ if was_starting && !run.demo => self.has_started(&run, storage),
             _ => {}
         }
@@ -160,7 +178,7 @@ impl Machine {
             run.monitor.tell(Command::AfterInterruption);
         }
         if run.source == Source::Microphone {
-            storage.set_mark(Mark::Listening);
+            self.spent.push(Box::new(storage.set_mark(Mark::Listening)));
         }
         (self.battery, self.undelivered) = Default::default();
         self.notices.forget_warnings();
@@ -168,9 +186,13 @@ impl Machine {
 
     /// Passes the monitor's events on, but for the last, which it returns.
     fn take_events(&mut self, run: &Run) -> Option<Event> {
-        for event in run.monitor.events().try_iter() {
+        // Taken first, so that no answer is seen before its alert.
+        let events: Vec<Event> = run.monitor.events().try_iter().collect();
+        run.alerts.try_iter().for_each(|alert| self.notices.show(&alert, &mut self.effects));
+        for event in events {
             match &event.kind {
-                EventKind::Alert(alert) => self.notices.show(alert, &mut self.effects),
+                EventKind::Checked(true) => self.check = Some(CheckResult::Heard),
+                EventKind::Checked(false) => self.check = Some(CheckResult::NotHeard),
                 EventKind::Acknowledged(alert) => self.notices.acknowledged(*alert, &mut self.effects),
                 EventKind::Interrupted(_) | EventKind::Failed(_) => self.interrupted = true,
                 EventKind::Stopped => return Some(event),
@@ -184,13 +206,12 @@ impl Machine {
     fn has_stopped(&mut self, mut run: Run, stopped: Event, storage: &Storage) {
         run.release(&mut self.effects);
         self.effects.push_back(Effect::Event(stopped));
-        if run.demo {
-            return;
+        if !run.demo && !self.interrupted {
+            self.spent.push(Box::new(storage.set_mark(Mark::Absent)));
         }
-        if !self.interrupted {
-            storage.set_mark(Mark::Absent);
-        }
-        self.leftovers.push(Leftover { delivery: run.monitor.delivery().clone(), at: run.monitor.status().at });
+        let leftover = || Leftover { delivery: run.monitor.delivery().clone(), at: run.monitor.status().at };
+        self.leftovers.extend((!run.demo).then(leftover));
+        self.spent.push(Box::new(run));
     }
 
     fn step_leftovers(&mut self, now: Now, storage: &Storage) {
@@ -209,14 +230,17 @@ impl Machine {
             }
             let is_latest = self.run.as_ref().is_none_or(|run| run.demo);
             if is_latest && storage.mark() == Mark::Listening && delivery.outbox.has_told_of_interruption() {
-                storage.set_mark(Mark::Told);
+                self.spent.push(Box::new(storage.set_mark(Mark::Told)));
             }
             match wait {
                 Some(wait) => {
                     self.wake_at = self.wake_at.min(now.elapsed + wait);
                     self.leftovers.push(leftover);
                 }
-                None => self.undelivered = delivery.outbox.backlog(),
+                None => {
+                    self.undelivered = delivery.outbox.backlog();
+                    self.spent.push(Box::new(leftover));
+                }
             }
         }
     }
@@ -224,10 +248,13 @@ impl Machine {
     /// Returns how long it is until there may be another request, unless the outbox is done.
     fn send_requests(&mut self, outbox: &Outbox) -> Option<Duration> {
         loop {
-            match outbox.poll() {
-                Next::Send(request) => self.effects.push_back(Effect::Send(request)),
-                Next::Wait(wait) => return Some(wait),
-                Next::Done => return None,
+            match outbox.poll_unchecked() {
+                (Next::Send(request), waited) => {
+                    self.unchecked.extend(waited.map(|alert| (request.ticket, (alert, outbox.clone()))));
+                    self.effects.push_back(Effect::Send(request));
+                }
+                (Next::Wait(wait), _) => return Some(wait),
+                (Next::Done, _) => return None,
             }
         }
     }

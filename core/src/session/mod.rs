@@ -32,6 +32,7 @@ mod error;
 mod life_cycle;
 mod machine;
 mod notices;
+mod pipe;
 mod recovery;
 mod run;
 mod setup;
@@ -41,17 +42,18 @@ mod storage;
 mod transfer;
 
 use std::path::Path;
-use std::sync::{Arc, Condvar, Mutex, MutexGuard};
+use std::sync::{Arc, Condvar, Mutex};
 
 use crossbeam_channel::Receiver;
 
 pub use self::effect::{Activity, Device, Effect, Loudness, Notice, Topic};
 pub use self::error::SessionError;
 use self::machine::Machine;
+pub use self::pipe::{Pipe, PipeError};
 pub use self::run::Source;
 pub use self::setup::{Setup, SetupError};
 pub use self::sink::{AudioSink, MicrophoneFact};
-pub use self::state::{State, Warning};
+pub use self::state::{CheckResult, State, Warning};
 pub use self::storage::Storage;
 pub use self::transfer::{TransferError, merge_file};
 use crate::clock::Now;
@@ -134,7 +136,7 @@ impl Session {
         self.while_stopped(|storage| Ok(transfer::import(storage, path)?))
     }
 
-    /// How things stand. It is cheap enough for a level meter.
+    /// How things stand. It is cheap enough for a level meter, and never waits for the disk.
     pub fn state(&self) -> State {
         lock(&self.machine).state(&self.storage)
     }
@@ -162,11 +164,19 @@ impl Session {
 impl Session {
     /// The next thing to do, if there is one. Perform effects in order, one at a time.
     pub fn poll(&self) -> Option<Effect> {
-        let mut machine = lock(&self.machine);
-        if machine.effects.is_empty() {
-            self.step(&mut machine);
+        loop {
+            let effect = self.locked(|machine| {
+                if machine.effects.is_empty() {
+                    self.step(machine);
+                }
+                machine.effects.pop_front()
+            });
+            let Some(Effect::Send(request)) = &effect else { return effect };
+            let unchecked = lock(&self.machine).unchecked.remove(&request.ticket);
+            if !unchecked.is_some_and(|(alert, outbox)| outbox.take_back_if_erased(request.ticket, alert)) {
+                return effect;
+            }
         }
-        machine.effects.pop_front()
     }
 
     /// Blocks until [`Self::poll`] may have something. Returns `false` at once if nothing runs and all is sent.
@@ -218,15 +228,25 @@ impl Session {
 impl Session {
     /// Changes the machine between two steps, so that the change finds it up to date and takes effect at once.
     fn update<T>(&self, change: impl FnOnce(&mut Machine) -> T) -> T {
+        self.locked(|machine| {
+            self.step(machine);
+            let result = change(machine);
+            self.step(machine);
+            self.wake.raise();
+            result
+        })
+    }
+
+    /// Does `work` under the lock, and then waits for the disk without it.
+    fn locked<T>(&self, work: impl FnOnce(&mut Machine) -> T) -> T {
         let mut machine = lock(&self.machine);
-        self.step(&mut machine);
-        let result = change(&mut machine);
-        self.step(&mut machine);
-        self.wake.raise();
+        let (result, spent) = (work(&mut machine), std::mem::take(&mut machine.spent));
+        drop(machine);
+        drop(spent);
         result
     }
 
-    fn step(&self, machine: &mut MutexGuard<'_, Machine>) {
+    fn step(&self, machine: &mut Machine) {
         machine.step(Now::of(&*self.clock), &self.storage);
         self.stepped.notify_all();
     }

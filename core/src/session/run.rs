@@ -10,6 +10,7 @@ use super::effect::Effect;
 use super::recovery::Recovery;
 use super::sink::{AudioSink, MicrophoneFact};
 use crate::Monitor;
+use crate::alerts::Alert;
 use crate::monitor::{Command, Ending};
 use crate::ring::{Encoding, Format, Pace, SharedWriter, Writer};
 use crate::sync::Signal;
@@ -48,6 +49,8 @@ pub(super) enum Phase {
 
 pub(super) struct Run {
     pub monitor: Arc<Monitor>,
+    /// The monitor's alerts, ahead of their events.
+    pub alerts: Receiver<Alert>,
     pub demo: bool,
     pub source: Source,
     pub phase: Phase,
@@ -59,9 +62,25 @@ pub(super) struct Run {
 }
 
 impl Run {
-    pub fn new(monitor: Monitor, writer: Writer, source: Source, demo: bool, wake: Signal) -> Self {
+    pub fn new(
+        (monitor, writer): (Monitor, Writer),
+        alerts: Receiver<Alert>,
+        source: Source,
+        demo: bool,
+        wake: Signal,
+    ) -> Self {
         let (monitor, writer) = (Arc::new(monitor), Arc::new(SharedWriter::new(writer)));
-        Self { monitor, demo, source, phase: Phase::Starting, recovery: Recovery::new(), writer, stream: None, wake }
+        Self {
+            monitor,
+            alerts,
+            demo,
+            source,
+            phase: Phase::Starting,
+            recovery: Recovery::new(),
+            writer,
+            stream: None,
+            wake,
+        }
     }
 
     pub fn open(&mut self, variant: u32, effects: &mut VecDeque<Effect>) {
@@ -71,6 +90,10 @@ impl Run {
         let sink = AudioSink::new(Arc::clone(&self.writer), report, self.wake.clone());
         self.stream = Some((sink.clone(), facts));
         effects.push_back(Effect::OpenMicrophone { sink, variant });
+    }
+
+    pub fn input(&self) -> Option<String> {
+        self.stream.as_ref()?.0.name()
     }
 
     /// Takes the source's facts, and opens it again if that is due. Returns when it is next due.

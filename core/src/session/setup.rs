@@ -99,6 +99,8 @@ struct StoredRoute {
     order: Option<u32>,
     #[serde(default)]
     heartbeat: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    gentle: bool,
 }
 
 impl StoredRoute {
@@ -111,6 +113,7 @@ impl StoredRoute {
             token: route.token().map(str::to_owned),
             order: Some(route.order()),
             heartbeat: route.has_heartbeat(),
+            gentle: route.is_gentle(),
         }
     }
 
@@ -120,7 +123,8 @@ impl StoredRoute {
             (None, Some(url)) => (RouteKind::Webhook, url),
             _ => return Err(RouteError::Kind),
         };
-        let route = Route::new(kind, &url, self.token.as_deref())?.with_heartbeat(self.heartbeat);
+        let route =
+            Route::new(kind, &url, self.token.as_deref())?.with_heartbeat(self.heartbeat).with_gentle(self.gentle);
         let route = self.name.into_iter().try_fold(route, |route, name| route.named(&name))?;
         setup.routes.push(route.with_order(self.order.unwrap_or(setup.next_order(kind))));
         Ok(())
@@ -141,8 +145,8 @@ impl Setup {
         for (number, route) in (1..).zip(routes) {
             let invalid = |problem: String| invalid(format!("routes, number {number}"), problem);
             // The parser's own message can quote a secret.
-            let keys = "it may have name, ntfy or webhook, and token, in quotes; order, a whole number; and heartbeat, \
-                        true or false";
+            let keys = "it may have name, ntfy or webhook, and token, in quotes; order, a whole number; and heartbeat \
+                        and gentle, true or false";
             let route: StoredRoute = route.try_into().map_err(|_| invalid(keys.into()))?;
             route.add_to(&mut setup).map_err(|error| invalid(error.to_string()))?;
         }

@@ -1,13 +1,14 @@
 //! What an open microphone talks to.
 
 use std::fmt;
-use std::sync::Arc;
+use std::num::NonZeroU16;
 use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, Mutex};
 
 use crossbeam_channel::Sender;
 
-use crate::ring::{Encoding, Format, FormatError, Sample, SharedWriter};
-use crate::sync::Signal;
+use crate::ring::{Encoding, Format, FormatError, NoSuchChannel, Sample, SharedWriter};
+use crate::sync::{Signal, lock};
 
 /// What has befallen a microphone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -35,6 +36,7 @@ struct Inner {
     writer: Arc<SharedWriter>,
     facts: Sender<MicrophoneFact>,
     wake: Signal,
+    name: Mutex<Option<String>>,
 }
 
 /// Takes one opening of a microphone's audio and facts. Once the session has closed that, every call is ignored.
@@ -45,7 +47,7 @@ pub struct AudioSink(Arc<Inner>);
 
 impl AudioSink {
     pub(super) fn new(writer: Arc<SharedWriter>, facts: Sender<MicrophoneFact>, wake: Signal) -> Self {
-        Self(Arc::new(Inner { open: AtomicBool::new(true), writer, facts, wake }))
+        Self(Arc::new(Inner { open: AtomicBool::new(true), writer, facts, wake, name: Mutex::default() }))
     }
 
     /// Whether the session still takes its audio.
@@ -56,6 +58,16 @@ impl AudioSink {
     /// Says how later writes are laid out. Until then they are mono, 16-bit and at 16 kHz.
     pub fn set_format(&self, format: Format, encoding: Encoding) -> Result<(), FormatError> {
         self.writer().map_or(Ok(()), |writer| writer.set_format(format, encoding))
+    }
+
+    /// Until the next change of format, takes this channel alone, counted from 1, or with `None` all of them.
+    pub fn select_channel(&self, channel: Option<NonZeroU16>) -> Result<(), NoSuchChannel> {
+        self.writer().map_or(Ok(()), |writer| writer.select_channel(channel))
+    }
+
+    /// Says which input this is, in words for the home screen. It takes a lock, so it is not for the audio thread.
+    pub fn set_name(&self, name: &str) {
+        *lock(&self.0.name) = Some(name.to_owned());
     }
 
     /// Takes interleaved samples.
@@ -81,6 +93,10 @@ impl AudioSink {
         if self.0.facts.send(fact).is_ok() {
             self.0.wake.raise();
         }
+    }
+
+    pub(super) fn name(&self) -> Option<String> {
+        lock(&self.0.name).clone()
     }
 
     pub(super) fn close(&self) {

@@ -22,6 +22,21 @@ pub struct State {
     pub alerts: Vec<Notice>,
     /// It lies beside the child, or does not know yet that it does not.
     pub is_silent: bool,
+    /// The name of the microphone that is open, if the shell has given one.
+    pub input: Option<String>,
+    /// How the last [check of hearing](super::Session::check_hearing) stands, if there has been one.
+    pub check: Option<CheckResult>,
+}
+
+/// How a check of hearing stands.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum CheckResult {
+    /// It goes on.
+    Waiting,
+    /// The sound was noticed.
+    Heard,
+    /// The time is over, and it was not.
+    NotHeard,
 }
 
 impl State {
@@ -50,7 +65,7 @@ pub enum Warning {
     JournalFailing,
     /// What was learned on this device is not being used.
     ProfileUnusable,
-    /// Alerts are meant to sound on this device, but Do Not Disturb or its volume will not let them.
+    /// Alerts are meant to sound on this device, but Do Not Disturb, its volume or its settings will not let them.
     Muted,
 }
 

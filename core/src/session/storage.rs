@@ -37,8 +37,20 @@ pub struct Storage {
 
 struct MarkFile {
     wanted: Mutex<Mark>,
-    /// Held while the file is written, so that the last write is of the last wish.
+    /// Serializes writes, so the file ends with the latest state.
     writing: Mutex<()>,
+}
+
+/// A write of the mark that is under way.
+pub(super) struct MarkWrite(crossbeam_channel::Receiver<io::Result<()>>);
+
+impl Drop for MarkWrite {
+    /// A disk that is full or hangs must not stop the listening, so a failure is only logged.
+    fn drop(&mut self) {
+        if !matches!(self.0.recv_timeout(MARK_WAIT), Ok(Ok(()))) {
+            log::warn!("could not note whether Heedful is meant to be listening");
+        }
+    }
 }
 
 impl Storage {
@@ -86,9 +98,8 @@ impl Storage {
 
     pub(super) fn save(&self, next: &Setup) -> Result<(), SetupError> {
         next.validate()?;
-        let mut setup = lock(&self.setup);
         self.folder.iter().try_for_each(|folder| next.save(&folder.join("setup.json")))?;
-        *setup = Some(next.clone());
+        *lock(&self.setup) = Some(next.clone());
         Ok(())
     }
 
@@ -101,24 +112,19 @@ impl Storage {
         *lock(&self.mark.wanted)
     }
 
-    /// A disk that is full or hangs must not stop the listening, so a failure is only logged.
-    pub(super) fn set_mark(&self, mark: Mark) {
-        let Some(path) = self.folder.as_ref().map(|folder| folder.join("listening")) else { return };
-        if std::mem::replace(&mut *lock(&self.mark.wanted), mark) == mark {
-            return;
-        }
+    /// It holds at once. Dropping the result waits a moment for the file.
+    pub(super) fn set_mark(&self, mark: Mark) -> Option<MarkWrite> {
+        let path = self.folder.as_ref()?.join("listening");
+        *lock(&self.mark.wanted) = mark;
         let (file, (done, finished)) = (Arc::clone(&self.mark), crossbeam_channel::bounded(1));
-        let write = move || done.send(file.write(&path));
-        let started = std::thread::Builder::new().name("heedful-mark".into()).spawn(write);
-        if started.is_err() || !matches!(finished.recv_timeout(MARK_WAIT), Ok(Ok(()))) {
-            log::warn!("could not note whether Heedful is meant to be listening");
-        }
+        let _ = std::thread::Builder::new().name("heedful-mark".into()).spawn(move || done.send(file.write(&path)));
+        Some(MarkWrite(finished))
     }
 
     pub(super) fn erase_setup(&self) -> Result<(), SessionError> {
-        let mut setup = lock(&self.setup);
-        *setup = None;
-        self.folder.iter().try_for_each(|folder| remove_with_companions(&folder.join("setup.json")))
+        let removed = self.folder.iter().try_for_each(|folder| remove_with_companions(&folder.join("setup.json")));
+        *lock(&self.setup) = None;
+        removed
     }
 
     /// Erases the setup, the profile and the journal. It tries each, whatever became of the others.
@@ -145,6 +151,7 @@ impl MarkFile {
         let _writing = lock(&self.writing);
         let wanted = *lock(&self.wanted);
         match wanted {
+            Mark::Absent if !path.exists() => Ok(()),
             Mark::Absent => fs::remove_file(path),
             // Empty, since a full disk may still have room for that.
             Mark::Listening => private::create_if_missing(path).and_then(|()| fs::write(path, "")),

@@ -9,6 +9,16 @@ use unic_langid::{CharacterDirection, LanguageIdentifier};
 
 use super::{ENGLISH, format};
 
+/// Keys that translations for earlier releases hold.
+const RETIRED: [&str; 6] = [
+    "short-acknowledge",
+    "short-snooze",
+    "short-not-a-protest",
+    "answer-acknowledge",
+    "answer-snooze",
+    "answer-not-a-protest",
+];
+
 /// The texts of one language.
 pub struct Catalogue(FluentBundle<FluentResource>);
 
@@ -42,6 +52,7 @@ impl Catalogue {
         for entry in resource.entries() {
             if let Entry::Message(message) = entry
                 && !ENGLISH.0.has_message(message.id.name)
+                && !RETIRED.contains(&message.id.name)
             {
                 return Err(CatalogueError::Key(format!("Heedful has no text called {}", message.id.name)));
             }

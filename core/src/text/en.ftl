@@ -146,6 +146,7 @@ alert-interrupted-title = Heedful has stopped listening
 alert-interrupted-message = It ended because { $cause }. No alerts will come until it is started again. Please check the device, and your child.
 title-named = { $name }: { $title }
 title-demo = Demo: { $title }
+title-urgent = Urgent: { $title }
 title-late = Late: { $title }
 title-passed-on = Not answered: { $title }
 title-answered = Answered: { $title }
@@ -153,14 +154,11 @@ message-late = From { $time }, { $ago } ago. { $message }
 message-answered-by = Another caregiver has answered this alert ({ $name }).
 message-answered-here = This alert was answered on the listening device.
 
-## Buttons. Three of the short ones must fit side by side in a notification.
+## Answers, on every phone. All three must fit side by side in a notification.
 
-button-acknowledge = Acknowledge
-button-snooze = Snooze { $minutes } min
-button-not-a-protest = Not a protest
-short-acknowledge = Got it
-short-snooze = Snooze
-short-not-a-protest = False alarm
+button-acknowledge = Got it
+button-snooze = Snooze
+button-not-a-protest = False alarm
 
 ## Causes. Each follows "because", and some are also made into a sentence.
 
@@ -173,6 +171,10 @@ health-digital_silence = the microphone gives only silence and may be muted
 health-microphone_silenced = a call, another app or a privacy switch has silenced the microphone
 health-microphone_lost = the microphone is not available
 health-too_slow = audio arrives too slowly, so its sample rate is wrong or parts are being dropped
+health-too_fast = audio arrives too fast, so its sample rate, channels or sample size are not what was said
+health-intermittent = the sound keeps cutting out, as it does with noise suppression or a bad cable
+health-repeating = the microphone is stuck and repeats itself
+health-garbled = the input is only loud noise, so its format may be wrong
 cause-fault = Heedful has stopped on an internal fault
 cause-input-closed = its audio input closed
 cause-input-failed = its audio input failed
@@ -187,7 +189,7 @@ sentence = { $phrase }.
 warning-interrupted = Heedful was interrupted and is not listening.
 warning-microphone_denied = Heedful is no longer allowed to use the microphone.
 warning-cannot_notify = Notifications are off, so this phone cannot show alerts.
-warning-muted = Do Not Disturb or the alarm volume will keep alerts silent on this phone.
+warning-muted = Do Not Disturb, the volume or the notification settings will keep alerts silent on this phone.
 warning-second_phone_unreachable = Alerts are not reaching the second phone.
 warning-battery_low = The battery is low. Plug the phone in, or listening will stop.
 warning-journal_failing = The history cannot be saved just now. Alerts go on.
@@ -232,7 +234,7 @@ route-step-failed = { $step } failed: { $problem }
 route-step-alert = sending an alert
 route-step-watchdog = keeping the "stopped listening" message
 route-step-answers = reading acknowledgements
-ntfy-advice-android = On Android, so that alerts wake you at night: in the ntfy app, turn on Instant delivery for this topic, and Keep alerting for highest priority. In the system's settings, let ntfy use the battery without limits, and let its High and Max priority channels override Do Not Disturb.
+ntfy-advice-android = On Android, so that alerts wake you at night: in the ntfy app, turn on Instant delivery for this topic, and Keep alerting for highest priority. In the system's settings, let ntfy use the battery without limits, and let its High and Max priority channels override Do Not Disturb. To stop the ringing, answer and then swipe the alert away.
 ntfy-advice-iphone = On an iPhone, allow ntfy in your Sleep Focus and leave the ringer on. The iPhone app does not replace or clear earlier messages. Its buttons need the phone to be unlocked, and work on the newest message only. With your own server, it is prompt only if the server has upstream-base-url set.
 
 ## Lessons
@@ -503,11 +505,11 @@ home-stop = Stop listening
 home-stop-question = Stop listening?
 home-play-demo = Play demo scene
 home-sound-level = Sound in the room
+home-input = Microphone: { $name }
+home-built-in = this phone’s own
+home-headset = a headset
 home-not-allowed = Heedful is not allowed to use the microphone.
 home-alert-time = Alert at { $time }
-answer-acknowledge = Got it
-answer-snooze = Snooze { $minutes } min
-answer-not-a-protest = False alarm
 damaged-title = The settings cannot be read
 damaged-text = Your history is kept. Please go through the first steps again, and pair any second phone anew.
 damaged-action = Set up again
@@ -657,7 +659,7 @@ pair-steps-android = Install the free ntfy app on the second phone. Then scan th
 pair-steps-iphone = Install the free ntfy app on the second phone. Scan this code to copy the name below, and subscribe to that name in ntfy.
 pair-code = A code for the second phone to scan
 pair-name = The name to subscribe to
-pair-secret = Anyone with this code or name can read the alerts. Their words and times pass through the server; sound never does.
+pair-secret = Anyone with this code or name can read the alerts. Their words and times pass through the server, and from ntfy.sh through Google and Apple. Sound never does.
 pair-own-server = Use my own server
 pair-server = Server
 pair-token = Access token, if it needs one

@@ -18,7 +18,7 @@ use jiff::Timestamp;
 use jiff::tz::Offset;
 
 use self::rig::{Rig, alert, ended, health, started};
-use crate::listen::harness::{DEADLINE, Folder, cry, scene};
+use crate::listen::harness::{DEADLINE, Folder, cry, scene, talk};
 
 fn journal_health(kind: &EventKind) -> Option<Option<String>> {
     if let EventKind::JournalHealth(problem) = kind { Some(problem.clone()) } else { None }
@@ -85,10 +85,10 @@ fn new_sensitivity_or_lesson_begins_a_span_with_another_detector() {
     let mut rig = Rig::new(Options { journal, profile, ..Options::default() });
     let high = Settings { sensitivity: heedful::Sensitivity::High, ..Settings::default() };
     for settings in [Settings { heads_up: true, ..Settings::default() }, high, Settings::default()] {
-        rig.play(&synth::speech(3.0, 1)).monitor.set_settings(settings).unwrap();
+        rig.play(&talk(3.0)).monitor.set_settings(settings).unwrap();
     }
-    rig.play(&synth::speech(3.0, 1)).monitor.learn(heedful::profile::Sound::Home, Duration::from_secs(9)).unwrap();
-    rig.play(&synth::speech(3.0, 1)).stop();
+    rig.play(&talk(3.0)).monitor.learn(heedful::profile::Sound::Home, Duration::from_secs(9)).unwrap();
+    rig.play(&talk(3.0)).stop();
     let spans = Journal::open(folder.path("j.db")).unwrap().spans(Period::ALL).unwrap();
     let [first, high, again, taught] = spans.iter().map(|span| span.detector.unwrap()).collect::<Vec<_>>()[..] else {
         panic!("{spans:#?}")
@@ -270,4 +270,42 @@ fn fault_in_the_worker_ends_in_an_alert() {
         panic!("{events:?}")
     };
     assert_eq!((reason.as_str(), alert.kind), ("a planted fault", AlertKind::Deaf));
+}
+
+#[test]
+fn fault_while_shutting_down_still_stops_and_tells_every_route() {
+    /// From the stop on, it fails at one of the worker's readings.
+    struct FailsAt(SystemClock, std::sync::atomic::AtomicI32);
+    impl Clock for FailsAt {
+        fn elapsed(&self) -> Duration {
+            self.0.elapsed()
+        }
+        fn now(&self) -> Timestamp {
+            self.0.now()
+        }
+        fn offset(&self, _: Timestamp) -> Offset {
+            let is_worker = std::thread::current().name() == Some("heedful-worker");
+            assert!(!is_worker || self.1.fetch_sub(1, std::sync::atomic::Ordering::SeqCst) != 0, "a planted fault");
+            Offset::UTC
+        }
+        fn is_manual(&self) -> bool {
+            true
+        }
+    }
+    let mut faults = 0;
+    for reading in 0..30 {
+        let clock = Arc::new(FailsAt(SystemClock::default(), (-1).into()));
+        let routes = vec![Route::new(RouteKind::Webhook, "https://hook.example/", None).unwrap()];
+        let options = Options { clock: clock.clone(), routes, ..Options::default() };
+        let (monitor, _writer) = Monitor::start(&Model::embedded(), Format::mono(16_000), options).unwrap();
+        monitor.catch_up().unwrap();
+        clock.1.store(reading, std::sync::atomic::Ordering::SeqCst);
+        monitor.interrupt("of a test");
+        let events: Vec<EventKind> = monitor.events().iter().map(|event| event.kind).collect();
+        faults += events.iter().filter(|kind| matches!(kind, EventKind::Failed(_))).count();
+        assert!(monitor.status().stopped && events.last() == Some(&EventKind::Stopped), "{reading}: {events:?}");
+        let told = monitor.outbox().poll();
+        assert!(matches!(&told, Next::Send(request) if request.body.contains("urgent")), "{reading}: {told:?}");
+    }
+    assert!((5..30).contains(&faults), "{faults} of the readings failed");
 }

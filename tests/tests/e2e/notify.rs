@@ -19,7 +19,8 @@ fn notify_test(args: &[&str], token: &str) -> (bool, String) {
 /// Does what the ntfy app does when the button is pressed.
 fn press_acknowledge(message: &Value) {
     let button = &message["actions"][0];
-    assert_eq!((&button["label"], &button["action"]), (&json!("Acknowledge"), &json!("http")));
+    assert_eq!((&button["label"], &button["action"]), (&json!("Got it"), &json!("http")));
+    assert_ne!(button["clear"], true, "that would leave the alarm ringing");
     http().post(button["url"].as_str().unwrap()).send(button["body"].as_str().unwrap()).unwrap();
 }
 
@@ -31,7 +32,7 @@ fn real_cry_reaches_ntfy_before_the_listener_exits() {
     let (alert, shown) = (run.named("alert")[0], ntfy.stored().shown());
     assert_eq!(
         [&shown[0]["title"], &shown[0]["message"], &shown[0]["priority"]],
-        [&alert["title"], &alert["message"], &json!(4)]
+        [&alert["title"], &alert["message"], &json!(5)]
     );
     assert_eq!(shown.len(), run.named("alert").len() + 1, "{shown:#?}");
     assert_eq!(shown.last().unwrap()["title"], Stage::SwitchedOff.default_title());
@@ -118,10 +119,13 @@ fn second_caregiver_is_told_in_turn_and_snoozes_it_for_both() {
     listener.play(&heedful::synth::background(20.0, 5)).expect(json!({ "event": "delivered", "name": "Dad" }));
     let buttons = &second.expect("Not answered: Zoë: ")["actions"];
     let labels: Vec<_> = (0..3).map(|button| &buttons[button]["label"]).collect();
-    assert_eq!(labels, ["Acknowledge", "Snooze 15 min", "Not a protest"]);
+    assert_eq!(labels, ["Got it", "Snooze", "False alarm"]);
     http().post(buttons[1]["url"].as_str().unwrap()).send(buttons[1]["body"].as_str().unwrap()).unwrap();
     listener.expect(json!({ "event": "snoozed", "seconds": 900.0 }));
-    assert!(first.expect("Answered: ")["message"].as_str().unwrap().contains("Dad"));
+    let notice = first.expect("Answered: ");
+    assert!(notice["message"].as_str().unwrap().contains("Dad"));
+    let replaced = first.stored().shown().into_iter().filter(|other| other["sequence_id"] == notice["sequence_id"]);
+    assert_eq!(replaced.count(), 1, "a replacement would leave the alarm ringing");
 }
 
 #[test]
@@ -183,10 +187,30 @@ fn caregivers_words_arrive_as_plain_text() {
     for (message, text) in shown.iter().zip(texts) {
         assert_eq!(
             [&message["title"], &message["message"], &message["priority"]],
-            [&json!(text), &json!(text.repeat(5)), &json!(4)]
+            [&json!(text), &json!(text.repeat(5)), &json!(5)]
         );
     }
     assert_eq!((shown.len(), ntfy.scheduled().len()), (texts.len(), 0));
+}
+
+#[test]
+fn first_alert_rings_through_vibrate_unless_its_route_is_gentle_and_an_urgent_one_always() {
+    let (Some(ntfy), folder) = (Ntfy::running(), Folder::new()) else { return };
+    for (gentle, urgent) in [(false, &[][..]), (true, &[]), (true, &["--urgent"])] {
+        let config = folder.file("c.toml", format!("[[routes]]\nntfy = '{}'\ngentle = {gentle}", ntfy.topic()));
+        assert!(notify_test(&[&["--config", &config], urgent].concat(), "").0);
+    }
+    let priorities: Vec<Value> = ntfy.stored().shown().iter().map(|message| message["priority"].clone()).collect();
+    assert_eq!(priorities, [5, 4, 5]);
+}
+
+#[test]
+fn translated_buttons_arrive() {
+    let (Some(ntfy), folder) = (Ntfy::running(), Folder::new()) else { return };
+    let catalogue = folder.file("de.ftl", "button-acknowledge = Bestätigen 👍\nshort-snooze = Später");
+    let args = ["--no-journal", "--notify", &ntfy.topic(), "--catalogue", &catalogue];
+    assert!(Listener::start(&mut on_stdin(&args)).play(&scene(4.0)).finish().status.success());
+    assert_eq!(ntfy.stored().shown()[0]["actions"][0]["label"], "Bestätigen 👍");
 }
 
 #[test]

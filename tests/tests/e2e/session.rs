@@ -1,9 +1,11 @@
 //! `Session`, which the Kotlin, Swift and command shells all rest on, in simulated time.
 
 mod caregivers;
+mod hearing;
 mod microphone;
 mod screens;
 mod setup;
+mod telling;
 mod transfer;
 
 use std::time::Duration;

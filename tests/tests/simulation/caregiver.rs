@@ -23,6 +23,8 @@ const OUT_OF_TOUCH_SECONDS: u64 = 900;
 /// The message is posted again this often, so a restarted server is without it for at most as long.
 const POSTPONEMENT_SECONDS: u64 = 600;
 const TURN_SECONDS: u64 = 120;
+/// A caregiver who cannot be reached loses their turn within this time.
+pub const SKIPPED_SECONDS: u64 = 25;
 
 pub struct Caregiver {
     pub name: &'static str,
@@ -55,8 +57,11 @@ pub struct Caregiver {
 impl Caregiver {
     /// A parent on the public server, a second on the family's own, and a hub's webhook.
     pub fn all(world: &mut World) -> Vec<Self> {
-        let all =
-            [("First", PUBLIC_HOST, "first", 1), ("Second", OWN_HOST, "second", 2), ("Hub", "hub.example", "hook", 1)];
+        let all = [
+            ("First", PUBLIC_HOST, "first", 10),
+            ("Second", OWN_HOST, "second", 20),
+            ("Hub", "hub.example", "hook", 1),
+        ];
         let routes = all.map(|(name, host, topic, order)| {
             let kind = if topic == "hook" { RouteKind::Webhook } else { RouteKind::Ntfy };
             world.phone.server(host);
@@ -90,12 +95,12 @@ impl Caregiver {
     }
 
     pub fn is_owed(&self, alert: &Alert) -> bool {
-        self.order == 1 || alert.kind != AlertKind::Calm
+        self.order <= 10 || alert.kind != AlertKind::Calm
     }
 
     /// How long `alert` waits for the caregivers before this one.
     pub fn waits_for(&self, alert: &Alert) -> u64 {
-        if alert.kind.is_about_protest() { TURN_SECONDS * u64::from(self.order - 1) } else { 0 }
+        if alert.kind.is_about_protest() { TURN_SECONDS * u64::from(self.order > 10) } else { 0 }
     }
 
     pub fn server_has(&self, world: &World, alert: &Alert) -> bool {
@@ -125,7 +130,8 @@ impl Caregiver {
     /// Lives through the last second. Returns a fault if they should have been told by now.
     pub fn step(&mut self, world: &mut World) -> Option<String> {
         let (now, server_is_up) = (world.second, !world.phone.servers[self.host].down);
-        let in_touch = world.is_online() && server_is_up;
+        let is_let_in = world.phone.servers[self.host].refusal.is_none();
+        let in_touch = world.is_online() && server_is_up && is_let_in;
         let reachable = server_is_up && (self.topic == "hook" || !world.has(Trouble::CaregiversOffline));
         self.in_touch_since = in_touch.then(|| self.in_touch_since.unwrap_or(now));
         self.reachable_since = reachable.then(|| self.reachable_since.unwrap_or(now));

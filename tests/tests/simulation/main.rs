@@ -1,7 +1,8 @@
 //! A session lives through every kind of trouble, for `HEEDFUL_SIMULATED_DAYS`, with the real monitor and detector.
 //!
-//! Throughout, it hears or every reachable caregiver has been told in time, and no alert goes missing. It is a test
-//! binary of its own, because its full disk is a limit on the size of the whole process's files.
+//! Throughout, it hears or every reachable caregiver has been told in time, and it is calm only if it has heard. Each
+//! alert reaches the first caregiver who can be reached, and the next only in turn. It is a test binary of its own,
+//! because its full disk is a limit on the size of the whole process's files.
 #![cfg(unix)]
 
 mod caregiver;
@@ -9,11 +10,11 @@ mod world;
 
 use std::collections::BTreeMap;
 
-use heedful::alerts::Alert;
+use heedful::alerts::{Alert, AlertKind};
 use heedful::monitor::EventKind;
 use heedful::notify::Report;
 
-use self::caregiver::{Caregiver, IN_TOUCH_SECONDS};
+use self::caregiver::{Caregiver, IN_TOUCH_SECONDS, SKIPPED_SECONDS};
 use self::world::{DAY, Trouble, World};
 
 /// An alert that a caregiver is still owed.
@@ -42,7 +43,7 @@ fn simulated_session_hears_or_has_told_everyone_and_loses_no_alert() {
     let (end, mut world) = ((days * DAY as f64) as u64, World::new(seed));
     let mut caregivers = Caregiver::all(&mut world);
     let (mut owed, mut tally, mut faults) = (Vec::<Owed>::new(), Tally::default(), Vec::<String>::new());
-    let mut readable_since = 0;
+    let (mut readable_since, mut listening_since) = (0, None);
     world.start();
 
     // Trouble ends in time for all that it has delayed to arrive.
@@ -50,9 +51,13 @@ fn simulated_session_hears_or_has_told_everyone_and_loses_no_alert() {
         let lost_memory = world.step(world.second < end);
         let now = world.second;
         readable_since = if world.journal_is_unreadable { now } else { readable_since };
+        listening_since = world.phone.session.state().is_listening().then(|| listening_since.unwrap_or(now));
         caregivers.iter_mut().for_each(|caregiver| caregiver.notice_new_run(&world));
         for event in std::mem::take(&mut world.phone.events) {
             match event.kind {
+                EventKind::Alert(alert) if alert.kind == AlertKind::Calm && now < world.last_long_deafness + 590 => {
+                    faults.push(format!("{now} s: calm, though it was deaf at {} s", world.last_long_deafness));
+                }
                 EventKind::Alert(alert) => {
                     tally.alerts += 1;
                     let wanting = caregivers.iter().enumerate().filter(|(_, caregiver)| caregiver.is_owed(&alert));
@@ -77,14 +82,24 @@ fn simulated_session_hears_or_has_told_everyone_and_loses_no_alert() {
         faults.extend(caregivers.iter_mut().filter_map(|caregiver| caregiver.step(&mut world)));
         owed.retain(|Owed { alert, caregiver, raised }| {
             let caregiver = &caregivers[*caregiver];
-            let (due, arrived) = (raised + caregiver.waits_for(alert), caregiver.server_has(&world, alert));
+            let turn = match caregivers[0].server_has(&world, alert) {
+                true => caregiver.waits_for(alert),
+                false => caregiver.waits_for(alert).min(SKIPPED_SECONDS),
+            };
+            let (due, arrived) = (raised + turn, caregiver.server_has(&world, alert));
             // What was only in memory, because the disk would not take it, dies with the process.
             let lost = lost_memory.is_some_and(|since| *raised >= since);
             let taken_over = world.stopped_by_person && caregiver.waits_for(alert) > 0;
             let overdue = caregiver
                 .in_touch_since
                 .is_some_and(|since| now > since.max(due).max(readable_since) + IN_TOUCH_SECONDS);
+            // Once listening has ended nobody can answer, so all are told at once.
+            let first_was_there = caregivers[0].in_touch_since.is_some_and(|since| since + IN_TOUCH_SECONDS < *raised)
+                && listening_since.is_some_and(|since| since < *raised);
             match () {
+                () if arrived && now + 2 < raised + caregiver.waits_for(alert) && first_was_there => {
+                    faults.push(format!("{now} s: {} got {alert:?} of {raised} s out of turn", caregiver.name));
+                }
                 () if arrived => tally.delivered += 1,
                 () if taken_over => tally.answered_first += 1,
                 () if lost => tally.lost_with_full_disk += 1,

@@ -29,7 +29,17 @@ pub enum Trouble {
     DeadRecorder,
     /// The recorder gives dither until it is built anew.
     Muted,
+    /// It gives zeros for 2.8 s of every 3.
+    Chopped,
+    /// It gives one buffer again and again.
+    Stuck,
+    /// It gives bytes that are no samples.
+    Garbled,
+    /// It gives two channels as one, and so twice as much as it should.
+    TooFast,
     Sleep,
+    /// The first caregiver's server refuses everything.
+    Forbidden,
     /// The listening phone has no network.
     Offline,
     /// The family's own server is down, and comes back without its scheduled messages.
@@ -44,7 +54,7 @@ pub enum Trouble {
 }
 
 impl Trouble {
-    pub const ALL: [Self; 14] = {
+    pub const ALL: [Self; 19] = {
         use Trouble::*;
         [
             Cry,
@@ -52,7 +62,12 @@ impl Trouble {
             Refusal,
             DeadRecorder,
             Muted,
+            Chopped,
+            Stuck,
+            Garbled,
+            TooFast,
             Sleep,
+            Forbidden,
             Offline,
             ServerRestart,
             CaregiversOffline,
@@ -79,6 +94,9 @@ pub struct World {
     /// Sound from the room reached a running monitor in the last second.
     pub hearing: bool,
     pub seconds_heard: u64,
+    /// The last second that ended a quarter of a minute without hearing.
+    pub last_long_deafness: u64,
+    last_heard: u64,
     pub stopped_by_person: bool,
     /// On a full disk, a new process cannot even open the journal to find what an earlier one left.
     pub journal_is_unreadable: bool,
@@ -94,6 +112,7 @@ pub struct World {
     log: Vec<(u64, String)>,
     recorder: Recorder,
     openings: usize,
+    hiss: ChaCha8Rng,
     room: Vec<f32>,
     cry: Vec<f32>,
 }
@@ -110,6 +129,8 @@ impl World {
             random: ChaCha8Rng::seed_from_u64(seed),
             hearing,
             seconds_heard,
+            last_long_deafness: 0,
+            last_heard: 0,
             stopped_by_person,
             journal_is_unreadable: false,
             runs,
@@ -120,6 +141,7 @@ impl World {
             log,
             recorder: Recorder::Working,
             openings: 0,
+            hiss: ChaCha8Rng::seed_from_u64(seed),
             room: synth::background(60.0, seed),
             cry: synth::cry(20.0, 1),
         }
@@ -173,6 +195,11 @@ impl World {
         self.apply();
         self.hearing = self.pass_time();
         self.seconds_heard += u64::from(self.hearing);
+        match self.hearing {
+            true => self.last_heard = second,
+            false if second >= self.last_heard + 15 => self.last_long_deafness = second,
+            false => {}
+        }
         lost_memory
     }
 
@@ -252,6 +279,7 @@ impl World {
         self.phone.offline = self.has(Trouble::Offline);
         self.phone.device.battery_percent = self.has(Trouble::LowBattery).then_some(15);
         self.phone.server(crate::caregiver::OWN_HOST).down = self.has(Trouble::ServerRestart);
+        self.phone.server(crate::caregiver::PUBLIC_HOST).refusal = self.has(Trouble::Forbidden).then_some((403, None));
         set_disk_full(self.has(Trouble::FullDisk));
     }
 
@@ -270,13 +298,24 @@ impl World {
         }
         let sound = if self.has(Trouble::Cry) { &self.cry } else { &self.room };
         let sound = &sound[self.second as usize * RATE % sound.len()..][..RATE];
-        let silent = self.recorder == Recorder::Muted || self.has(Trouble::Call);
-        let hearing = self.phone.sink.is_some() && self.recorder == Recorder::Working && !silent;
-        match self.recorder {
-            Recorder::Dead => self.phone.tick(Duration::from_secs(1), &[]),
-            _ if silent => self.phone.tick(Duration::from_secs(1), &[-1.0 / 32_768.0, 1.0 / 32_768.0].repeat(RATE / 2)),
-            _ => self.phone.tick(Duration::from_secs(1), sound),
+        let mut noise =
+            |steps: i32| (0..RATE).map(|_| self.hiss.random_range(-steps..=steps) as f32 / 32_768.0).collect();
+        let has = |trouble| self.active.contains_key(&trouble);
+        let spoiled: Option<Vec<f32>> = match self.recorder {
+            Recorder::Dead => Some(Vec::new()),
+            _ if has(Trouble::Call) => Some(vec![0.0; RATE]),
+            Recorder::Muted => Some(noise(2)),
+            _ if has(Trouble::Garbled) => Some(noise(32_000)),
+            _ if has(Trouble::Stuck) => Some(self.room[..1000].repeat(RATE / 1000)),
+            _ if has(Trouble::Chopped) => {
+                let kept = if self.second.is_multiple_of(3) { RATE / 5 } else { 0 };
+                Some([&sound[..kept], &vec![0.0; RATE - kept]].concat())
+            }
+            _ if has(Trouble::TooFast) => Some(sound.iter().flat_map(|&sample| [sample; 2]).collect()),
+            Recorder::Working => None,
         };
+        let hearing = self.phone.sink.is_some() && spoiled.is_none();
+        self.phone.tick(Duration::from_secs(1), spoiled.as_deref().unwrap_or(sound));
         hearing
     }
 }

@@ -1,5 +1,6 @@
 //! The `heedful` command: arguments and printing over `heedful` and `heedful-lab`.
 
+mod check;
 mod classify;
 mod corpus;
 mod demo;
@@ -38,6 +39,8 @@ enum Command {
     Detect(detect::Args),
     /// Listen to a microphone, and alert a caregiver
     Listen(listen::Args),
+    /// Play a test cry in the room, to check that it is detected
+    Check(check::Args),
     /// List the microphones
     Devices(devices::Args),
     /// Send a test alert, to check that it reaches the other phone
@@ -75,6 +78,7 @@ fn main() -> ExitCode {
         Command::Demo(args) => demo::run(args),
         Command::Detect(args) => detect::run(args),
         Command::Listen(args) => listen::run(args),
+        Command::Check(args) => check::run(args),
         Command::Devices(args) => devices::run(args),
         Command::NotifyTest(args) => notify_test::run(args),
         Command::Journal(args) => journal::run(args),

@@ -15,6 +15,9 @@ use crate::listen::alert_options::AlertOptions;
 pub struct Args {
     #[command(flatten)]
     alerts: AlertOptions,
+    /// Send it as an urgent alert, and not as a first one
+    #[arg(long)]
+    urgent: bool,
 }
 
 pub fn run(args: Args) -> anyhow::Result<ExitCode> {
@@ -22,12 +25,15 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     ensure!(!routes.is_empty(), "name the route to test, with --notify URL, --webhook URL or --config FILE");
     let (client, mut code) = (Client::default(), ExitCode::SUCCESS);
     for (route, name) in routes.iter().zip(Route::names(&routes)?) {
-        let problem = route.check(&settings, &ZonedDateTime::now()).into_iter().find_map(|request| {
+        let check = if args.urgent { Route::check_urgent } else { Route::check };
+        let problem = check(route, &settings, &ZonedDateTime::now()).into_iter().find_map(|request| {
             let problem = route.problem(request.purpose, &client.send(&request))?;
             Some(format!("{} failed: {problem}", request.purpose))
         });
         match problem {
-            None => writeln!(io::stdout(), "{name}: the server took a test alert. Check that it has arrived.")?,
+            None => {
+                writeln!(io::stdout(), "{name}: the server took a test alert. Did the phone ring while it was locked?")?
+            }
             Some(problem) => {
                 writeln!(io::stderr(), "heedful: {name}: {problem}")?;
                 code = ExitCode::FAILURE;

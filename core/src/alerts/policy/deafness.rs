@@ -8,6 +8,8 @@ use crate::health::Health;
 
 /// Hearing for this long without a break ends a spell of deafness.
 const RECOVERY: Duration = Duration::from_secs(10);
+/// It takes this many seconds of hearing to outweigh one of deafness.
+const HEARING_TO_OUTWEIGH: u32 = 4;
 /// After this many alerts they come at most every `SLOW_REPEAT_SECONDS`. A night of them would otherwise use up a
 /// free ntfy server's daily allowance, and with it the next day's alerts.
 const PROMPT_ALERTS: u32 = 12;
@@ -15,7 +17,7 @@ const SLOW_REPEAT_SECONDS: f64 = 1800.0;
 
 #[derive(Debug, Default)]
 pub(super) struct Deafness {
-    /// Time deaf less time hearing, so that a microphone that works now and then is still found out.
+    /// Time deaf less a share of the time hearing, so that a microphone that often fails is found out.
     owed: Duration,
     hearing_for: Duration,
     alerts: u32,
@@ -32,7 +34,7 @@ impl Deafness {
         let decide = |stage| Some(Decision { stage, episode: None, held_back: None });
         let cannot_wait = std::mem::take(&mut self.cannot_wait);
         if health.hears() {
-            self.owed = self.owed.saturating_sub(passed);
+            self.owed = self.owed.saturating_sub(passed / HEARING_TO_OUTWEIGH);
             self.hearing_for += passed;
             let recovered = self.hearing_for >= RECOVERY && self.owes_recovery;
             return decide(Stage::HearingAgain).filter(|_| recovered).inspect(|_| *self = Self::default());

@@ -161,6 +161,11 @@ impl Policy {
         self.protest_series.acknowledge(None)
     }
 
+    /// Whether an earlier alert could hold back one about protest that begins now.
+    pub fn is_cooling_down(&self) -> bool {
+        self.protests.is_cooling_down(&self.settings, self.last_step)
+    }
+
     /// What is left of the snooze.
     pub fn snoozed_for(&self) -> Duration {
         self.snoozed_until.saturating_sub(self.last_step)

@@ -124,6 +124,10 @@ impl Protests {
         self.latest.is_none() || now >= self.last_heard + INCIDENT_GAP
     }
 
+    pub fn is_cooling_down(&self, settings: &Settings, now: Duration) -> bool {
+        self.last_shown.is_some() && !reaches(now.saturating_sub(self.last_heard), settings.cooldown_seconds)
+    }
+
     pub fn acknowledge(&mut self) {
         self.unanswered = None;
         self.ongoing = self.ongoing.map(|_| Duration::ZERO);

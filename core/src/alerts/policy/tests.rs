@@ -314,11 +314,11 @@ fn day_of_deafness_never_stops_alerting_and_stays_within_a_free_allowance() {
 
 #[test]
 fn microphone_that_works_now_and_then_is_deaf() {
-    let mut home = Home::new();
-    for _ in 0..20 {
-        home.deaf(5.0).quiet(1.0);
+    for (deaf, hearing, first_alert) in [(5.0, 1.0, Some(37)), (7.0, 13.0, Some(143)), (1.0, 9.0, None)] {
+        let mut home = Home::new();
+        (0..20).for_each(|_| _ = home.deaf(deaf).quiet(hearing));
+        assert_eq!(home.shown().first().copied(), first_alert.map(|at| (at, Deaf)), "{deaf} s in {hearing} s");
     }
-    assert_eq!(home.shown(), [(44, Deaf)]);
 }
 
 #[test]

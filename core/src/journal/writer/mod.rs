@@ -35,6 +35,8 @@ struct State {
     asked: u64,
     tried: u64,
     written: u64,
+    /// The last that has a [`Receipt`]. The end of its write is news.
+    awaited: u64,
     writing_since: Option<Instant>,
     wants_precursors: bool,
     /// A flush waits, so a write that has failed is tried again at once.
@@ -54,6 +56,13 @@ struct Shared {
     state: Mutex<State>,
     changed: Condvar,
     on_news: Signal,
+}
+
+/// Stands for all that had been submitted when it was given.
+#[derive(Debug, Clone, Copy)]
+pub(crate) struct Receipt {
+    asked: u64,
+    given: Instant,
 }
 
 /// The thread ends, after a last write, when this is dropped. Without a path it discards all that it is given.
@@ -91,6 +100,25 @@ impl JournalWriter {
         let worth_waiting = |state: &State, asked| state.written < asked && state.problem.is_none() && !state.slow;
         let (mut state, timed_out) = shared.ask_and_wait(ANNOUNCEMENT_WAIT, worth_waiting);
         state.slow |= timed_out;
+    }
+
+    /// For [`Self::is_written`]. The signal for news is raised when that has its answer.
+    pub fn receipt(&self) -> Receipt {
+        let asked = self.shared().map(|shared| lock(&shared.state)).map_or(0, |mut state| {
+            state.awaited = state.asked;
+            state.asked
+        });
+        Receipt { asked, given: Instant::now() }
+    }
+
+    /// Whether it is on the disk, or `None` while that is worth waiting for. It does not wait itself.
+    pub fn is_written(&self, receipt: Receipt) -> Option<bool> {
+        let Some(mut state) = self.shared().map(|shared| lock(&shared.state)) else { return Some(false) };
+        if state.written >= receipt.asked {
+            return Some(!state.discarded);
+        }
+        state.slow |= receipt.given.elapsed() >= ANNOUNCEMENT_WAIT;
+        (state.slow || state.problem.is_some()).then_some(false)
     }
 
     /// Whether `episode` is on the disk as last submitted. If not, [`News::Saved`] follows once it is.
@@ -190,6 +218,9 @@ impl Shared {
             let mut state = lock(&self.state);
             state.wants_precursors |= matches!(precursors, Some(None));
             news.extend(precursors.flatten());
+            if state.tried < state.awaited {
+                self.on_news.raise();
+            }
             (state.writing_since, state.tried) = (None, asked);
             self.report(&mut state, result.as_ref().err().map(ToString::to_string));
             if result.is_ok() {

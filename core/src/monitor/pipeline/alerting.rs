@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use super::Pipeline;
 use crate::Uid;
-use crate::alerts::{Action, Alert, AlertKind, Protest, Stage};
+use crate::alerts::{Alert, AlertKind, Consequence, Protest, Stage};
 use crate::health::Health;
 use crate::journal::{Change, News, Verdict};
 use crate::monitor::command::{Command, Ending};
@@ -26,7 +26,8 @@ impl Pipeline {
             Command::Acknowledge(alert) => self.acknowledge(alert, None),
             Command::Snooze(length) => self.snooze(length, None),
             Command::Verdict(episode, verdict) => self.judge(episode, verdict),
-            Command::NotAProtest(episode) => self.not_a_protest(episode),
+            Command::Answer(answer) => self.handle_answer(answer),
+            Command::Check(length) => self.begin_check(length),
             Command::Microphone(microphone) => {
                 self.parts.tracker.set_microphone(microphone);
                 self.update_health();
@@ -141,11 +142,11 @@ impl Pipeline {
     }
 
     fn handle_answer(&mut self, Answer { action, alert, episode, by }: Answer) {
-        self.acknowledge(Some(alert), Some(&by));
-        match (action, episode) {
-            (Action::Snooze, _) => self.snooze(Action::SNOOZE, Some(&by)),
-            (Action::NotAProtest, Some(episode)) => self.not_a_protest(episode),
-            _ => {}
+        self.acknowledge(Some(alert), by.as_deref());
+        match action.consequence(episode) {
+            Some(Consequence::Snooze(length)) => self.snooze(length, by.as_deref()),
+            Some(Consequence::FalseAlarm(episode)) => self.not_a_protest(episode),
+            None => {}
         }
     }
 

@@ -26,6 +26,9 @@ impl Pipeline {
     pub(super) fn handle_found(&mut self) {
         let mut found = std::mem::take(&mut self.found);
         for event in found.drain(..) {
+            if self.check_takes(&event) {
+                continue;
+            }
             self.surroundings.push(&event);
             match event {
                 DetectorEvent::Score(score) => self.scored(score),
@@ -60,7 +63,7 @@ impl Pipeline {
         }
     }
 
-    fn scored(&mut self, score: Score) {
+    pub(super) fn scored(&mut self, score: Score) {
         self.parts.timeline.advance_to(score.at);
         self.score = Some(score);
         if let Some(open) = &mut self.open {
@@ -68,8 +71,7 @@ impl Pipeline {
             if is_believed && !std::mem::replace(&mut open.believed, true) {
                 // Queued before the alert that this may raise, so that no crash leaves an alert without its incident.
                 let live = open.live.clone();
-                let changes = self.episode_changes(&live, true);
-                self.parts.delivery.journal.submit(changes);
+                self.save_episode(&live, true);
             }
         }
         self.consult_policy(self.health);
@@ -80,27 +82,28 @@ impl Pipeline {
         let (started, level_before) =
             (self.parts.timeline.moment(episode.start), self.surroundings.level_before(episode.start));
         let sounds_before = self.surroundings.sounds_before(episode.start);
-        let mut live = LiveEpisode { id: Uid::random(), started, episode, level_before, sounds_before, saved: false };
-        live.saved = self.save_episode(&live, true);
+        let live = LiveEpisode { id: Uid::random(), started, episode, level_before, sounds_before, saved: false };
+        self.save_episode(&live, true);
         let (believed, written) = (live.episode.believed, self.parts.timeline.at());
         self.open = Some(Open { live: live.clone(), alerted: false, believed, written });
         self.emit(EventKind::EpisodeStarted(live));
         // A verdict given a moment ago may end the cooldown that would hold this episode back.
+        if self.parts.policy.is_cooling_down() {
+            self.parts.delivery.journal.sync();
+        }
         self.handle_news();
     }
 
     fn episode_ended(&mut self, episode: Episode) {
         let Some(open) = self.open.take() else { return };
-        let mut live = LiveEpisode { episode, ..open.live };
-        live.saved = self.save_episode(&live, false);
+        let live = LiveEpisode { episode, ..open.live };
+        self.save_episode(&live, false);
         self.emit(EventKind::EpisodeEnded(live));
     }
 
-    fn save_episode(&mut self, live: &LiveEpisode, open: bool) -> bool {
+    fn save_episode(&mut self, live: &LiveEpisode, open: bool) {
         let changes = self.episode_changes(live, open);
         self.parts.delivery.journal.submit(changes);
-        self.parts.delivery.journal.sync();
-        self.parts.delivery.journal.is_saved(live.id)
     }
 
     /// The span goes with it, so that no crash leaves an episode outside the time listened to.

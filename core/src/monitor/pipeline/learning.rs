@@ -25,9 +25,9 @@ impl Pipeline {
     }
 
     /// Time without audio counts, so that "the last minute" is never an older one. What was heard before the clock was
-    /// set back is left out: its times would not match the journal's, and erasing would miss it.
+    /// set back is left out: its times would not match the journal's, and erasing would miss it. So is a test cry.
     pub(super) fn recall(&self, last: Duration) -> Heard {
-        let same_clock = self.parts.detector.position().saturating_sub(self.clock_set_back);
+        let same_clock = self.parts.detector.position().saturating_sub(self.recalls_from);
         let stall = self.parts.timeline.stalled_for().unwrap_or_default();
         let mut heard = self.parts.detector.heard(last.saturating_sub(stall).min(same_clock));
         let origin = self.parts.timeline.moment(Duration::ZERO);

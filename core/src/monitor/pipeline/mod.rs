@@ -2,29 +2,34 @@
 
 mod advice;
 mod alerting;
+mod check;
 mod episodes;
 mod learning;
 
+use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::{Arc, Mutex};
 use std::time::Duration;
 
 use self::advice::Advice;
+use self::check::Check;
 use self::episodes::Open;
-use super::command::Ending;
+use super::command::{Command, Ending};
 use super::delivery::Delivery;
 use super::event::{Event, EventKind, Status};
 use super::queue::EventQueue;
 use super::spans::Spans;
 use super::timeline::{Cause, Flow, Jump, Timeline};
-use crate::alerts::Policy;
+use crate::alerts::{Alert, Policy, Stage};
 use crate::clock::Now;
 use crate::detector::{Detector, DetectorError};
 use crate::episode::{DetectorEvent, Score};
-use crate::health::{self, Health};
+use crate::health::{self, Health, Verdict};
 use crate::journal::{Change, Hearing};
+use crate::notify::Closing;
 use crate::precursor::Surroundings;
 use crate::ring::{Chunk, Reader};
 use crate::sync::lock;
+use crate::text::say;
 use crate::{Moment, Profile, Uid};
 
 /// After a crash, the open span ends at most this much too early.
@@ -77,12 +82,12 @@ pub(super) struct Pipeline {
     journal_problem: Option<String>,
     profile: Option<Profile>,
     profile_problem: Option<String>,
-    /// The stream time at which the wall clock was last set back.
-    clock_set_back: Duration,
+    check: Option<Check>,
+    /// The stream time at which the wall clock was last set back, or a check ended.
+    recalls_from: Duration,
     /// The stream has run ahead of the clock, as a piped recording does.
     has_run_ahead: bool,
     metering: bool,
-    stopped: bool,
     found: Vec<DetectorEvent>,
 }
 
@@ -103,10 +108,10 @@ impl Pipeline {
             journal_problem: None,
             profile: None,
             profile_problem: None,
-            clock_set_back: Duration::ZERO,
+            check: None,
+            recalls_from: Duration::ZERO,
             has_run_ahead: false,
             metering: false,
-            stopped: false,
             found: Vec::new(),
         }
     }
@@ -126,13 +131,13 @@ impl Pipeline {
         match self.parts.timeline.jump() {
             Some(Jump::Forward(length)) => self.paused(length),
             Some(Jump::Back) => {
-                self.clock_set_back = self.parts.detector.position();
+                self.recalls_from = self.parts.detector.position();
                 self.parts.delivery.journal.submit(self.spans.restart(self.position()));
             }
             None => {}
         }
         let flow = self.parts.timeline.tick(reader.offered(), self.open.is_some(), last);
-        self.parts.tracker.set_too_slow(self.parts.timeline.is_too_slow());
+        self.parts.tracker.set_wrong_speed(self.parts.timeline.wrong_speed());
         match flow {
             Flow::Wait | Flow::Read => {}
             Flow::Stall => self.stalled(),
@@ -146,6 +151,7 @@ impl Pipeline {
             reader.drain(|chunk| result = std::mem::replace(&mut result, Ok(())).and_then(|()| self.take(chunk)));
             result?;
         }
+        self.end_check_if_due();
         self.leave_recording_out(false);
         self.keep_episode_written();
         if self.parts.timeline.timer() >= self.span_written + SPAN_HEARTBEAT {
@@ -164,6 +170,12 @@ impl Pipeline {
         self.publish_status();
     }
 
+    /// Sends the events that were waiting for the journal, and with `wait` all of them.
+    pub fn announce(&mut self, wait: bool) {
+        let Parts { queue, delivery, .. } = &mut self.parts;
+        if wait { queue.flush(&delivery.journal) } else { queue.release(&delivery.journal) }
+    }
+
     /// How long to wait for the next tick. Each starts on cold caches, which costs more than a tenth of a second of
     /// audio does. So without a meter a tick takes two batches of scores: from low scores to an episode seldom takes
     /// less. Once an episode has had its alert, nothing is urgent until it can end.
@@ -171,7 +183,7 @@ impl Pipeline {
         let detector = &self.parts.detector;
         let [first, second] = detector.until_next_scores().map(|audio| audio + CHUNK);
         let spare = match &self.open {
-            _ if !self.parts.timeline.is_steady() => Duration::ZERO,
+            _ if !self.parts.timeline.is_steady() || self.parts.queue.is_holding() => Duration::ZERO,
             _ if self.metering => first,
             Some(open) if open.alerted => detector.until_episode_can_end().min(LONGEST_SLEEP).max(second),
             _ => second,
@@ -179,11 +191,39 @@ impl Pipeline {
         spare.max(SHORTEST_SLEEP)
     }
 
+    /// Ends the run after the `last` commands. Whatever fails on the way, caregivers are told and `Stopped` is sent.
+    pub fn shut_down(mut self, last: Vec<Command>, ending: Ending) {
+        let wrapped_up = caught(|| {
+            last.into_iter().for_each(|command| self.handle_command(command));
+            self.wrap_up(ending);
+        });
+        let now = caught(|| self.parts.timeline.now()).unwrap_or(self.started);
+        let fault = wrapped_up.err();
+        if fault.is_some() {
+            let _ = caught(|| {
+                let cause = [("cause", &*say!("cause-fault"))];
+                let alert = Alert::new(self.parts.policy.settings(), Stage::Interrupted, now, &cause);
+                self.parts.delivery.outbox.close(&Closing::Interrupted(alert), self.parts.grace);
+            });
+        }
+        let mut status = lock(&self.parts.status);
+        *status = Status { stopped: true, level_dbfs: None, score: 0.0, episode: None, ..status.clone() };
+        drop(status);
+        for kind in fault.map(EventKind::Failed).into_iter().chain([EventKind::Stopped]) {
+            let event = Event { at: self.parts.timeline.at(), time: now.moment(), kind };
+            self.parts.queue.push(event, &self.parts.delivery.journal);
+        }
+        self.announce(true);
+    }
+
     /// Closes all that is open, writes the journal, and has the outbox tell caregivers why.
-    pub fn shut_down(mut self, ending: Ending) {
+    fn wrap_up(&mut self, ending: Ending) {
         match &ending {
             Ending::Fault(_) => self.abandon_episode(),
-            _ => self.interrupt(Duration::ZERO),
+            _ => {
+                self.end_check();
+                self.interrupt(Duration::ZERO);
+            }
         }
         self.leave_recording_out(true);
         let closing = self.announce_ending(ending);
@@ -194,8 +234,6 @@ impl Pipeline {
         self.parts.delivery.journal.flush();
         self.handle_news();
         self.parts.delivery.outbox.close(&closing, self.parts.grace);
-        (self.stopped, self.score) = (true, None);
-        self.emit(EventKind::Stopped);
     }
 
     fn take(&mut self, chunk: Chunk<'_>) -> Result<(), DetectorError> {
@@ -208,12 +246,8 @@ impl Pipeline {
                 {
                     self.parts.detector.push(piece, &mut self.found)?;
                     self.handle_found();
-                    if let Some(sound) = self.parts.tracker.push(piece) {
-                        self.update_health();
-                        // A moment of zeros is accounted for once it is known what it was the start of.
-                        if sound || !self.health.hears() {
-                            self.pass_as_heard();
-                        }
+                    if let Some(verdict) = self.parts.tracker.push(piece) {
+                        self.account_for(verdict);
                     }
                 }
             }
@@ -225,6 +259,18 @@ impl Pipeline {
             }
         }
         Ok(())
+    }
+
+    fn account_for(&mut self, block: Verdict) {
+        if block == Verdict::HeardAfterDropout && self.health.hears() {
+            self.pass(Hearing::DigitalSilence);
+        }
+        self.update_health();
+        // A missed block is accounted for once it is known what it was the start of.
+        if block != Verdict::Missed || !self.health.hears() {
+            self.pass_as_heard();
+        }
+        self.end_check_if_due();
     }
 
     fn begin(&mut self, stalled_until: Option<Moment>) {
@@ -306,13 +352,20 @@ impl Pipeline {
         match self.health {
             Health::Starting => {}
             Health::Listening | Health::Clipping | Health::Overrun => self.pass(Hearing::Listened),
-            Health::DigitalSilence | Health::MicrophoneSilenced => self.pass(Hearing::DigitalSilence),
+            Health::DigitalSilence
+            | Health::MicrophoneSilenced
+            | Health::Intermittent
+            | Health::Repeating
+            | Health::Garbled => self.pass(Hearing::DigitalSilence),
             Health::Stalled | Health::MicrophoneLost => self.pass(Hearing::Stalled),
-            Health::TooSlow => self.pass(Hearing::Overrun),
+            Health::TooSlow | Health::TooFast => self.pass(Hearing::Overrun),
         }
     }
 
     fn pass(&mut self, hearing: Hearing) {
+        if self.check.is_some() {
+            return;
+        }
         let changes = self.spans.pass(hearing, self.position());
         if !changes.is_empty() {
             self.parts.delivery.journal.submit(changes);
@@ -344,14 +397,14 @@ impl Pipeline {
     /// The status goes first, so that whoever reads it on an event finds the event in it.
     fn emit(&mut self, kind: EventKind) {
         self.publish_status();
-        kind.log();
         let timeline = &self.parts.timeline;
-        self.parts.queue.push(Event { at: timeline.at(), time: timeline.now().moment(), kind });
+        let event = Event { at: timeline.at(), time: timeline.now().moment(), kind };
+        self.parts.queue.push(event, &self.parts.delivery.journal);
     }
 
     fn publish_status(&self) {
         *lock(&self.parts.status) = Status {
-            stopped: self.stopped,
+            stopped: false,
             at: self.parts.timeline.at(),
             health: self.health,
             level_dbfs: self.score.map(|score| score.level_dbfs),
@@ -367,4 +420,12 @@ impl Pipeline {
     fn position(&self) -> Moment {
         self.parts.timeline.present(self.parts.detector.position())
     }
+}
+
+/// Turns a panic into its message.
+pub(super) fn caught<T>(work: impl FnOnce() -> T) -> Result<T, String> {
+    catch_unwind(AssertUnwindSafe(work)).map_err(|panic| {
+        let text = panic.downcast_ref::<String>().map(String::as_str).or(panic.downcast_ref::<&str>().copied());
+        text.unwrap_or("the worker panicked").to_owned()
+    })
 }

@@ -19,6 +19,7 @@ use jiff::{SignedDuration, Timestamp};
 
 use self::speed::Speed;
 use crate::clock::Now;
+use crate::health::Health;
 use crate::ring::Pace;
 use crate::{Clock, Moment};
 
@@ -175,8 +176,8 @@ impl Timeline {
         self.state == State::Flowing
     }
 
-    pub fn is_too_slow(&self) -> bool {
-        self.speed.is_too_slow()
+    pub fn wrong_speed(&self) -> Option<Health> {
+        self.speed.fault()
     }
 
     /// Whether the source is a recording, which may end, and not a live one, which should not.
@@ -195,7 +196,7 @@ impl Timeline {
         self.state = State::Stalled(self.tick.saturating_sub(self.last_audio));
     }
 
-    /// The host has put a length to a stall that the timers have already run through.
+    /// The host reported this stall as a gap. Subtracts it, so that timers do not count it twice.
     pub fn stall_was_declared(&mut self, lost: Duration) {
         self.timer_lead = self.timer_lead.saturating_sub(lost);
     }
@@ -293,7 +294,9 @@ impl Timeline {
     }
 
     fn read(&mut self, dry: Duration, next: State) -> Flow {
-        let limit = signed(dry / DRIFT_ONE_IN);
+        // A microphone whose format is wrong must not take the journal's times into the future.
+        let runs_away = self.pace == Pace::RealTime && self.speed.fault() == Some(Health::TooFast);
+        let limit = if runs_away { SignedDuration::MAX } else { signed(dry / DRIFT_ONE_IN) };
         self.origin = self.origin.map(|origin| origin + self.lag().clamp(-limit, limit));
         self.state = next;
         Flow::Read

@@ -11,7 +11,7 @@ use heedful::synth;
 use heedful_tests::{upsample, write_wav};
 use serde_json::json;
 
-use super::harness::{Folder, Listener, Process, command, on_stdin, pcm, scene};
+use super::harness::{Folder, Listener, Process, command, on_stdin, pcm, program, scene, talk};
 use crate::notify::servers::Webhook;
 
 /// Feeds room noise at `speed` times real time, as a recorder does: what the pipe does not take in time is dropped.
@@ -57,13 +57,64 @@ fn output_that_fails_or_blocks_stops_neither_alerts_nor_the_journal() {
 }
 
 #[test]
-fn pipe_slower_than_real_time_is_deaf() {
+fn live_pipe_at_the_wrong_speed_is_deaf() {
     let folder = Folder::new();
-    let config = folder.file("c.toml", "deaf_after_seconds = 3");
-    let mut listener = Listener::start(&mut on_stdin(&["--no-journal", "--config", &config]));
-    record_into(&mut listener, 0.5);
-    listener.expect(json!({ "event": "health", "state": "too_slow" }));
-    listener.expect(json!({ "event": "alert", "kind": "deaf" }));
+    let config = folder.file("c.toml", "deaf_after_seconds = 10");
+    for (speed, state) in [(0.5, "too_slow"), (2.0, "too_fast")] {
+        let mut listener = Listener::start(&mut on_stdin(&["--no-journal", "--config", &config]));
+        record_into(&mut listener, speed);
+        listener.expect(json!({ "event": "health", "state": state }));
+        listener.expect(json!({ "event": "alert", "kind": "deaf" }));
+    }
+}
+
+#[test]
+fn whatever_ffmpeg_pipes_in_alerts_or_is_refused() {
+    let (Some(ffmpeg), folder) = (program("ffmpeg"), Folder::new()) else { return };
+    write_wav(folder.path("a.wav"), &scene(5.0), 16_000);
+    let playback = "anoisesrc=c=pink:a=0.5:r=16000:d=17[p];[0][p]amerge,pan=4c|c0=c0|c2=c1|c3=c1";
+    for (form, channel, refusal) in [
+        ("-c:a pcm_alaw -f wav", "1", None),
+        ("-c:a pcm_mulaw -f wav", "1", None),
+        ("-af pan=stereo|c0=c0|c1=-1*c0 -f wav", "", None),
+        (&format!("-filter_complex {playback} -f wav"), "1", None),
+        ("-ac 2 -f wav", "3", Some("no channel 3")),
+        ("-f s16be", "", Some("big-endian")),
+        ("-f adts", "", Some("compressed")),
+        ("-id3v2_version 0 -write_xing 0 -f mp3", "", Some("compressed")),
+        ("-f mp2", "", Some("compressed")),
+    ] {
+        let mut convert = std::process::Command::new(&ffmpeg);
+        let bytes = convert.args(["-i", &folder.path("a.wav")]).args(form.split(' ')).arg("-").output().unwrap().stdout;
+        let mut listen = on_stdin(&["--no-journal"]);
+        listen.args(["--channel", channel].iter().filter(|_| !channel.is_empty()));
+        let output = listen.stdin(File::open(folder.file("piped", bytes)).unwrap()).output().unwrap();
+        let [stdout, stderr] = [&output.stdout, &output.stderr].map(|bytes| String::from_utf8_lossy(bytes));
+        let is_right = refusal
+            .map_or(stdout.contains("ALERT  Crying") || stdout.contains("ALERT  Scream"), |it| stderr.contains(it));
+        assert!(is_right && output.status.success() == refusal.is_none(), "{form}: {stdout} {stderr}");
+    }
+}
+
+#[test]
+fn check_passes_on_a_cry_alone_and_plays_nothing_without_consent() {
+    let folder = Folder::new();
+    let check = |audio: &[f32], args: &[&str]| {
+        let mut check = command(&[&["check", "--stdin", "--rate", "16000"], args].concat());
+        check.env("XDG_DATA_HOME", folder.path("data")).stdin(File::open(folder.file("raw", pcm(audio))).unwrap());
+        let output = check.output().unwrap();
+        (output.status.success(), String::from_utf8(output.stderr).unwrap())
+    };
+    assert!(check(&scene(4.0), &["--listen-only"]).0);
+    for (audio, args, cause) in [
+        (talk(12.0), &["--listen-only"][..], "no cry was detected. Turn"),
+        (vec![0.0; 160_000], &["--listen-only"], "muted"),
+        (scene(4.0), &[], "Give --yes"),
+    ] {
+        let (passed, stderr) = check(&audio, args);
+        assert!(!passed && stderr.contains(cause), "{stderr}");
+    }
+    assert!(!fs::exists(folder.path("data/heedful/journal.db")).unwrap());
 }
 
 #[test]
@@ -71,6 +122,8 @@ fn header_of_a_piped_wav_is_honoured_whatever_its_sizes_say() {
     let audio = upsample(&scene(4.0), 48_000);
     let wav = |tag: u16, bits: u16, channels: u16| {
         let encode = |sample: &f32| match (tag, bits) {
+            (2, _) => Vec::new(),
+            (3, 64) => f64::from(*sample).to_le_bytes().to_vec(),
             (3, _) => sample.to_le_bytes().to_vec(),
             (_, 8) => vec![(sample * 127.0 + 128.5) as u8],
             _ => ((sample * i32::MAX as f32) as i32).to_le_bytes()[4 - usize::from(bits / 8)..].to_vec(),
@@ -79,14 +132,14 @@ fn header_of_a_piped_wav_is_honoured_whatever_its_sizes_say() {
         let header = [&b"RIFF\xff\xff\xff\xffWAVEfmt \x10\0\0\0"[..], &described, b"LIST\x03\0\0\0abc\0data\0\0\0\0"];
         [header.concat(), audio.iter().flat_map(|sample| encode(sample).repeat(channels.into())).collect()].concat()
     };
-    for (tag, bits, channels) in [(1, 16, 2), (1, 8, 1), (1, 24, 1), (1, 32, 1), (3, 32, 2)] {
+    for (tag, bits, channels) in [(1, 16, 2), (1, 8, 1), (1, 24, 1), (1, 32, 1), (3, 32, 2), (3, 64, 1)] {
         let run = Listener::start(&mut on_stdin(&["--no-journal"])).write(&wav(tag, bits, channels)).finish();
         assert_eq!(run.named("stopped")[0]["at"], 16.0, "{bits} bits");
         let start = run.named("episode_started")[0]["start"].as_f64().unwrap();
         assert!((5.5..7.0).contains(&start) && run.stderr.contains("48000 Hz"), "{bits} bits: {start} s");
     }
     for (bytes, cause) in
-        [(&wav(6, 8, 1)[..100], "neither integer"), (b"OggS and so on", "encoded"), (&wav(1, 16, 1)[..30], "cut short")]
+        [(&wav(2, 4, 1)[..44 + 12], "neither PCM"), (b"OggS and so on", "encoded"), (&wav(1, 16, 1)[..30], "cut short")]
     {
         let run = Listener::start(&mut on_stdin(&["--no-journal"])).write(bytes).finish();
         assert!(!run.status.success() && run.stderr.contains(cause), "{}", run.stderr);
@@ -96,7 +149,8 @@ fn header_of_a_piped_wav_is_honoured_whatever_its_sizes_say() {
 #[cfg(unix)]
 #[test]
 fn live_pipe_that_closes_and_signals_other_than_ctrl_c_are_urgent() {
-    for signal in [None, Some("TERM"), Some("HUP"), Some("INT")] {
+    // A closed terminal sends two, and a shutdown one of each.
+    for signals in [&[][..], &["TERM"], &["HUP", "HUP"], &["TERM", "HUP", "TERM"], &["HUP", "INT"], &["INT"]] {
         let hook = Webhook::new();
         let mut listener = Listener::start(&mut on_stdin(&["--no-journal", "--webhook", &hook.url()]));
         for tenth in synth::background(1.5, 1).chunks(1600) {
@@ -104,9 +158,12 @@ fn live_pipe_that_closes_and_signals_other_than_ctrl_c_are_urgent() {
             thread::sleep(Duration::from_millis(100));
         }
         listener.expect(json!({ "state": "listening" }));
-        signal.map_or_else(|| drop(listener.process.0.stdin.take()), drop);
-        signal.inspect(|signal| listener.signal(signal));
-        if signal != Some("INT") {
+        listener.process.0.stdin.take_if(|_| signals.is_empty());
+        for signal in signals {
+            listener.signal(signal);
+            thread::sleep(Duration::from_millis(100));
+        }
+        if signals != ["INT"] {
             let body = hook.answer(204, None).body;
             assert_eq!(
                 [&body["kind"], &body["priority"], &body["stopped"]],
@@ -114,10 +171,29 @@ fn live_pipe_that_closes_and_signals_other_than_ctrl_c_are_urgent() {
             );
         }
         let run = listener.wait();
-        assert_eq!((run.named("interrupted").is_empty(), run.status.success()), (signal == Some("INT"), true));
+        assert_eq!((run.named("interrupted").is_empty(), run.status.success()), (signals == ["INT"], true));
     }
     let recording = Listener::start(&mut on_stdin(&["--no-journal"])).play(&scene(4.0)).finish();
     assert!(recording.named("interrupted").is_empty());
+}
+
+#[test]
+fn live_pipe_that_comes_in_long_blocks_and_dies_is_urgent_and_not_telling_that_is_a_failure() {
+    for (tenths, status) in [(19, 204), (40, 403)] {
+        let hook = Webhook::new();
+        let mut listener = Listener::start(&mut on_stdin(&["--no-journal", "--webhook", &hook.url()]));
+        for seed in 0..2 {
+            thread::sleep(Duration::from_millis(100 * tenths * seed));
+            listener.play(&synth::background(tenths as f32 / 10.0, seed));
+            if seed == 0 {
+                listener.expect(json!({ "state": "listening" }));
+            }
+        }
+        drop(listener.process.0.stdin.take());
+        assert_eq!(hook.answer(status, None).body["priority"], "urgent");
+        let run = listener.wait();
+        assert_eq!(run.status.success(), status == 204, "{}", run.stderr);
+    }
 }
 
 #[test]

@@ -65,6 +65,11 @@ pub fn scene(cry_seconds: f32) -> Vec<f32> {
     [synth::background(6.0, 1), cry(cry_seconds), synth::background(6.0, 3)].concat()
 }
 
+/// Synthetic speech in a room.
+pub fn talk(seconds: f32) -> Vec<f32> {
+    synth::speech(seconds, 1).iter().zip(synth::background(seconds, 2)).map(|(speech, room)| speech + room).collect()
+}
+
 pub fn pcm(audio: &[f32]) -> Vec<u8> {
     audio.iter().flat_map(|sample| ((sample * 32_767.0) as i16).to_le_bytes()).collect()
 }

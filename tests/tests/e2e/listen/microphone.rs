@@ -14,7 +14,8 @@ impl Room {
     fn new() -> Option<Self> {
         program("pulseaudio").and(program("paplay"))?;
         let folder = Folder::new();
-        folder.file("asound.conf", r#"pcm.!default { type pulse; device "mic.monitor"; hint.description "Nursery" }"#);
+        let both_ways = r#"type asym; capture.pcm { type pulse; device "mic.monitor" }; playback.pcm { type pulse }"#;
+        folder.file("asound.conf", format!(r#"pcm.!default {{ {both_ways}; hint.description "Nursery" }}"#));
         Some(Self(folder))
     }
 
@@ -61,6 +62,14 @@ fn real_cry_into_the_microphone_is_announced() {
     let run = listener.wait();
     assert!(run.status.success(), "{}", run.stderr);
     assert_eq!(run.named("episode_started").len(), run.named("episode_ended").len());
+}
+
+#[test]
+fn check_plays_a_cry_that_the_microphone_detects() {
+    let Some(room) = Room::new() else { return };
+    let _server = room.plug_in();
+    let output = room.enter(command(&["check", "--yes"])).output().unwrap();
+    assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]

@@ -1,10 +1,16 @@
 //! Capture with cpal.
 
+use std::num::NonZeroU16;
+use std::sync::Once;
+
 use anyhow::{Context, Result, bail};
 use cpal::traits::{DeviceTrait, HostTrait, StreamTrait};
 use cpal::{Device, ErrorKind, SampleFormat, SizedSample, Stream, SupportedStreamConfig};
 use heedful::ring::{Encoding, Format, Sample};
 use heedful::session::{AudioSink, MicrophoneFact};
+
+use super::input::Input;
+use super::output::STDERR;
 
 /// The id and the name of `device`.
 pub fn describe(device: &Device) -> (String, String) {
@@ -13,9 +19,9 @@ pub fn describe(device: &Device) -> (String, String) {
     (id, name)
 }
 
-/// Has the `wanted` microphone, or else the system's, write to `sink` until the stream is dropped. Returns its name too.
-pub fn open(wanted: Option<&str>, sink: &AudioSink) -> Result<(Stream, String)> {
-    let device = match wanted {
+/// Has the microphone write to `sink` until the stream is dropped. Returns its name too.
+pub fn open(input: &Input, sink: &AudioSink) -> Result<(Stream, String)> {
+    let device = match &input.device {
         Some(wanted) => find_device(wanted)?,
         None => cpal::default_host().default_input_device().context("there is no microphone")?,
     };
@@ -23,6 +29,8 @@ pub fn open(wanted: Option<&str>, sink: &AudioSink) -> Result<(Stream, String)> 
     let config = usable_config(&device)
         .with_context(|| format!("cannot open the microphone {name:?} (`heedful devices` lists others)"))?;
     sink.set_format(format_of(&config), Encoding::I16Le)?;
+    sink.select_channel(input.channel).with_context(|| format!("cannot use --channel with {name:?}"))?;
+    mention_channels(format_of(&config), input.channel);
     let stream = match config.sample_format() {
         SampleFormat::I16 => record::<i16>(&device, &config, sink),
         SampleFormat::I32 => record::<i32>(&device, &config, sink),
@@ -32,6 +40,15 @@ pub fn open(wanted: Option<&str>, sink: &AudioSink) -> Result<(Stream, String)> 
         stream.with_context(|| format!("cannot record from {name:?}"))?,
         format!("{name} at {} Hz", config.sample_rate()),
     ))
+}
+
+/// An interface's further channels often carry what the computer plays, which would drown the room.
+pub fn mention_channels(Format { channels, .. }: Format, chosen: Option<NonZeroU16>) {
+    static MENTION: Once = Once::new();
+    if channels > 2 && chosen.is_none() {
+        let advice = "If some carry playback, choose the microphone's with --channel.";
+        MENTION.call_once(|| _ = STDERR.print(format!("All {channels} channels are mixed. {advice}")));
+    }
 }
 
 fn record<S: SizedSample + Sample>(

@@ -1,42 +1,35 @@
 //! `heedful listen`.
 
 pub mod alert_options;
+pub mod input;
 mod keyboard;
 pub mod microphone;
-mod output;
+pub mod output;
 pub mod print;
-mod shell;
+pub mod shell;
 mod signals;
 
-use std::io::{self, IsTerminal};
+use std::io;
 use std::path::PathBuf;
 use std::process::ExitCode;
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Duration;
 
-use anyhow::{Context, Result, ensure};
+use anyhow::{Context, Result};
 use heedful::journal::{Journal, JournalError};
-use heedful::ring::Format;
-use heedful::session::{Options, Session, Source, Storage};
+use heedful::session::{Options, Session, Storage};
 
 use self::alert_options::AlertOptions;
+use self::input::Input;
 use self::output::{STDERR, STDOUT, STDOUT_FAILED};
 use self::print::Printer;
-use self::shell::Input;
 use crate::options::{DetectorOptions, LanguageOptions};
 
 #[derive(clap::Args)]
 pub struct Args {
-    /// The microphone: an id from `heedful devices`, or part of a name [default: the system's]
-    #[arg(long, conflicts_with = "stdin")]
-    device: Option<String>,
-    /// Read mono 16-bit little-endian PCM, or a WAV stream, from standard input
-    #[arg(long, requires = "rate")]
-    stdin: bool,
-    /// The sample rate of standard input, from 8000 to 192000. A WAV header overrides it
-    #[arg(long, value_name = "HZ", requires = "stdin")]
-    rate: Option<u32>,
+    #[command(flatten)]
+    input: Input,
     /// How to print events
     #[arg(long, value_enum, default_value = "text")]
     format: print::Format,
@@ -74,14 +67,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
     args.language.apply()?;
     let (mut setup, model) = (args.alerts.setup()?, args.detector.model()?);
     setup.settings.sensitivity = args.detector.sensitivity.unwrap_or(setup.settings.sensitivity);
-    let (input, source) = match args.rate {
-        Some(rate) => {
-            ensure!(!io::stdin().is_terminal(), "--stdin reads audio from a pipe or a file, not from the keyboard");
-            Format::mono(rate).validate()?;
-            (Input::Stdin(rate), Source::Pipe)
-        }
-        None => (Input::Microphone(args.device.clone()), Source::Microphone),
-    };
+    let source = args.input.source()?;
     // Without a home folder there is no default profile, which is no reason not to listen.
     let profile = args.profile.clone().or_else(|| crate::profile::default_path().ok()).filter(|_| !args.no_profile);
     // Other threads may outlive this function, so they hold weak references and the journal still closes here.
@@ -96,8 +82,8 @@ pub fn run(args: Args) -> Result<ExitCode> {
     }
 
     let mut printer = Printer::new(args.format, &session);
-    let listened =
-        shell::run(&session, &input, &mut printer, |name| _ = STDERR.print(greeting(&name, &args, &session)));
+    let greet = |name: String| _ = STDERR.print(greeting(&name, &args, &session));
+    let listened = shell::run(&session, &args.input, |event| printer.print(event, &session), greet);
     let nothing_lost = printer.finish(&session);
     drop(session);
     STDOUT.flush(Duration::MAX);
@@ -108,7 +94,7 @@ pub fn run(args: Args) -> Result<ExitCode> {
 
 fn greeting(source: &str, args: &Args, session: &Session) -> String {
     let storage = session.storage();
-    let unless = if args.stdin && args.journal.is_none() { ", unless this is a recording" } else { "" };
+    let unless = if args.input.stdin && args.journal.is_none() { ", unless this is a recording" } else { "" };
     let record =
         storage.journal().map_or("no journal".into(), |path| format!("the journal is {}{unless}", path.display()));
     let learned = match storage.profile() {

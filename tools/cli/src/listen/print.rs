@@ -69,7 +69,8 @@ impl Printer {
         self.dropped += u64::from(!self.line(&event, &event.kind));
     }
 
-    /// Says what could not be saved or sent, and returns whether every alert is delivered or kept.
+    /// Says what could not be saved or sent, and returns whether every alert is delivered or kept, and every route
+    /// knows of an interruption.
     pub fn finish(self, session: &Session) -> Result<bool> {
         self.stopped.iter().for_each(|event| _ = self.line(event, &event.kind));
         METER.finish_and_clear();
@@ -81,8 +82,8 @@ impl Printer {
         for backlog in &backlogs {
             let fate = if kept { "they wait in the journal for the next run" } else { "they are lost" };
             let (what, problem) = match (backlog.alerts, backlog.problem.as_deref()) {
-                (0, None) => continue,
-                (0, Some(problem)) => ("it was not told that listening has ended".into(), problem),
+                (0, None) if !backlog.lacks_interruption => continue,
+                (0, problem) => ("it was not told that listening has ended".into(), problem.unwrap_or("time ran out")),
                 (count, problem) => {
                     (format!("{count} alert(s) not delivered, and {fate}"), problem.unwrap_or("time ran out"))
                 }
@@ -91,7 +92,7 @@ impl Printer {
         }
         match self.fault {
             Some(fault) => bail!("listening ended on an internal fault: {fault}"),
-            None => Ok(kept || backlogs.iter().all(|backlog| backlog.alerts == 0)),
+            None => Ok(backlogs.iter().all(|backlog| !backlog.lacks_interruption && (kept || backlog.alerts == 0))),
         }
     }
 

@@ -10,7 +10,8 @@ use heedful::Session;
 /// What a shell reports for a program ended by Ctrl-C.
 const QUIT_AT_ONCE: i32 = 130;
 
-/// The first signal ends the run, and a second quits at once.
+/// The first signal ends the run. Only a second Ctrl-C quits before caregivers are told: a closed terminal or a
+/// shutdown sends several signals too.
 pub fn end_on_signal(session: &Weak<Session>) -> Result<()> {
     let own = session.clone();
     ctrlc::set_handler(move || end(&own, None)).context("cannot catch Ctrl-C")?;
@@ -19,14 +20,15 @@ pub fn end_on_signal(session: &Weak<Session>) -> Result<()> {
     Ok(())
 }
 
+/// `cause` is `None` for Ctrl-C.
 fn end(session: &Weak<Session>, cause: Option<&'static str>) {
-    static ASKED: AtomicBool = AtomicBool::new(false);
-    match session.upgrade() {
+    static ENDING: AtomicBool = AtomicBool::new(false);
+    static PRESSED: AtomicBool = AtomicBool::new(false);
+    let is_second_press = cause.is_none() && PRESSED.swap(true, Ordering::SeqCst);
+    let Some(session) = session.upgrade().filter(|_| !is_second_press) else { std::process::exit(QUIT_AT_ONCE) };
+    if !ENDING.swap(true, Ordering::SeqCst) {
         // On a thread of its own, so that the next signal is heard meanwhile.
-        Some(session) if !ASKED.swap(true, Ordering::SeqCst) => {
-            thread::spawn(move || cause.map_or_else(|| session.stop(), |cause| session.interrupt(cause)));
-        }
-        _ => std::process::exit(QUIT_AT_ONCE),
+        thread::spawn(move || cause.map_or_else(|| session.stop(), |cause| session.interrupt(cause)));
     }
 }
 

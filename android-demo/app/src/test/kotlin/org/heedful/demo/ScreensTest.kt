@@ -117,7 +117,7 @@ class ScreensTest : AppTest() {
         press("back", "tab-home")
         look("08-listening", "home-listening-detail")
         room.cry()
-        look("09-alert", "answer-acknowledge")
+        look("09-alert", "button-acknowledge")
         picture("$style-10-notification", listOf(drawn(awaitNotification("PROTEST"))))
         room.hush()
         addWeek()
