@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::exchange::{Outcome, Purpose, Request, RouteKind};
 use super::lane::Lane;
+use super::outbox::GRACE;
 use super::report::{Answer, Backlog, Outputs, Report};
 use super::route::Route;
 use super::watchdog::{Closing, Step, Watchdog};
@@ -95,6 +96,8 @@ pub(super) struct RouteQueue {
     /// The rationed delay that was last reported.
     rationed: Option<Duration>,
     closed: Option<Duration>,
+    /// The process waits to exit, so a server that refuses is not tried again.
+    is_exiting: bool,
     gave_up: bool,
 }
 
@@ -116,6 +119,7 @@ impl RouteQueue {
             in_outage: false,
             rationed: None,
             closed: None,
+            is_exiting: false,
             gave_up: false,
         }
     }
@@ -229,7 +233,7 @@ impl RouteQueue {
 
     /// From here on nobody can answer. So later caregivers are told at once, unless a person is at the device.
     pub fn close(&mut self, closing: &Closing, now: Now, grace: Duration, out: &mut Outputs) {
-        self.closed = Some(now.elapsed);
+        (self.closed, self.is_exiting) = (Some(now.elapsed), grace <= GRACE);
         self.unanswered.clear();
         if matches!(closing, Closing::SwitchedOff(_)) {
             self.remove(|waiting| !waiting.is_due(), out);
@@ -316,7 +320,7 @@ impl RouteQueue {
             let refused = self.queue.iter_mut().filter(|waiting| waiting.alert.id == alert && outcome.is_refusal());
             refused.for_each(|waiting| waiting.refusals += 1);
             let all_refused = outcome.is_refusal() && self.queue.iter().all(|waiting| waiting.refusals > 0);
-            self.gave_up |= self.closed.is_some() && all_refused && self.watchdog.is_off();
+            self.gave_up |= self.is_exiting && all_refused && self.watchdog.is_off();
         } else if let Some(step) = self.watching.take(ticket) {
             if matches!(step, Step::ReadQuota) {
                 return self.watchdog.read_quota(&self.route, outcome.body(), now);
@@ -327,11 +331,14 @@ impl RouteQueue {
                 self.watching.succeeded(now, Duration::ZERO);
                 self.note_rationing(step, out);
             } else {
-                self.watching.failed(Purpose::Watchdog, outcome, now, rush);
+                let purpose = if self.watchdog.owes_interruption() { Purpose::Alert } else { Purpose::Watchdog };
+                self.watching.failed(purpose, outcome, now, rush);
             }
             let only_refused = self.queue.iter().all(|waiting| waiting.refusals > 0);
             let hopeless = succeeded || outcome.is_refusal() || !self.watchdog.must_close();
-            self.gave_up |= matches!(step, Step::Close) && only_refused && hopeless;
+            let owes_alerts = !self.queue.is_empty() || self.watchdog.owes_interruption();
+            self.gave_up |=
+                matches!(step, Step::Close) && only_refused && hopeless && (self.is_exiting || !owes_alerts);
         } else if self.polls.take(ticket).is_some() {
             match self.judge(Purpose::Acknowledgements, outcome, now, out) {
                 Some(body) => self.read_answers(body, now, out),

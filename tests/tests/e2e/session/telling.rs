@@ -75,6 +75,20 @@ fn what_follows_from_an_earlier_runs_alert_goes_only_to_the_addresses_that_it_wa
 }
 
 #[test]
+fn app_goes_on_trying_a_server_that_refused_when_listening_ended() {
+    let mut phone = with_routes([route("first")]);
+    phone.server("server.example").refusal = Some((403, None));
+    let title = cry(&mut phone).title;
+    phone.session.interrupt("of a test");
+    phone.pause(300).server("server.example").refusal = None;
+    let told = titles(phone.pause(61), "first");
+    assert!(
+        [&*title, "Heedful has stopped listening"].iter().all(|it| told.contains(&format!("Late: {it}"))),
+        "{told:?}"
+    );
+}
+
+#[test]
 fn journal_that_hangs_delays_no_notification_request_or_screen() {
     let folder = Folder::new();
     let session = Session::new(Storage::in_folder(folder.path("")), Options::default());
