@@ -25,6 +25,7 @@ targets:
       properties:
         CFBundleDisplayName: Heedful
         NSMicrophoneUsageDescription: Heedful listens for crying and shouting. No audio is stored or sent.
+        NSLocalNetworkUsageDescription: Heedful sends alerts to your own server, if you choose one on this network.
         UIBackgroundModes: [audio]
         UILaunchScreen: {}
         UISupportedInterfaceOrientations:

@@ -21,6 +21,11 @@ class Room : ShadowAudioRecord.AudioRecordSource {
 
     fun speak() = play(0, 3000)
 
+    /** What the phone's loudspeaker plays. */
+    fun play(pcm: ByteArray) {
+        sound = ByteBuffer.wrap(pcm)
+    }
+
     fun hush() = play(0, 0)
 
     override fun readInDirectBuffer(buffer: ByteBuffer, size: Int, isBlocking: Boolean): Int {

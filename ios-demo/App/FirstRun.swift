@@ -61,50 +61,6 @@ struct PlacementView: View {
     }
 }
 
-struct CheckView: View {
-    let firstRun: Bool
-    @EnvironmentObject private var model: AppModel
-    @State private var check: HearingCheck?
-
-    var body: some View {
-        Page(title: words("check-title"), step: firstRun ? 3 : nil) {
-            Text(words("check-text"))
-            MicrophoneRefusal()
-            if let check {
-                Watching(every: 0.1, read: { ($0.checkHearing(check), $0.home.level) }, content: progress)
-                    .metering(model.care.session)
-                    // The check stops with the screen, and the caregiver has walked away from it.
-                    .onAppear { UIApplication.shared.isIdleTimerDisabled = true }
-                    .onDisappear { UIApplication.shared.isIdleTimerDisabled = false }
-            } else {
-                MainButton(text: words("check-start"), action: begin)
-            }
-            if firstRun { Button(words("check-skip"), action: model.goHome).frame(maxWidth: .infinity, minHeight: 44) }
-        }
-    }
-
-    private func progress(_ now: (result: CheckResult, level: Float?)) -> some View {
-        VStack(spacing: 16) {
-            switch now.result {
-            case .waiting: StatePanel(look: .starting, title: words("check-waiting"), level: now.level)
-            case .heard:
-                StatePanel(look: .listening, title: words("check-heard"), detail: words("check-heard-text"))
-                MainButton(text: words("done"), action: model.goHome)
-            case .notHeard:
-                StatePanel(look: .cannotHear, title: words("check-faint"), detail: words("check-faint-text"))
-                MainButton(text: words("check-again"), action: begin)
-            }
-        }
-    }
-
-    private func begin() {
-        model.attempt {
-            try await model.care.perform(.start)
-            check = HearingCheck()
-        }
-    }
-}
-
 struct UnreadableView: View {
     let isTooNew: Bool
     @EnvironmentObject private var model: AppModel

@@ -18,6 +18,7 @@ struct HomeView: View {
                         ProblemView(text: $0.text, needsSettings: $0.needsSystemSettings)
                     }
                     StatePanel(look: home.look, title: home.title, detail: home.detail, level: home.level)
+                    if let input = home.input { Note(input) }
                     buttons
                 }
                 .padding().frame(minHeight: space.size.height)

@@ -2,7 +2,7 @@ import Care
 import Heedful
 import SwiftUI
 
-/// Nothing is saved until a test alert has been seen on the other phone.
+/// Nothing is saved until both test alerts have rung on the other phone.
 struct PairingView: View {
     let staysWithChild: Bool
     let firstRun: Bool
@@ -13,7 +13,6 @@ struct PairingView: View {
     @State private var hasOwnServer = false
     @State private var server = "https://"
     @State private var token = ""
-    @State private var tested: Route?
 
     private func current() throws -> Pairing {
         try pairing(
@@ -35,17 +34,11 @@ struct PairingView: View {
             Text(topic).font(.body.monospaced()).textSelection(.enabled)
             Note(words("pair-secret"))
             Panel { serverFields }
-            if let tested, tested == shown?.route {
-                Text(words("pair-sent"))
-                Panel {
-                    Heading(words("pair-night-title"))
-                    Note(words("pair-night-\(kind)"))
-                }
-                MainButton(text: words("pair-arrived")) { save(tested) }
-                Button(words("check-again"), action: test).frame(maxWidth: .infinity, minHeight: 44)
-            } else {
-                MainButton(text: words("pair-test"), action: test)
+            Panel {
+                Heading(words("pair-night-title"))
+                Note(words("pair-night-\(kind)"))
             }
+            RingingTest(route: { try current().route }, passed: save).id([shown?.route.url, shown?.route.token])
         }
     }
 
@@ -58,18 +51,43 @@ struct PairingView: View {
         }
     }
 
-    private func test() {
-        model.attempt {
-            let route = try current().route
-            try await model.care.session.checkRoute(route)
-            tested = route
-        }
-    }
-
     private func save(_ route: Route) {
         model.attempt {
             try await model.care.pair(route, staysWithChild: staysWithChild)
             model.stack = firstRun ? [.check(firstRun: true)] : []
+        }
+    }
+}
+
+/// Sends a first alert and then an urgent one, and asks whether each rang.
+private struct RingingTest: View {
+    let route: () throws -> Route
+    let passed: (Route) -> Void
+
+    @EnvironmentObject private var model: AppModel
+    @State private var isUrgent = false
+    @State private var wasSilent = false
+    @State private var sent: Route?
+
+    var body: some View {
+        if let sent {
+            Text(words("pair-sent"))
+            MainButton(text: words("pair-arrived")) { if isUrgent { passed(sent) } else { answer(rang: true) } }
+            Button(words("pair-silent")) { answer(rang: false) }.frame(maxWidth: .infinity, minHeight: 44)
+        } else {
+            if wasSilent { ProblemView(text: words("pair-silent-text")) }
+            Text(words(isUrgent ? "pair-lock-again" : "pair-lock"))
+            MainButton(text: words(isUrgent ? "pair-test-urgent" : "pair-test"), action: send)
+        }
+    }
+
+    private func answer(rang: Bool) { (isUrgent, wasSilent, sent) = (rang, !rang, nil) }
+
+    private func send() {
+        model.attempt {
+            let tested = try route()
+            try await model.care.session.checkRoute(tested, isUrgent: isUrgent)
+            sent = tested
         }
     }
 }

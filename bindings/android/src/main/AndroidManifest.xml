@@ -28,5 +28,15 @@
                 <action android:name="android.intent.action.MY_PACKAGE_REPLACED" />
             </intent-filter>
         </receiver>
+        <!-- In a process of its own, so that nothing which was read while the phone was locked outlives it. -->
+        <receiver
+            android:name="org.heedful.android.LockedBootReceiver"
+            android:directBootAware="true"
+            android:exported="false"
+            android:process=":heedful_boot">
+            <intent-filter>
+                <action android:name="android.intent.action.LOCKED_BOOT_COMPLETED" />
+            </intent-filter>
+        </receiver>
     </application>
 </manifest>

@@ -2,6 +2,8 @@
 public protocol Device: Sendable {
     /// Whether a notification would reach the user.
     var canNotify: Bool { get }
+    /// Whether an alert would make no sound.
+    var isMuted: Bool { get }
     /// The battery's charge, unless it is charging.
     var batteryPercent: Int32? { get }
 
@@ -14,6 +16,7 @@ public protocol Device: Sendable {
 }
 
 extension Device {
+    public var isMuted: Bool { false }
     public func allowSounds(_ allowed: Bool) {}
 }
 

@@ -39,8 +39,8 @@ final class Effects: @unchecked Sendable {
 
     func readDevice() {
         try? core.reportDevice(
-            canNotify: device?.canNotify ?? true, isMuted: false, batteryPercent: device?.batteryPercent,
-            utcOffsetSeconds: utcOffsetSeconds())
+            canNotify: device?.canNotify ?? true, isMuted: device?.isMuted ?? false,
+            batteryPercent: device?.batteryPercent, utcOffsetSeconds: utcOffsetSeconds())
     }
 
     private func perform(_ effect: SessionEffect) {

@@ -10,12 +10,15 @@ public protocol Platform: Device {
     func askToNotify() async
     /// The microphone. Unless `allowingSounds`, the system's sounds and haptics stay off while it records.
     func microphone(allowingSounds: Bool) -> any Microphone
+    /// Plays mono 16-bit PCM at 16 kHz aloud, without waiting.
+    func play(_ pcm: Data)
     /// Keeps the app from being suspended until `work` is done.
     func keepingAwake(_ work: @Sendable () async -> Void) async
 }
 
 extension Platform {
     public var isInForeground: Bool { true }
+    public func play(_ pcm: Data) {}
 }
 
 /// Heedful on a phone: the ``session``, with permissions, a microphone and notifications around it.
@@ -47,6 +50,19 @@ public final class HeedfulPhone: Sendable {
         }
     }
 
+    /// The same, after saving where the phone will be. If it `staysWithChild` it makes no sound, and needs a route to a
+    /// second phone. Otherwise alerts ring on it, even with the silent switch on.
+    public func start(staysWithChild: Bool) async throws {
+        try await offloaded { [session] in try session.configure { $0.staysWithChild = staysWithChild } }
+        try await start()
+    }
+
+    /// Plays the test cry aloud, so ask the user first. `session.cryCheck` then says whether it was detected. It must be
+    /// listening.
+    public func playTestCry() async throws {
+        platform.play(try await offloaded { [session] in try session.beginCryCheck() })
+    }
+
     /// Asks to notify, and plays the demo scene, which needs no microphone.
     public func playDemo() async throws {
         await platform.askToNotify()
@@ -60,12 +76,18 @@ public final class HeedfulPhone: Sendable {
     }
 
     /// Stops listening. The second phone is told afterwards, even if the app is left at once.
-    public func stop() async {
-        await withCheckedContinuation { stopped in
+    public func stop() async { try? await end { $0.stop() } }
+
+    /// The same, and erases everything. Alerts that wait to be sent are not.
+    public func eraseEverything() async throws { try await end { try $0.eraseEverything() } }
+
+    private func end(_ call: @escaping @Sendable (Session) throws -> Void) async throws {
+        try await withCheckedThrowingContinuation { (ended: CheckedContinuation<Void, any Error>) in
             Task { [session, platform] in
                 await platform.keepingAwake {
-                    try? await offloaded { session.stop() }
-                    stopped.resume()
+                    do { ended.resume(returning: try await offloaded { try call(session) }) } catch {
+                        ended.resume(throwing: error)
+                    }
                     await session.awaitDelivery()
                 }
             }

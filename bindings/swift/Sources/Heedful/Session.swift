@@ -48,6 +48,13 @@ public final class Session: Sendable {
     /// Moves a "say something" check on. Call it a few times a second, while listening with a meter.
     public func checkHearing(_ check: HearingCheck) -> CheckResult { core.checkHearing(check: check) }
 
+    /// Listens for 10 s for the test cry, which it returns for you to play aloud, as mono 16-bit PCM at 16 kHz. That time
+    /// is in no record, and raises no alert. ``cryCheck`` gives the result. It must be listening.
+    public func beginCryCheck() throws -> Data { try act(core.beginCryCheck) }
+
+    /// How the last check with the test cry stands, or nil if this run has had none.
+    public var cryCheck: CheckResult? { core.cryCheck() }
+
     /// Says that a level meter has appeared, or gone. While there is one, the level and the score are fresher.
     public func setMetering(_ isShown: Bool) { core.setMetering(shown: isShown) }
 
@@ -107,8 +114,8 @@ public final class Session: Sendable {
     /// After a run has ended, waits until the other phones have been told, or for 20 s.
     public func awaitDelivery() async { try? await offloaded { [core] in core.awaitDelivery() } }
 
-    /// Tries the microphone at once if it is not working, as when the app has become active.
-    public func retryMicrophone() { core.retryMicrophone() }
+    /// Tries the microphone at once if it is not working, as when the app has become active. It does not wait.
+    public func retryMicrophone() { DispatchQueue.global().async { [core] in core.retryMicrophone() } }
 
     /// The system is about to suspend the app. If nothing can be heard, every route is told now.
     public func expectSuspension() { core.expectSuspension() }
@@ -135,9 +142,11 @@ public final class Session: Sendable {
     }
 
     /// Sends a test alert along `route`, tries all else that listening will ask of it, and throws if any of that fails.
-    public func checkRoute(_ route: Route) async throws {
-        let settings = try setup.settings
-        for request in try routeCheckRequests(route: route, settings: settings, utcOffsetSeconds: utcOffsetSeconds()) {
+    /// With `isUrgent` it only sends a test that arrives as an urgent alert does.
+    public func checkRoute(_ route: Route, isUrgent: Bool = false) async throws {
+        let requests = try routeCheckRequests(
+            route: route, settings: setup.settings, utcOffsetSeconds: utcOffsetSeconds(), urgent: isUrgent)
+        for request in requests {
             let outcome = await withCheckedContinuation { done in http.send(request) { done.resume(returning: $0) } }
             try routeCheckOutcome(route: route, purpose: request.purpose, outcome: outcome)
         }

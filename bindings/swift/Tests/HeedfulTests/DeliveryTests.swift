@@ -49,6 +49,27 @@ final class DeliveryTests: SessionCase {
         XCTAssertFalse("\(try session.setup) \(session.state)".contains("secret"))
     }
 
+    func testErasingSendsNoAlertThatWaited() async throws {
+        /// Has no network until listening stops.
+        struct Offline: HttpClient {
+            let isOnline: @Sendable () -> Bool
+            let bodies = Locked([String]())
+
+            func send(_ request: HttpRequest, done: @escaping @Sendable (HttpOutcome) -> Void) {
+                guard isOnline() else { return done(.noResponse(cause: "offline")) }
+                bodies.update { $0.append(request.body ?? "") }
+                done(.response(status: 200, retryAfter: nil, body: ""))
+            }
+        }
+        let http = Offline { [microphone] in microphone.counts.value.open == 0 }
+        phone = HeedfulPhone(folder: folder, platform: platform, http: http)
+        try session.configure { $0.routes = [Route(kind: .webhook, url: "\(ntfyServer)/hook", heartbeat: true)] }
+        let id = try await hearCrying().alert?.id ?? ""
+        try await phone.eraseEverything()
+        try await until("the stop") { http.bodies.value.contains { $0.contains("stopped") } }
+        XCTAssertFalse(http.bodies.value.contains { $0.contains(id) })
+    }
+
     func testRedirectIsNotFollowed() async {
         // ntfy redirects a path that is not in its simplest form.
         let outcome = await post("", to: "\(ntfyServer)//topic")

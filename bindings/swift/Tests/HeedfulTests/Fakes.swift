@@ -37,6 +37,9 @@ func messages(at topic: String) async throws -> String {
     return String(decoding: try await URLSession(configuration: .ephemeral).data(from: url).0, as: UTF8.self)
 }
 
+/// A room's sound, which is never the same twice.
+func hiss(samples: Int) -> Data { (0..<samples).map { _ in Int16.random(in: -50...50) }.withUnsafeBytes { Data($0) } }
+
 func scratchFolder() -> URL { FileManager.default.temporaryDirectory.appendingPathComponent("heedful-\(UUID())") }
 
 struct GaveUp: Error { let waitingFor: String }
@@ -90,13 +93,16 @@ final class FakePlatform: Platform {
     let facts = Locked((microphoneAllowed: true, canNotify: true, batteryPercent: Int32?.none, allowingSounds: true))
     let inForeground = Locked(true)
     let awake = Locked(0)
+    let muted = Locked(false)
 
     var isInForeground: Bool { inForeground.value }
     var canNotify: Bool { facts.value.canNotify }
+    var isMuted: Bool { muted.value }
     var batteryPercent: Int32? { facts.value.batteryPercent }
 
     func askForMicrophone() async -> Bool { facts.value.microphoneAllowed }
     func askToNotify() async {}
+    func play(_ pcm: Data) { input.feed(pcm + hiss(samples: 64_000)) }
     func allowSounds(_ allowed: Bool) { facts.update { $0.allowingSounds = allowed } }
     func show(_ notice: Notice) { notices.update { $0[notice.topic] = notice } }
     func withdraw(_ topic: NoticeTopic) { notices.update { $0[topic] = nil } }

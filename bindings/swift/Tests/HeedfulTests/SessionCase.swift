@@ -45,7 +45,7 @@ class SessionCase: XCTestCase {
 
     func awaitHealth(_ health: Health) async throws {
         try await until("\(health)") {
-            if health == .listening { microphone.feed(Reference.quiet.prefix(1600)) }
+            if health == .listening { microphone.feed(hiss(samples: 320)) }
             return session.state.status?.health == health
         }
     }

@@ -116,8 +116,7 @@ public final class Care: Sendable {
     public func eraseEverything() async throws {
         removeExports()
         try await stopDailyCopy()
-        await phone.stop()
-        try await run { try $0.eraseEverything() }
+        try await phone.eraseEverything()
     }
 
     private func export(_ name: String, write: @escaping @Sendable (Session, URL) throws -> Void) async throws -> URL {

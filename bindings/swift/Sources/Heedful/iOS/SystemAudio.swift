@@ -2,9 +2,10 @@
 import AVFoundation
 
 /// `AVAudioSession`.
-final class SystemAudio: AudioSystem {
+final class SystemAudio: AudioSystem, Loudspeaker {
     let inForeground = Locked(true)
     private let allowsSounds = Locked(false)
+    private let player = Locked<AVAudioPlayer?>(nil)
 
     var isInForeground: Bool { inForeground.value }
 
@@ -13,6 +14,23 @@ final class SystemAudio: AudioSystem {
         allowsSounds.value = allowed
         try? AVAudioSession.sharedInstance().setAllowHapticsAndSystemSoundsDuringRecording(allowed)
     }
+
+    /// Whether what is played would not be heard in the room.
+    var isMuted: Bool {
+        let audio = AVAudioSession.sharedInstance()
+        return audio.outputVolume < 0.1 || !audio.currentRoute.outputs.contains { $0.portType == .builtInSpeaker }
+    }
+
+    func play(_ pcm: Data, repeating: Bool) {
+        player.update {
+            $0?.stop()
+            $0 = try? AVAudioPlayer(data: waveFile(pcm))
+            $0?.numberOfLoops = repeating ? -1 : 0
+            $0?.play()
+        }
+    }
+
+    func stop() { player.update { $0?.stop() } }
 
     func makeEngine() throws -> any AudioEngine {
         guard AVCaptureDevice.authorizationStatus(for: .audio) == .authorized else {
@@ -25,7 +43,11 @@ final class SystemAudio: AudioSystem {
             let options: AVAudioSession.CategoryOptions = [.mixWithOthers, .defaultToSpeaker, .allowBluetoothA2DP]
             try audio.setCategory(.playAndRecord, mode: .measurement, options: options)
             try audio.setAllowHapticsAndSystemSoundsDuringRecording(allowsSounds.value)
+            // A call that is not answered must not end the listening.
+            try audio.setPrefersNoInterruptionsFromSystemAlerts(true)
             try audio.setActive(true)
+            // Otherwise earbuds would take over from the microphone that is in the room.
+            try? audio.setPreferredInput(audio.availableInputs?.first { $0.portType == .builtInMic })
         }
         return SystemEngine()
     }
@@ -42,7 +64,7 @@ final class SystemAudio: AudioSystem {
                 if let signal = signal(note) { send(signal) }
             }
         }
-        // A change of route that leaves the engine running needs nothing.
+        // A new device may have taken the input. Any other change of route that leaves the engine running needs nothing.
         let observers = Locked([
             on(AVAudioSession.interruptionNotification) { note in
                 let type = note.userInfo?[AVAudioSessionInterruptionTypeKey] as? UInt
@@ -50,6 +72,14 @@ final class SystemAudio: AudioSystem {
             },
             on(.AVAudioEngineConfigurationChange) { note in
                 (note.object as? AVAudioEngine)?.isRunning == true ? nil : .changed
+            },
+            on(AVAudioSession.routeChangeNotification) { note in
+                let reason = note.userInfo?[AVAudioSessionRouteChangeReasonKey] as? UInt
+                guard reason == AVAudioSession.RouteChangeReason.newDeviceAvailable.rawValue else { return nil }
+                let audio = AVAudioSession.sharedInstance()
+                guard audio.currentRoute.inputs.contains(where: { $0.portType != .builtInMic }) else { return nil }
+                try? audio.setPreferredInput(audio.availableInputs?.first { $0.portType == .builtInMic })
+                return .changed
             },
             on(AVAudioSession.mediaServicesWereLostNotification) { _ in .lost },
             on(AVAudioSession.mediaServicesWereResetNotification) { _ in .changed },
@@ -79,6 +109,9 @@ private final class SystemEngine: AudioEngine, @unchecked Sendable {
             sink.write(audio, format: PcmFormat(sampleRate: rate, encoding: .f32Le, channels: UInt16(buffer.stride)))
         }
         if !engine.isRunning { try unlessUnavailable(engine.start) }
+        if let port = AVAudioSession.sharedInstance().currentRoute.inputs.first {
+            sink.setName(name: port.portType == .builtInMic ? words(key: "home-built-in") : port.portName)
+        }
     }
 
     func stop() {

@@ -6,18 +6,26 @@ import UserNotifications
 /// iOS itself. What to show, and how loudly, has been decided by the session.
 final class SystemPlatform: Platform {
     let audio = SystemAudio()
+    private let ringer: Ringer
+    private let allowedSound = Locked(true)
     private let allowed = Locked(true)
     private let allowedCritical = Locked(false)
     private let charge = Locked<Int32?>(nil)
 
+    init() { ringer = Ringer(audio) }
+
     var isInForeground: Bool { audio.isInForeground }
+    // During a call the audio session is silent, so the notification must be able to sound too.
+    var isMuted: Bool { !allowedCritical.value && (audio.isMuted || !allowedSound.value) }
     var canNotify: Bool { allowed.value }
     var batteryPercent: Int32? { charge.value }
 
     /// Reads again what iOS tells only asynchronously, or only on the main actor.
     func refresh() {
-        UNUserNotificationCenter.current().getNotificationSettings { [allowed, allowedCritical] settings in
+        UNUserNotificationCenter.current().getNotificationSettings {
+            [allowed, allowedSound, allowedCritical] settings in
             allowed.value = settings.authorizationStatus == .authorized
+            allowedSound.value = settings.soundSetting == .enabled && settings.timeSensitiveSetting != .disabled
             allowedCritical.value = settings.criticalAlertSetting == .enabled
         }
         Task { @MainActor [charge] in
@@ -53,6 +61,8 @@ final class SystemPlatform: Platform {
 
     func allowSounds(_ allowed: Bool) { audio.allowSounds(allowed) }
 
+    func play(_ pcm: Data) { audio.play(pcm, repeating: false) }
+
     func keepingAwake(_ work: @Sendable () async -> Void) async {
         let task = await BackgroundTask()
         await work()
@@ -80,9 +90,11 @@ final class SystemPlatform: Platform {
             refresh()
         }
         center.add(UNNotificationRequest(identifier: notice.topic.identifier, content: content, trigger: trigger))
+        ringer.show(notice)
     }
 
     func withdraw(_ topic: NoticeTopic) {
+        ringer.withdraw(topic)
         let center = UNUserNotificationCenter.current()
         center.removePendingNotificationRequests(withIdentifiers: [topic.identifier])
         center.removeDeliveredNotifications(withIdentifiers: [topic.identifier])

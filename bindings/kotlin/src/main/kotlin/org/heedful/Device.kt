@@ -14,6 +14,11 @@ interface Device {
     /** The battery's charge, unless it is charging or there is none. */
     val batteryPercent: Int? get() = null
 
+    /**
+     * Whether it takes a notice with a delay, and keeps that to show if the app dies unheard, as when the phone restarts.
+     */
+    val keepsStandbyNotice: Boolean get() = false
+
     /** Whether the system lets this app reach [host] without encryption. */
     fun allowsPlainHttp(host: String): Boolean = true
 

@@ -28,7 +28,7 @@ class Session(
     private val http: HttpClient = UrlConnectionClient,
     model: () -> Model = Model::embedded,
 ) : AutoCloseable {
-    private val core = SessionCore(folder.path, schedulesNotices = false)
+    private val core = SessionCore(folder.path, schedulesNotices = device.keepsStandbyNotice)
     private val files = Storage(core, model)
     private val listeners = Listeners()
     private val effects = Effects(core, device, http, listeners)
@@ -124,16 +124,28 @@ class Session(
     /** Moves a "say something" [check] on. Call it a few times a second, while listening with a [meter]. */
     fun checkHearing(check: HearingCheck): CheckResult = core.checkHearing(check)
 
+    /**
+     * Listens for 10 s for the test cry, which it returns for you to play aloud, as mono 16-bit PCM at 16 kHz. That time
+     * is in no record, and raises no alert. [cryCheck] gives the result. It must be listening.
+     */
+    fun beginCryCheck(): ByteArray = act { beginCryCheck() }
+
+    /** How the last check with the test cry stands, or null if this run has had none. */
+    val cryCheck: CheckResult? get() = core.cryCheck()
+
     /** Raises an alert that takes every way that a real one would. It must be listening. */
     fun testAlert() = act { testAlert() }
 
     /** Learns from the [last] stretch of what was heard, of up to five minutes. It must be listening. */
     fun learn(sound: LessonSound, last: Duration): Lesson = act { learn(sound, last) }
 
-    /** Sends a test alert along [route], and throws [HeedfulException.BadRoute] if listening could not use it. */
-    fun checkRoute(route: Route) {
+    /**
+     * Sends a test along [route], as a first alert or an [urgent] one, and throws [HeedfulException.BadRoute] if
+     * listening could not use it.
+     */
+    fun checkRoute(route: Route, urgent: Boolean = false) {
         checkEncryption(route)
-        routeCheckRequests(route, setup.settings, utcOffsetSeconds())
+        routeCheckRequests(route, setup.settings, utcOffsetSeconds(), urgent)
             .forEach { routeCheckOutcome(route, it.purpose, http.outcomeOf(it)) }
     }
 

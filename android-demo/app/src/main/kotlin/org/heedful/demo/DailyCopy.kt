@@ -9,6 +9,7 @@ import android.content.Context
 import android.content.Intent
 import android.net.Uri
 import android.util.Log
+import androidx.core.net.toUri
 import org.heedful.CopyState
 import org.heedful.android.HeedfulPhone
 import org.heedful.copyState
@@ -52,7 +53,7 @@ class DailyCopy : JobService() {
         }
 
         fun saveIfDue(context: Context) {
-            if (state(context)?.isDue == true) save(context, Uri.parse(mark(context).readText()))
+            if (state(context)?.isDue == true) save(context, mark(context).readText().toUri())
         }
 
         private fun save(context: Context, target: Uri) {

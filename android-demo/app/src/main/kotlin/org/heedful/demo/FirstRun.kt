@@ -1,6 +1,5 @@
 package org.heedful.demo
 
-import androidx.activity.compose.LocalActivity
 import androidx.activity.compose.rememberLauncherForActivityResult
 import androidx.activity.result.contract.ActivityResultContracts
 import androidx.compose.foundation.layout.Arrangement
@@ -18,21 +17,9 @@ import androidx.compose.material3.MaterialTheme
 import androidx.compose.material3.OutlinedCard
 import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
-import androidx.compose.runtime.DisposableEffect
-import androidx.compose.runtime.getValue
-import androidx.compose.runtime.key
-import androidx.compose.runtime.mutableIntStateOf
-import androidx.compose.runtime.remember
-import androidx.compose.runtime.saveable.rememberSaveable
-import androidx.compose.runtime.setValue
 import androidx.compose.ui.Modifier
 import androidx.compose.ui.platform.LocalContext
-import androidx.compose.ui.platform.LocalView
 import androidx.compose.ui.unit.dp
-import org.heedful.CheckResult
-import org.heedful.HearingCheck
-import org.heedful.HomeLook
-import org.heedful.HomeState
 import org.heedful.Readiness
 import org.heedful.words
 
@@ -93,50 +80,6 @@ fun PlacementScreen(care: Care, firstRun: Boolean) = Page(words("place-title"), 
             }
         }
     }
-}
-
-@Composable
-fun CheckScreen(care: Care, home: HomeState, firstRun: Boolean) {
-    val activity = checkNotNull(LocalActivity.current)
-    var attempt by rememberSaveable { mutableIntStateOf(0) }
-    val begin = {
-        attempt++
-        care.start(activity)
-    }
-    Page(words("check-title"), if (firstRun) null else care::back, 3.takeIf { firstRun }) {
-        Text(words("check-text"))
-        MicrophoneRefusal(care)
-        val result = if (attempt > 0 && home.isListening) key(attempt) { runCheck(care) } else null
-        when (result) {
-            null -> MainButton(words("check-start"), onClick = begin)
-
-            CheckResult.WAITING -> StatePanel(HomeLook.STARTING, words("check-waiting"), null, home.level, small = true)
-
-            CheckResult.HEARD -> {
-                StatePanel(HomeLook.LISTENING, words("check-heard"), words("check-heard-text"), null, small = true)
-                MainButton(words("done"), onClick = care::goHome)
-            }
-
-            CheckResult.NOT_HEARD -> {
-                StatePanel(HomeLook.CANNOT_HEAR, words("check-faint"), words("check-faint-text"), null, small = true)
-                MainButton(words("check-again"), onClick = begin)
-            }
-        }
-        if (firstRun && result != CheckResult.HEARD) SideButton(words("check-skip"), care::goHome)
-    }
-}
-
-@Composable
-private fun runCheck(care: Care): CheckResult {
-    val check = remember { HearingCheck() }
-    val view = LocalView.current
-    KeepMetering(care.session)
-    // The check stops with the screen, and the caregiver has walked away from it.
-    DisposableEffect(view) {
-        view.keepScreenOn = true
-        onDispose { view.keepScreenOn = false }
-    }
-    return care.watch(periodMs = 100) { care.session.checkHearing(check) }?.getOrNull() ?: CheckResult.WAITING
 }
 
 @Composable

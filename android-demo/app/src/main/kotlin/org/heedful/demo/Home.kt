@@ -69,6 +69,7 @@ fun HomeScreen(care: Care, home: HomeState) {
                 Problem(warning.text, openSettings.takeIf { warning.needsSystemSettings })
             }
             StatePanel(home.look, home.title, home.detail, home.level, Modifier.weight(1f), small)
+            home.input?.let { Note(it, Modifier.align(Alignment.CenterHorizontally)) }
             // An alert's own answers are the main action while it is open.
             if (home.action != HomeAction.SNOOZE || home.alerts.isEmpty()) {
                 val pressing = home.action != HomeAction.SNOOZE

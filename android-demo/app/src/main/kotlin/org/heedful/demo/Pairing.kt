@@ -13,6 +13,7 @@ import androidx.compose.material3.OutlinedTextField
 import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
 import androidx.compose.runtime.getValue
+import androidx.compose.runtime.key
 import androidx.compose.runtime.mutableStateOf
 import androidx.compose.runtime.remember
 import androidx.compose.runtime.saveable.rememberSaveable
@@ -37,7 +38,7 @@ import org.heedful.words
 
 private const val PUBLIC_SERVER = "https://ntfy.sh"
 
-/** Nothing is saved until a test alert has been seen on the other phone. */
+/** Nothing is saved until both test alerts have rung on the other phone. */
 @Composable
 fun PairingScreen(care: Care, screen: Screen.Pairing) =
     Page(words("pair-title"), care::back, 2.takeIf { screen.firstRun }) { PairingSteps(care, screen) }
@@ -49,8 +50,6 @@ private fun ColumnScope.PairingSteps(care: Care, screen: Screen.Pairing) {
     var ownServer by rememberSaveable { mutableStateOf(false) }
     var server by rememberSaveable { mutableStateOf("https://") }
     var token by remember { mutableStateOf("") }
-    var testing by remember { mutableStateOf(false) }
-    var tested by remember { mutableStateOf<Route?>(null) }
     val pairing = remember(topic, iphone, ownServer, server, token) {
         runCatching {
             pairing(if (ownServer) server else PUBLIC_SERVER, topic, if (ownServer) token else "", iphone)
@@ -76,26 +75,48 @@ private fun ColumnScope.PairingSteps(care: Care, screen: Screen.Pairing) {
         Field(words("pair-server"), server, KeyboardType.Uri) { server = it }
         Field(words("pair-token"), token, KeyboardType.Password) { token = it }
     }
-    if (tested == null || tested != pairing.getOrNull()?.route) {
-        MainButton(words("pair-test"), enabled = !testing) {
-            testing = true
-            care.act { tested = pairing.getOrThrow().route.also(care.session::checkRoute) }
-            care.act { testing = false }
-        }
-    } else {
-        Text(words("pair-sent"), Modifier.announced())
-        Panel {
-            Heading(words("pair-night-title"))
-            Note(words("pair-night-$kind"))
-        }
-        MainButton(words("pair-arrived")) {
+    Panel {
+        Heading(words("pair-night-title"))
+        Note(words("pair-night-$kind"))
+    }
+    key(pairing.getOrNull()?.route) {
+        RingingTest(care, { pairing.getOrThrow().route }) { route ->
             care.act {
-                val setup = withPhone(care.session.setup, pairing.getOrThrow().route)
-                care.session.configure(setup.copy(staysWithChild = screen.staysWithChild))
+                care.session.configure(
+                    withPhone(care.session.setup, route).copy(staysWithChild = screen.staysWithChild),
+                )
                 care.stack = listOfNotNull(Screen.Check(firstRun = true).takeIf { screen.firstRun })
             }
         }
-        SideButton(words("check-again")) { tested = null }
+    }
+}
+
+/** Sends a first alert and then an urgent one, and asks whether each rang. */
+@Composable
+private fun RingingTest(care: Care, route: () -> Route, passed: (Route) -> Unit) {
+    var urgent by remember { mutableStateOf(false) }
+    var sending by remember { mutableStateOf(false) }
+    var sent by remember { mutableStateOf<Route?>(null) }
+    var wasSilent by remember { mutableStateOf(false) }
+    val tested = sent
+    if (tested == null) {
+        if (wasSilent) Problem(words("pair-silent-text"))
+        Text(words(if (urgent) "pair-lock-again" else "pair-lock"), Modifier.announced())
+        MainButton(words(if (urgent) "pair-test-urgent" else "pair-test"), enabled = !sending) {
+            sending = true
+            care.act { sent = route().also { care.session.checkRoute(it, urgent) } }
+            care.act { sending = false }
+        }
+    } else {
+        fun answer(rang: Boolean) {
+            if (rang && urgent) return passed(tested)
+            urgent = rang
+            wasSilent = !rang
+            sent = null
+        }
+        Text(words("pair-sent"), Modifier.announced())
+        MainButton(words("pair-arrived")) { answer(true) }
+        SideButton(words("pair-silent")) { answer(false) }
     }
 }
 

@@ -76,7 +76,7 @@ private fun Phones(care: Care, setup: Setup, isListening: Boolean) {
     if (isListening) return Line(place, detail = words("settings-stop-first"))
     Link(words("place-title"), place) { care.open(Screen.Placement(firstRun = false)) }
     Link(words("pair-title")) { care.open(Screen.Pairing(setup.staysWithChild, firstRun = false)) }
-    if (nativeCaptureAvailable() || setup.nativeCapture) {
+    if (nativeCaptureAvailable()) {
         SwitchLine(words("settings-native-capture"), null, setup.nativeCapture) { on ->
             care.configure { it.copy(nativeCapture = on) }
         }

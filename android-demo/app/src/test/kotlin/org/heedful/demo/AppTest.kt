@@ -32,6 +32,7 @@ import org.robolectric.android.controller.ActivityController
 import org.robolectric.annotation.Config
 import org.robolectric.annotation.Implementation
 import org.robolectric.annotation.Implements
+import org.robolectric.shadows.ShadowAudioTrack
 import org.robolectric.shadows.ShadowDialog
 import java.io.File
 
@@ -84,6 +85,15 @@ abstract class AppTest : AndroidTest() {
     fun useLoopbackServer(server: String = ntfyServer) {
         tap(words("pair-own-server"))
         type(words("pair-server"), server)
+    }
+
+    /** Plays the test cry, which the microphone hears unless the loudspeaker [isOff]. */
+    fun playTestCry(isOff: Boolean = false) {
+        val loudspeaker = ShadowAudioTrack.OnAudioDataWrittenListener { _, pcm, _ -> if (!isOff) room.play(pcm) }
+        ShadowAudioTrack.addAudioDataListener(loudspeaker)
+        tap(words("check-cry-start"))
+        see(words("check-cry-waiting"))
+        ShadowAudioTrack.removeAudioDataListener(loudspeaker)
     }
 
     fun picture(name: String): Bitmap {

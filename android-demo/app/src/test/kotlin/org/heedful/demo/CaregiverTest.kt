@@ -25,7 +25,13 @@ class CaregiverTest : AppTest() {
     @Test
     fun `first run, a cry, its alert, its review and the report`() {
         launch()
-        listOf("I understand", "It stays with me", "Start the check").forEach(::tap)
+        listOf("I understand", "It stays with me").forEach(::tap)
+        playTestCry(isOff = true)
+        room.speak()
+        see("Heedful did not detect the cry")
+        playTestCry()
+        tap("Check the distance")
+        assertNull(notification("PROTEST"))
         see("Say something now")
         pass(4.0)
         room.speak()
@@ -35,7 +41,7 @@ class CaregiverTest : AppTest() {
 
         room.cry()
         val alert = awaitNotification("PROTEST")
-        assertEquals(Notification.CATEGORY_ALARM, alert.category)
+        assertEquals(Notification.CATEGORY_ALARM to 0, alert.category to (alert.flags and Notification.FLAG_INSISTENT))
         assertEquals(AudioAttributes.USAGE_ALARM, manager.getNotificationChannel(alert.channelId).audioAttributes.usage)
         listOf("My child", "Add details", "headphones", alert.title).forEach(::tap)
         see("Your child may need")
@@ -88,8 +94,12 @@ class CaregiverTest : AppTest() {
         type("Server", ntfyServer)
         val topic = topic()
         val messages = { URI("$ntfyServer/$topic/json?poll=1").toURL().readText() }
-        listOf("Send a test alert", "Yes, it arrived", "Skip for now", "Start listening").forEach(::tap)
-        assertContains(messages(), "Heedful test")
+        listOf("Send a test alert", "Yes, it rang", "Send an urgent test alert", "No").forEach(::tap)
+        see("will not wake you")
+        assertEquals(emptyList(), session.setup.routes)
+        listOf("Send a test alert", "Yes, it rang", "Send an urgent test alert", "Yes, it rang").forEach(::tap)
+        listOf("Skip for now", "Start listening").forEach(::tap)
+        assertContains(messages(), "Urgent: Heedful test")
         see("This phone stays silent")
 
         room.cry()

@@ -9,7 +9,10 @@ import androidx.compose.ui.semantics.getOrNull
 import androidx.compose.ui.test.SemanticsMatcher
 import androidx.compose.ui.test.hasClickAction
 import androidx.compose.ui.test.hasContentDescription
+import androidx.compose.ui.test.hasScrollToIndexAction
+import androidx.compose.ui.test.hasText
 import androidx.compose.ui.test.onFirst
+import androidx.compose.ui.test.performScrollToNode
 import androidx.compose.ui.test.performSemanticsAction
 import androidx.compose.ui.text.TextLayoutResult
 import com.google.zxing.BinaryBitmap
@@ -107,12 +110,15 @@ class ScreensTest : AppTest() {
         press("place-with-child")
         look("03-pair", "pair-test")
         press("back", "place-with-me")
-        look("04-check", "check-start")
+        look("04-check", "check-cry-start")
         press("check-skip")
         look("05-off", "home-off")
         press("tab-history")
         look("06-history-empty", "history-empty")
-        press("tab-settings", "check-title", "check-start")
+        press("tab-settings", "check-title")
+        playTestCry()
+        look("07-check-cry", "check-cry-heard")
+        press("check-start")
         look("07-check-waiting", "check-waiting")
         press("back", "tab-home")
         look("08-listening", "home-listening-detail")
@@ -130,7 +136,9 @@ class ScreensTest : AppTest() {
         press("back", "history-unsure")
         look("11-unsure", "history-unsure-text")
         press("back")
+        scrollToIncident()
         look("12-history", "incident-right")
+        scrollToIncident()
         compose.onAllNodes(
             hasContentDescription(words("incident-details")),
         ).onFirst().performSemanticsAction(SemanticsActions.OnClick)
@@ -153,6 +161,11 @@ class ScreensTest : AppTest() {
         look("19-cannot-hear", "home-cannot-hear")
         destroyService()
         look("20-interrupted", "home-interrupted")
+    }
+
+    private fun scrollToIncident() = until("an incident") {
+        val incident = hasText(words("incident-right"))
+        runCatching { compose.onNode(hasScrollToIndexAction()).performScrollToNode(incident) }.isSuccess
     }
 
     /** What a screen reader and a finger need, and that no text is cut off. */

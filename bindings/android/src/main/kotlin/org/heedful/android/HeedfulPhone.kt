@@ -10,6 +10,7 @@ import android.net.Uri
 import android.provider.Settings
 import android.text.format.DateFormat
 import android.util.Log
+import org.heedful.HeedfulException
 import org.heedful.MicrophoneException
 import org.heedful.Model
 import org.heedful.Session
@@ -18,6 +19,7 @@ import org.heedful.setTwelveHourClock
 import org.heedful.words
 import java.io.File
 import java.util.concurrent.Executors
+import kotlin.concurrent.thread
 
 /** Heedful on an Android phone or watch: the [session], with a microphone service and notifications around it. */
 class HeedfulPhone private constructor(private val context: Context) {
@@ -55,6 +57,26 @@ class HeedfulPhone private constructor(private val context: Context) {
         activity.startActivity(StartActivity.intent(activity, demo = false))
     }
 
+    /**
+     * The same, after saving where the phone will be. If it [staysWithChild] it makes no sound, and needs a route to a
+     * second phone. Otherwise alerts ring on it, as loudly as its alarms.
+     */
+    fun start(activity: Activity, staysWithChild: Boolean, onFailure: ((Exception) -> Unit)? = null) = inBackground {
+        onStartFailure = onFailure
+        try {
+            session.configure(session.setup.copy(staysWithChild = staysWithChild))
+            start(activity, onFailure)
+        } catch (failure: HeedfulException) {
+            started(failure)
+        }
+    }
+
+    /**
+     * Plays the test cry aloud, so ask the user first. `session.cryCheck` then says whether it was detected. It must be
+     * listening. Like the session's calls, it may block for a moment.
+     */
+    fun playTestCry() = context.playAloud(session.beginCryCheck())
+
     /** Asks to notify, and plays the demo scene, which needs no microphone. */
     fun playDemo(activity: Activity) = activity.startActivity(StartActivity.intent(activity, demo = true))
 
@@ -85,6 +107,11 @@ class HeedfulPhone private constructor(private val context: Context) {
             setCatalogue(language, context.assets.open("$TRANSLATIONS/$language.ftl").reader().use { it.readText() })
         }
     }.onFailure { Log.e("Heedful", "The translation cannot be used", it) }
+
+    /** Calls [then] once the other phones have been told. The wait holds up no start, and no button. */
+    internal fun afterDelivery(then: () -> Unit) {
+        thread(name = "heedful-closing") { session.awaitDelivery().also { then() } }
+    }
 
     /** Runs calls in order, off the main thread. One that fails must not end the app. */
     internal fun inBackground(call: () -> Unit) = worker.execute {

@@ -8,8 +8,8 @@ import android.os.Build
 import android.os.IBinder
 import android.os.PowerManager
 import org.heedful.MonitorEvent
+import org.heedful.nativeCaptureAvailable
 import org.heedful.words
-import kotlin.concurrent.thread
 
 /** Keeps the process alive and entitled to the microphone, from a start until the last alert has been sent. */
 internal class ListeningService : Service() {
@@ -34,8 +34,8 @@ internal class ListeningService : Service() {
             // Android has killed the process and brought it back, but only the user can give it the microphone again.
             phone.inBackground {
                 phone.session.showWarnings()
-                phone.session.awaitDelivery()
-                stopSelf(startId)
+                // A start that comes meanwhile has a newer id, and is left alone.
+                phone.afterDelivery { stopSelf(startId) }
             }
             return START_NOT_STICKY
         }
@@ -59,8 +59,7 @@ internal class ListeningService : Service() {
         // Only the system destroys a service that is listening, and without it the microphone gives silence.
         phone.inBackground {
             if (phone.session.state.listening) phone.session.interrupt(words("cause-service-stopped"))
-            // The wait must not hold up a new start.
-            thread(name = "heedful-closing") { phone.session.awaitDelivery().also { awake.release() } }
+            phone.afterDelivery { awake.release() }
         }
     }
 
@@ -75,7 +74,7 @@ internal class ListeningService : Service() {
 
     private fun listen(startId: Int) {
         try {
-            val native = phone.session.setup.nativeCapture
+            val native = phone.session.setup.nativeCapture && nativeCaptureAvailable()
             phone.session.start(if (native) OboeMicrophone(this) else RecorderMicrophone(this))
             phone.started(null)
         } catch (failure: Exception) {
@@ -87,7 +86,6 @@ internal class ListeningService : Service() {
 
     private fun onEvent(event: MonitorEvent) {
         if (event !is MonitorEvent.Stopped) return
-        phone.session.awaitDelivery()
-        phone.inBackground { if (!phone.session.state.listening) stopSelf(served) }
+        phone.afterDelivery { phone.inBackground { if (!phone.session.state.listening) stopSelf(served) } }
     }
 }

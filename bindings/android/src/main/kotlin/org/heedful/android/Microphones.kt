@@ -3,12 +3,15 @@ package org.heedful.android
 import android.Manifest
 import android.annotation.SuppressLint
 import android.content.Context
+import android.media.AudioDeviceInfo
 import android.media.AudioFormat
 import android.media.AudioManager
 import android.media.AudioRecord
 import android.media.AudioRecordingConfiguration
+import android.media.AudioRouting
 import android.media.MediaRecorder.AudioSource
 import android.os.Build
+import android.os.Handler
 import android.os.Process
 import org.heedful.AudioSink
 import org.heedful.HeedfulException
@@ -17,6 +20,7 @@ import org.heedful.MicrophoneException
 import org.heedful.NativeCapture
 import org.heedful.PcmEncoding
 import org.heedful.PcmFormat
+import org.heedful.words
 import java.nio.ByteBuffer
 import kotlin.concurrent.thread
 
@@ -27,9 +31,14 @@ internal class RecorderMicrophone(private val context: Context) : Microphone {
         val recorder = build(SOURCES[variant % SOURCES.size])
         try {
             watchForSilencing(recorder, sink)
+            // Otherwise earbuds would take over from the microphone that is in the room.
+            recorder.preferredDevice = context.builtInMicrophone()
+            val onRouting = AudioRouting.OnRoutingChangedListener { sink.name(it.routedDevice) }
+            recorder.addOnRoutingChangedListener(onRouting, Handler(context.mainLooper))
             sink.setFormat(PcmFormat(RATE.toUInt(), PcmEncoding.I16_LE))
             recorder.startRecording()
             check(recorder.recordingState == AudioRecord.RECORDSTATE_RECORDING) { "another app is using it" }
+            sink.name(recorder.routedDevice ?: recorder.preferredDevice)
         } catch (failure: IllegalStateException) {
             recorder.release()
             throw MicrophoneException.Unavailable(failure.message.orEmpty(), failure)
@@ -105,13 +114,27 @@ internal class RecorderMicrophone(private val context: Context) : Microphone {
 internal class OboeMicrophone(private val context: Context) : Microphone {
     override fun open(sink: AudioSink, variant: Int): AutoCloseable {
         context.requireMicrophone()
+        val device = context.builtInMicrophone().also(sink::name)
         val capture = try {
-            NativeCapture(sink, variant.toUInt())
+            NativeCapture(sink, variant.toUInt(), device?.id ?: 0)
         } catch (failure: HeedfulException.BadAudio) {
             throw MicrophoneException.Unavailable(failure.message.orEmpty(), failure)
         }
         return AutoCloseable { capture.use { it.stop() } }
     }
+}
+
+private fun Context.builtInMicrophone() = audioDevice(AudioManager.GET_DEVICES_INPUTS, AudioDeviceInfo.TYPE_BUILTIN_MIC)
+
+private fun AudioSink.name(device: AudioDeviceInfo?) = when (device?.type) {
+    null -> Unit
+
+    AudioDeviceInfo.TYPE_BUILTIN_MIC -> setName(words("home-built-in"))
+
+    // A wired headset has the phone's own product name.
+    AudioDeviceInfo.TYPE_WIRED_HEADSET -> setName(words("home-headset"))
+
+    else -> setName(device.productName.toString())
 }
 
 private fun Context.requireMicrophone() {

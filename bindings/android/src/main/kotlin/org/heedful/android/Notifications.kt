@@ -9,6 +9,7 @@ import android.content.Intent
 import android.content.IntentFilter
 import android.media.AudioAttributes
 import android.media.AudioManager
+import android.net.Uri
 import android.os.BatteryManager
 import android.os.Build
 import android.provider.Settings
@@ -40,9 +41,9 @@ internal class Notifications(private val context: Context) : Device {
 
     override val canNotify
         get() = manager.areNotificationsEnabled() &&
-            NoticeLoudness.entries.filter { it.isLoud }.none {
-                manager.getNotificationChannel(it.channel)?.importance == NotificationManager.IMPORTANCE_NONE
-            }
+            loudChannels().none { it.importance == NotificationManager.IMPORTANCE_NONE }
+
+    override val keepsStandbyNotice get() = true
 
     override val batteryPercent: Int?
         get() = context.registerReceiver(null, IntentFilter(Intent.ACTION_BATTERY_CHANGED))
@@ -55,22 +56,34 @@ internal class Notifications(private val context: Context) : Device {
             NotificationManager.INTERRUPTION_FILTER_PRIORITY -> !priorityAllowsAlarms()
             else -> false
         } ||
+            loudChannels().any { it.importance < NotificationManager.IMPORTANCE_DEFAULT || it.hasNoSound } ||
             context.getSystemService(AudioManager::class.java).getStreamVolume(AudioManager.STREAM_ALARM) == 0
 
     override fun allowsPlainHttp(host: String) = NetworkSecurityPolicy.getInstance().isCleartextTrafficPermitted(host)
 
     override fun show(notice: Notice) {
-        val builder = builder(notice.loudness.channel, notice.title, notice.text)
-        notice.alert?.let { builder.setWhen(it.time.toEpochMilli()).setShowWhen(true) }
+        val builder = context.notification(notice.loudness.channel, notice.title, notice.text)
         if (notice.topic == NoticeTopic.INTERRUPTED) {
-            builder.setContentIntent(pending(StartActivity.intent(context, demo = false)))
+            LockedBootReceiver.keep(context, notice.loudness.channel, notice.title, notice.text)
+            if (!notice.delay.isZero) return
+            builder.tapToResume(context)
         }
+        notice.alert?.let { builder.setWhen(it.time.toEpochMilli()).setShowWhen(true) }
         if (notice.loudness.isLoud) builder.setCategory(Notification.CATEGORY_ALARM)
         for (action in notice.actions) builder.addButton(actionLabel(action), Receiver.respond(context, action, notice))
-        manager.notify(tag(notice.topic), 0, builder.build())
+        val notification = builder.build()
+        if (notice.loudness ==
+            NoticeLoudness.URGENT
+        ) {
+            notification.flags = notification.flags or Notification.FLAG_INSISTENT
+        }
+        manager.notify(notice.topic.tag, 0, notification)
     }
 
-    override fun withdraw(topic: NoticeTopic) = manager.cancel(tag(topic), 0)
+    override fun withdraw(topic: NoticeTopic) {
+        if (topic == NoticeTopic.INTERRUPTED) LockedBootReceiver.forget(context)
+        manager.cancel(topic.tag, 0)
+    }
 
     @Synchronized
     override fun show(activity: ListeningActivity) {
@@ -98,7 +111,7 @@ internal class Notifications(private val context: Context) : Device {
             is ListeningActivity.Snoozed -> "notice-snoozed" to activity.remark
             is ListeningActivity.NotHearing -> "notice-not-hearing" to activity.cause
         }
-        val builder = builder(LISTENING_CHANNEL, words(title), text ?: words("notice-no-audio-kept"))
+        val builder = context.notification(LISTENING_CHANNEL, words(title), text ?: words("notice-no-audio-kept"))
         if (activity is ListeningActivity.Snoozed) {
             builder.addButton(
                 words("home-end-snooze"),
@@ -111,29 +124,22 @@ internal class Notifications(private val context: Context) : Device {
             .build()
     }
 
+    private fun loudChannels() =
+        NoticeLoudness.entries.filter { it.isLoud }.mapNotNull { manager.getNotificationChannel(it.channel) }
+
     // Before Android 9 it always does. A policy that cannot be read is taken not to.
     private fun priorityAllowsAlarms(): Boolean {
         if (Build.VERSION.SDK_INT < 28) return true
-        val allowed = runCatching { manager.notificationPolicy.priorityCategories }.getOrDefault(0)
+        // Bedtime and custom modes have policies of their own, which only the consolidated one includes.
+        val policy = runCatching {
+            if (Build.VERSION.SDK_INT >= 30) manager.consolidatedNotificationPolicy else manager.notificationPolicy
+        }
+        val allowed = policy.getOrNull()?.priorityCategories ?: 0
         return allowed and NotificationManager.Policy.PRIORITY_CATEGORY_ALARMS != 0
     }
 
-    private fun builder(channel: String, title: String, text: String) = Notification.Builder(context, channel)
-        .setSmallIcon(R.drawable.heedful_notification)
-        .setContentTitle(title)
-        .setContentText(text)
-        .setStyle(Notification.BigTextStyle().bigText(text))
-        .setContentIntent(context.packageManager.getLaunchIntentForPackage(context.packageName)?.let(::pending))
-
     private fun Notification.Builder.addButton(label: String, intent: PendingIntent) =
         addAction(Notification.Action.Builder(null, label, intent).build())
-
-    private fun pending(intent: Intent) = PendingIntent.getActivity(
-        context,
-        0,
-        intent.addFlags(Intent.FLAG_ACTIVITY_NEW_TASK),
-        PendingIntent.FLAG_IMMUTABLE,
-    )
 
     private fun channel(id: String, name: String, loud: Boolean): NotificationChannel {
         val importance = if (loud) NotificationManager.IMPORTANCE_HIGH else NotificationManager.IMPORTANCE_LOW
@@ -145,7 +151,7 @@ internal class Notifications(private val context: Context) : Device {
         }
     }
 
-    private fun tag(topic: NoticeTopic) = "heedful.${topic.name}"
+    private val NotificationChannel.hasNoSound get() = sound == null || sound == Uri.EMPTY
 
     private val NoticeLoudness.isLoud get() = this == NoticeLoudness.ALERT || this == NoticeLoudness.URGENT
 
@@ -157,3 +163,18 @@ internal class Notifications(private val context: Context) : Device {
         private const val LISTENING_CHANNEL = "heedful.listening"
     }
 }
+
+internal val NoticeTopic.tag get() = "heedful.$name"
+
+internal fun Context.notification(channel: String, title: String, text: String) = Notification.Builder(this, channel)
+    .setSmallIcon(R.drawable.heedful_notification)
+    .setContentTitle(title)
+    .setContentText(text)
+    .setStyle(Notification.BigTextStyle().bigText(text))
+    .setContentIntent(packageManager.getLaunchIntentForPackage(packageName)?.let(::pending))
+
+internal fun Notification.Builder.tapToResume(context: Context) =
+    setContentIntent(context.pending(StartActivity.intent(context, demo = false)))
+
+private fun Context.pending(intent: Intent) =
+    PendingIntent.getActivity(this, 0, intent.addFlags(Intent.FLAG_ACTIVITY_NEW_TASK), PendingIntent.FLAG_IMMUTABLE)

@@ -17,10 +17,7 @@ internal class Receiver : BroadcastReceiver() {
         phone.inBackground {
             try {
                 when (intent.action) {
-                    Intent.ACTION_BOOT_COMPLETED, Intent.ACTION_MY_PACKAGE_REPLACED -> {
-                        phone.session.showWarnings()
-                        phone.session.awaitDelivery()
-                    }
+                    in NEW_PROCESS -> phone.session.showWarnings()
 
                     STOP -> phone.session.stop()
 
@@ -33,12 +30,13 @@ internal class Receiver : BroadcastReceiver() {
                     }
                 }
             } finally {
-                result.finish()
+                if (intent.action in NEW_PROCESS) phone.afterDelivery(result::finish) else result.finish()
             }
         }
     }
 
     companion object {
+        private val NEW_PROCESS = setOf(Intent.ACTION_BOOT_COMPLETED, Intent.ACTION_MY_PACKAGE_REPLACED)
         private const val STOP = "org.heedful.STOP"
         private const val END_SNOOZE = "org.heedful.END_SNOOZE"
         private const val RESPOND = "org.heedful.RESPOND"

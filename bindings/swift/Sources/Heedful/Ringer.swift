@@ -1,0 +1,52 @@
+import Foundation
+
+/// Plays mono 16-bit PCM at 16 kHz, one sound at a time.
+protocol Loudspeaker: Sendable {
+    func play(_ pcm: Data, repeating: Bool)
+    func stop()
+}
+
+/// Sounds alerts through the audio session, since the silent switch mutes a notification but not that.
+final class Ringer: Sendable {
+    private let loudspeaker: any Loudspeaker
+    /// The urgent alerts that ring until they are answered or replaced.
+    private let urgent = Locked(Set<NoticeTopic>())
+
+    init(_ loudspeaker: any Loudspeaker) { self.loudspeaker = loudspeaker }
+
+    func show(_ notice: Notice) {
+        guard notice.delay == 0 else { return }
+        withdraw(notice.topic)
+        guard notice.loudness == .alert || notice.loudness == .urgent else { return }
+        urgent.update { topics in
+            if notice.loudness == .urgent { topics.insert(notice.topic) }
+            loudspeaker.play(Self.chime, repeating: !topics.isEmpty)
+        }
+    }
+
+    func withdraw(_ topic: NoticeTopic) {
+        urgent.update { if $0.remove(topic) != nil && $0.isEmpty { loudspeaker.stop() } }
+    }
+
+    /// Three strokes of a bell, and a pause in which the room can be heard.
+    private static let chime: Data = {
+        let samples = (0..<64_000).map { index -> Int16 in
+            let time = Double(index % 8000) / 16_000
+            let stroke: Double = sin(2 * .pi * 1320 * time) * exp(-8 * time)
+            return index < 24_000 ? Int16(30_000 * stroke) : 0
+        }
+        return samples.withUnsafeBytes { Data($0) }
+    }()
+}
+
+/// Mono 16-bit PCM at 16 kHz as a WAV file.
+func waveFile(_ pcm: Data) -> Data {
+    func numbers(_ values: UInt32...) -> Data { values.map(\.littleEndian).withUnsafeBytes { Data($0) } }
+    let size = UInt32(pcm.count)
+    // After the size of the format: PCM and one channel; the rate; bytes a second; bytes a frame and bits.
+    let format = numbers(16, 0x1_0001, 16_000, 32_000, 0x10_0002)
+    let parts = [
+        Data("RIFF".utf8), numbers(size + 36), Data("WAVEfmt ".utf8), format, Data("data".utf8), numbers(size),
+    ]
+    return Data(parts.joined()) + pcm
+}
