@@ -2,7 +2,8 @@ import Heedful
 
 func listen(on phone: HeedfulPhone) async throws {
     let events = phone.session.events()
-    try await phone.start()  // Asks for permissions. From here on, alerts appear as notifications.
+    // Alerts ring on this phone, unless it stays with the child. Then they need a second phone.
+    try await phone.start(staysWithChild: false)  // Asks for permissions.
     for await case .alertRaised(let alert) in events {
         print(alert.title)
     }

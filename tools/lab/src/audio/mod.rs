@@ -4,8 +4,6 @@
 
 mod ffmpeg;
 mod find;
-mod mix;
-mod piped;
 mod watched;
 mod wave;
 mod xiph;
@@ -21,8 +19,7 @@ use heedful::resample::{INPUT_RATES, Resampler, UnsupportedRate};
 use self::ffmpeg::Ffmpeg;
 pub use self::find::{Found, recordings};
 pub(crate) use self::find::{has_extension, is_recording, is_table};
-pub use self::mix::{Mixer, NoSuchChannel};
-pub use self::piped::{Pipe, PipeError};
+pub use heedful::ring::{Mixer, NoSuchChannel};
 use self::wave::Wave;
 use self::xiph::Xiph;
 

@@ -6,7 +6,8 @@ import org.heedful.android.HeedfulPhone
 
 suspend fun listen(activity: Activity) {
     val phone = HeedfulPhone.of(activity)
-    phone.start(activity) // Asks for permissions. From here on, alerts appear as notifications.
+    // Alerts ring on this phone, unless it stays with the child. Then they need a second phone.
+    phone.start(activity, staysWithChild = false) // Asks for permissions.
     phone.session.events.collect { event ->
         if (event is MonitorEvent.AlertRaised) println(event.alert.title)
     }
