@@ -153,8 +153,12 @@ fn sparse_scoring_keeps_every_step_and_its_level_and_scores_a_cry_as_full_scorin
 
 #[test]
 fn a_stream_starts_as_if_after_silence() {
+    // Only the network must not know: the decision goes by how long it has listened.
+    let mut parts = Model::embedded().parts().clone();
+    parts.rule.decision = None;
+    let model = Model::from_parts(&parts).unwrap();
     let found = |lead: usize| {
-        let (mut detector, mut events) = (detector(16_000), Vec::new());
+        let (mut detector, mut events) = (Detector::new(&model, Sensitivity::Medium, 16_000).unwrap(), Vec::new());
         detector.keep_awake();
         detector.push(&[vec![0.0; lead], cry(2.0, 1)].concat(), &mut events).unwrap();
         detector.open_episode().unwrap()
@@ -175,7 +179,9 @@ fn sound_reports_cover_the_stream_about_once_a_second() {
     let at = |seconds| reports.iter().find(|report| report.end > Duration::from_secs(seconds)).unwrap();
     assert!((at(1).level_dbfs + 55.0).abs() < 2.0 && (at(11).level_dbfs + 22.0).abs() < 2.0);
     assert!(at(11).class.is_some_and(|class| class.protest_kind().is_some()), "{reports:?}");
-    assert_eq!(at(17).class, Some(crate::SoundClass::Quiet), "{reports:?}");
+    let mut of_the_room: Vec<_> = reports.iter().filter(|it| it.level_dbfs < -53.0).filter_map(|it| it.class).collect();
+    of_the_room.dedup();
+    assert_eq!(of_the_room, [crate::SoundClass::Quiet], "{reports:?}");
 }
 
 #[test]

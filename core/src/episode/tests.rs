@@ -161,7 +161,7 @@ fn without_a_decision_every_episode_is_believed() {
 
 #[test]
 fn faint_sobs_add_up_to_a_believed_episode_and_one_is_nothing() {
-    let faint = [(sound(SoundClass::Sob, 1.0, -30.0), 25), (ROOM, 65)];
+    let faint = [(sound(SoundClass::Sob, 1.9, -30.0), 100), (ROOM, 55)];
     assert!(believed(&faint).is_empty());
     assert_eq!(believed(&faint.repeat(20)).first(), Some(&true));
 }
