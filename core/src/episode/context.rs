@@ -9,6 +9,8 @@ use crate::sound::{ClassWeights, SoundClass};
 const LOOK_ALIKES: [SoundClass; 5] =
     [SoundClass::Children, SoundClass::Laughter, SoundClass::Dog, SoundClass::Cat, SoundClass::Animal];
 const SECOND_STEPS: usize = 25;
+/// The seconds of a programme differ by at least this much.
+const MOVING_DB: f32 = 3.0;
 /// The time constant of [`Input::JustStarted`](super::Input::JustStarted).
 const SETTLING_SECONDS: f32 = 300.0;
 
@@ -109,9 +111,11 @@ impl Context {
         let (recent, window) = (&self.recent, &steps[steps.len().saturating_sub(window)..]);
         let peak = window.iter().map(|step| step.level_dbfs).fold(f32::MIN, f32::max);
         let protest = if is_faint { &recent.faint_protest } else { &recent.protest };
-        // Until the microphone has heard anything, a sound counts as somewhat loud.
+        // Until the microphone has heard anything, as in a clip that was cut to its cry, a sound gets the benefit of the doubt.
         let [minutes, hours, floor] =
-            self.usual_dbfs.map_or([10.0, 10.0, 20.0], |usual| usual.map(|usual| peak - usual));
+            self.usual_dbfs.map_or([20.0, 15.0, 30.0], |usual| usual.map(|usual| peak - usual));
+        // A fan's or a fridge's tone is often classed as music, but its level does not move.
+        let moves = self.usual_dbfs.map_or(1.0, |[loud, _, quiet]| ((loud - quiet) / MOVING_DB).min(1.0));
         [
             above_threshold,
             window.iter().map(|step| step.gmm).sum::<f32>() / window.len() as f32,
@@ -122,7 +126,7 @@ impl Context {
             protest.screaming.0.ln_1p(),
             protest.crying.0.ln_1p(),
             recent.look_alikes.0.ln_1p(),
-            recent.programme.0 / (recent.listened.0 + 2.0),
+            moves * recent.programme.0 / (recent.listened.0 + 2.0),
             (-self.seconds / SETTLING_SECONDS).exp(),
             1.0,
         ]

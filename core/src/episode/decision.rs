@@ -28,7 +28,7 @@ pub enum Input {
     RecentCrying,
     /// The same for children at play, laughter and animals.
     LookAlikes,
-    /// The share of the last minute that was speech or music.
+    /// The share of the last minute that was speech or music, unless its level was steady.
     Programme,
     /// 1 when listening starts, and 0 once the usual levels are well known.
     JustStarted,

@@ -194,7 +194,18 @@ fn loudness_counts_against_what_this_microphone_usually_hears() {
         [after(-40.0, -10.0), after(-65.0, -35.0), after(-15.0, -10.0), after(-40.0, -35.0)],
         [true, true, false, false]
     );
-    assert!(!after(-100.0, -10.0), "a muted microphone says nothing of the room");
+    assert_eq!(after(-100.0, -10.0), after(-100.0, -90.0), "a muted microphone says nothing of the room");
+}
+
+#[test]
+fn a_steady_tone_is_no_programme() {
+    let programme = |levels_dbfs: [f32; 2]| {
+        let mut context = context::Context::default();
+        let steps = levels_dbfs.map(|level| [sound(SoundClass::Music, -6.0, level); 25]).concat().repeat(30);
+        steps.iter().for_each(|step| context.push(step, step.cnn));
+        context.inputs(&steps, 10, 0.0, false)[Input::Programme as usize]
+    };
+    assert!(programme([-50.0, -50.0]) == 0.0 && programme([-50.0, -44.0]) > 0.9);
 }
 
 #[test]

@@ -19,9 +19,9 @@ use heedful::resample::{INPUT_RATES, Resampler, UnsupportedRate};
 use self::ffmpeg::Ffmpeg;
 pub use self::find::{Found, recordings};
 pub(crate) use self::find::{has_extension, is_recording, is_table};
-pub use heedful::ring::{Mixer, NoSuchChannel};
 use self::wave::Wave;
 use self::xiph::Xiph;
+pub use heedful::ring::{Mixer, NoSuchChannel};
 
 /// A file that is this much shorter than its header says was cut off; less is a codec's padding.
 const LENGTH_SLACK_SECONDS: f64 = 0.25;

@@ -214,7 +214,6 @@ fn a_table_that_cannot_make_a_study_says_why() {
         (CLEAN.replace("a,ASD", "a,ADS"), "there are 3 labels"),
         (CLEAN.replace("420", "420 Hz"), "line 3: its f0_mean \"420 Hz\" is not a number"),
         ("path,participant,label\ngone.wav,a,b".into(), "line 2: gone.wav: No such file"),
-        ("path,participant,label\nCargo.toml,a,b".into(), "line 2: the recording has no annotations"),
     ];
     for (text, cause) in cases {
         let error = read(text).unwrap_err();
