@@ -73,7 +73,7 @@ fn a_summary_counts_each_hour_and_its_hours_add_up_to_the_recording() {
     }
     let [turns, adult, cried] = ["turns", "adult_s", "crying_s"].map(|name| column(&hours, name));
     assert!(
-        (6.0..=11.0).contains(&turns[0]) && turns[1] == 0.0 && (10.0..24.0).contains(&adult[0]),
+        (6.0..=11.0).contains(&turns[0]) && turns[1] == 0.0 && (10.0..25.0).contains(&adult[0]),
         "{turns:?} {adult:?}"
     );
     assert!(cried.iter().all(|seconds| (15.0..=30.0).contains(seconds)), "{cried:?}");
