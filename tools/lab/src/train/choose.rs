@@ -19,6 +19,8 @@ const SUSTAIN: f32 = 0.0;
 /// What a false alarm and a missed cry cost against a missed scream.
 const FALSE_ALARM_WEIGHT: f32 = 8.0;
 const CRYING_WEIGHT: f32 = 3.0;
+/// Where `dev` has no screams, the weights of persistence and crying would grow until no brief sound could start an episode.
+const MOST_WEIGHT: f32 = 4.0;
 
 /// The share of the announcements on `dev` that the mixtures' gate may put off. Hardly any is lost, since protest that
 /// goes on has further chances, and a spot check is made each second whatever the mixtures say.
@@ -52,7 +54,7 @@ fn fitted(trials: &Trials, recipe: &Recipe) -> Rule {
     };
     let bags: Vec<Bag<4>> = trials.0.iter().map(bag).collect();
     let [window, persistence, crying, _] = bags::fit(&bags.iter().collect::<Vec<_>>(), &[]);
-    let against_window = |weight: f32| (weight / window.max(0.1)).min(LOGIT_LIMIT);
+    let against_window = |weight: f32| (weight / window.max(0.1)).min(MOST_WEIGHT);
     Rule { persistence: against_window(persistence), crying: against_window(crying), sustain_margin: 4.0, ..rule }
 }
 
