@@ -15,12 +15,12 @@ use crate::model::MAX_EXTENT;
 
 /// The most that a window is lowered, in units, and the nearness over which that sets in.
 const DROP: f32 = 1.3;
-const DROP_NEARNESS: Range<f32> = 0.95..1.1;
+const DROP_NEARNESS: Range<f32> = 0.88..1.03;
 /// The same against the child's own protest, which wins a tie.
 const DROP_NEARNESS_TO_CHILD: Range<f32> = 1.0..1.15;
 /// Protest that the model already hears is lifted by the least, in units; other protest until it clears the threshold
 /// by the margin.
-const LIFT: Range<f32> = 0.35..1.2;
+const LIFT: Range<f32> = 0.35..1.35;
 const LIFT_MARGIN: f32 = 0.15;
 const LIFT_NEARNESS: Range<f32> = 1.1..1.6;
 /// The most examples in use on each side, which bounds the work of a step.

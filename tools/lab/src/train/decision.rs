@@ -12,7 +12,7 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::bags::{self, Bag};
-use super::homes::{CRYING, Home, Hours, Played};
+use super::homes::{CRYING, Home, Hours, MELTDOWN, Played};
 use crate::seeded;
 
 const INPUTS: usize = Input::Constant as usize + 1;
@@ -23,16 +23,16 @@ const AFTERMATH_STEPS: usize = 750;
 const BAG_STEPS: usize = 3_000;
 /// Neighbouring steps are so alike that one in three will do.
 const EVERY_STEPS: usize = 3;
-/// What each mistake costs against a missed screaming. A listener is seldom just started, so its false alerts cost less.
+/// What each mistake costs against a missed outburst. A listener is seldom just started, so its false alerts cost less.
 const FALSE_ALERT_WEIGHT: f32 = 2.0;
 const JUST_STARTED_WEIGHT: f32 = 1.5;
-const CRYING_WEIGHT: f32 = 5.0;
+const LONG_DISTRESS_WEIGHT: f32 = 5.0;
 /// Outright crying that is not believed within three seconds costs this much, so that its alert comes early.
 const LATE_WEIGHT: f32 = 2.0;
 const EARLY_STEPS: usize = 75;
 /// `dev` holds few voices, and the network may know the next one less well. So each screaming incident loses up to this
 /// much of its log-odds.
-const UNFAMILIAR: f32 = 3.0;
+const UNFAMILIAR: f32 = 4.5;
 /// A probability means what it says in a home with this many incidents a day.
 const INCIDENTS_A_DAY: f32 = 6.0;
 
@@ -123,7 +123,8 @@ fn bags_of(home: &Home, rule: Rule) -> Vec<(Option<Set>, Bag<INPUTS>)> {
             bags.entry((set, first_step)).or_insert(empty).moments.push(inputs);
         };
         match incident {
-            Some(incident) if incident.is_crying => add(Some(Set::Lasting), CRYING_WEIGHT),
+            Some(incident) if incident.is_crying => add(Some(Set::Lasting), LONG_DISTRESS_WEIGHT),
+            Some(incident) if incident.name == MELTDOWN => add(Some(Set::Sudden), LONG_DISTRESS_WEIGHT),
             Some(_) => add(Some(Set::Sudden), 1.0),
             None if home.hours == Hours::JustStarted => add(None, JUST_STARTED_WEIGHT),
             None => add(None, FALSE_ALERT_WEIGHT),

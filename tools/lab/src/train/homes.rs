@@ -46,6 +46,7 @@ const WHOLE_BLOCK: [f32; 2] = [BLOCK_SECONDS; 2];
 const TELEVISION: &str = "television";
 const MUSIC: &str = "music";
 pub(super) const CRYING: &str = "crying";
+pub(super) const MELTDOWN: &str = "meltdown";
 const SOBBING: &str = "sobbing";
 
 /// What fills a block.
@@ -78,7 +79,7 @@ const HAPPENINGS: [Kind; 9] = [
 ];
 /// A child is often no louder than the television.
 const INCIDENTS: [Kind; 5] = [
-    kind("meltdown", &["scream", "shout"], 1.0, 68.0..96.0, [40.0, 150.0], 7.0),
+    kind(MELTDOWN, &["scream", "shout"], 1.0, 68.0..96.0, [40.0, 150.0], 7.0),
     kind(CRYING, &["infant_cry", "child_cry"], 1.0, 60.0..90.0, [15.0, 120.0], 3.0),
     kind("outburst", &["scream", "shout", "adult_distress"], 1.0, 70.0..96.0, [6.0, 18.0], 2.5),
     kind(SOBBING, &["sob", "child_cry"], 1.0, 52.0..74.0, [20.0, 130.0], 3.0),
