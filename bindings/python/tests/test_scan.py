@@ -40,7 +40,10 @@ def table(folder, name):
 
 
 def as_text(rows):
-    return [{name: "" if value is None else str(value) for name, value in row.items()} for row in rows]
+    def cell(value):
+        return "" if value is None else str(value).lower() if isinstance(value, bool) else str(value)
+
+    return [{name: cell(value) for name, value in row.items()} for row in rows]
 
 
 def assert_as_one_process(archive, output):

@@ -11,7 +11,7 @@ from .table import FilePath, Table
 TYPES = {
     "double": {"confidence", "probability", "message_probability"},
     "int64": {"episodes", "intensity", "decision_point", "availability", "treatment", "outcome_minutes", "draw"},
-    "bool": {"silent", "corrected"},
+    "bool": {"silent", "corrected", "unsure"},
 }
 
 
