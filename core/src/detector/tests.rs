@@ -153,9 +153,9 @@ fn sparse_scoring_keeps_every_step_and_its_level_and_scores_a_cry_as_full_scorin
 
 #[test]
 fn a_stream_starts_as_if_after_silence() {
-    // Only the network must not know: the decision goes by how long it has listened.
+    // Only the network must not know. The rule's memory of crying and the decision go by what they were given.
     let mut parts = Model::embedded().parts().clone();
-    parts.rule.decision = None;
+    (parts.rule.decision, parts.rule.crying) = (None, 0.0);
     let model = Model::from_parts(&parts).unwrap();
     let found = |lead: usize| {
         let (mut detector, mut events) = (Detector::new(&model, Sensitivity::Medium, 16_000).unwrap(), Vec::new());
