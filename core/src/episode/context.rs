@@ -9,6 +9,8 @@ use crate::sound::{ClassWeights, SoundClass};
 const LOOK_ALIKES: [SoundClass; 5] =
     [SoundClass::Children, SoundClass::Laughter, SoundClass::Dog, SoundClass::Cat, SoundClass::Animal];
 const SECOND_STEPS: usize = 25;
+/// Chosen on `dev`, so that few verdicts on clips change with their start.
+const NEARLY_CLEAR: f32 = 0.75;
 /// The seconds of a programme differ by at least this much.
 const MOVING_DB: f32 = 3.0;
 /// The time constant of [`Input::JustStarted`](super::Input::JustStarted).
@@ -111,9 +113,11 @@ impl Context {
         let (recent, window) = (&self.recent, &steps[steps.len().saturating_sub(window)..]);
         let peak = window.iter().map(|step| step.level_dbfs).fold(f32::MIN, f32::max);
         let protest = if is_faint { &recent.faint_protest } else { &recent.protest };
-        // Until the microphone has heard anything, as in a clip that was cut to its cry, a sound gets the benefit of the doubt.
-        let [minutes, hours, floor] =
-            self.usual_dbfs.map_or([20.0, 15.0, 30.0], |usual| usual.map(|usual| peak - usual));
+        // Until the microphone has heard anything, as in a clip that was cut to its cry, levels are assumed. Only protest
+        // that is all but clear gets the benefit of the doubt.
+        let is_doubted = is_faint && above_threshold < -NEARLY_CLEAR;
+        let assumed = if is_doubted { [5.0, 10.0, 20.0] } else { [20.0, 15.0, 30.0] };
+        let [minutes, hours, floor] = self.usual_dbfs.map_or(assumed, |usual| usual.map(|usual| peak - usual));
         // A fan's or a fridge's tone is often classed as music, but its level does not move.
         let moves = self.usual_dbfs.map_or(1.0, |[loud, _, quiet]| ((loud - quiet) / MOVING_DB).min(1.0));
         [

@@ -15,7 +15,7 @@ use crate::model::MAX_EXTENT;
 
 /// The most that a window is lowered, in units, and the nearness over which that sets in.
 const DROP: f32 = 1.3;
-const DROP_NEARNESS: Range<f32> = 0.88..1.03;
+const DROP_NEARNESS: Range<f32> = 0.95..1.1;
 /// The same against the child's own protest, which wins a tie.
 const DROP_NEARNESS_TO_CHILD: Range<f32> = 1.0..1.15;
 /// Protest that the model already hears is lifted by the least, in units; other protest until it clears the threshold

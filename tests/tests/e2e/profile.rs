@@ -18,7 +18,7 @@ use serde_json::json;
 
 use crate::listen::harness::{Folder, Listener, command, eventually, on_stdin, scene};
 
-/// Cats, dogs and laughter, and the default network with a threshold so low that they are mistaken for protest.
+/// Cats, dogs and laughter, and the default network with no decision, and a threshold so low that they are mistaken for protest.
 struct LookAlike {
     model: Model,
     files: Vec<String>,
@@ -27,11 +27,12 @@ struct LookAlike {
 
 fn look_alike() -> Option<&'static LookAlike> {
     static MADE: LazyLock<LookAlike> = LazyLock::new(|| {
-        let (corpus, embedded) = (Corpus::open(&corpus().unwrap()).unwrap(), Model::embedded());
+        let (corpus, mut parts) = (Corpus::open(&corpus().unwrap()).unwrap(), Model::embedded().parts().clone());
+        parts.rule.decision = None;
+        let embedded = Model::from_parts(&parts).unwrap();
         let mut clips = corpus.split(Split::Dev).unwrap();
         clips.retain(|clip| ["cat", "dog", "laugh"].contains(&clip.label.as_str()));
         let threshold = Bench::new(&embedded, &corpus, &clips).unwrap().threshold_for(None).unwrap();
-        let mut parts = embedded.parts().clone();
         parts.rule = at_threshold(parts.rule, threshold);
         parts.rule.sustain_margin = 0.5;
         let model = Model::from_parts(&parts).unwrap();
