@@ -26,9 +26,9 @@ enum Action {
 #[command(after_help = "\
 Layouts:
   folders    LABEL/FILE or LABEL/CHILD/FILE
-  children   CHILD/LABEL/FILE
+  children   CHILD/LABEL/FILE, only with --layout children
   annotated  long recordings, each with a .TextGrid, .eaf, .its, .rttm or Audacity .txt of the same name
-  audioset   AudioSet's segment lists, and audio named by YouTube ID
+  audioset   AudioSet's segment lists, and audio named by YouTube ID: the segment, or the whole video
   recanvo    ReCANVo's clips and its dataset_file_directory.csv")]
 struct ImportArgs {
     /// The folder of recordings; it is only read

@@ -22,7 +22,7 @@ pub struct Args {
     /// The moment to explain, as 62.5 or 1:02.5 [default: that of the highest score]
     #[arg(long, value_name = "TIME", value_parser = parse_clock)]
     at: Option<f64>,
-    /// The length of the stretch around it [default: 3]
+    /// The length of the stretch, from 0.5 to 30. Two thirds of it lie before the moment [default: 3]
     #[arg(long)]
     seconds: Option<f64>,
     /// Whose score to explain: both models' decision, the network's or the mixtures'
@@ -37,7 +37,7 @@ pub struct Args {
     /// How to print the weights
     #[arg(long, value_enum, default_value = "text")]
     format: Format,
-    /// How many altered copies to score; more give steadier weights [default: 600]
+    /// How many altered copies to score, from 200 to 20000. Four times as many halve the errors [default: 600]
     #[arg(long)]
     samples: Option<usize>,
     /// Chooses the regions that each copy lacks [default: 1]

@@ -27,7 +27,8 @@ pub struct Args {
     /// How to print the episodes
     #[arg(long, value_enum, default_value_t)]
     format: Format,
-    /// Write episodes.csv and files.csv into this folder. Run the same command again to resume
+    /// Write episodes.csv and files.csv into this folder, and with a format of annotations a file for each recording,
+    /// unless it has one there. Run the same command again to resume
     #[arg(short, long, value_name = "FOLDER", conflicts_with = "journal")]
     output: Option<PathBuf>,
     /// Add the recording's episodes to this journal

@@ -23,7 +23,8 @@ pub struct Args {
     /// Print a row for every 10 ms of all voices, instead of one for each vocalization
     #[arg(long)]
     frames: bool,
-    /// A Praat, ELAN, Audacity, LENA or RTTM file, or a table; or a folder of them, named like the recordings
+    /// A Praat, ELAN, Audacity, LENA or RTTM file, or a table; or a folder of them, named like the recordings. A list
+    /// of recordings may give them in an annotations column
     #[arg(long, value_name = "FILE_OR_FOLDER", help_heading = "Annotations")]
     annotations: Option<PathBuf>,
     #[command(flatten)]

@@ -1,4 +1,9 @@
 //! ReCANVo: clips of minimally speaking people, and one table of their files, participants and labels.
+//!
+//! This has not been run on the real set. The table's name, columns and rows were confirmed against the start of a
+//! public copy, `data/dataset_file_directory.csv` in the GitHub repository `julianrosen/erdos_dl_recanvo_project`
+//! (commit `3eccb15`). The 22 labels, and that the clips are 44.1 kHz WAV files beside the table, come from other
+//! projects' descriptions of the release.
 
 use std::collections::HashSet;
 use std::path::Path;
