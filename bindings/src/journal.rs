@@ -23,10 +23,12 @@ pub enum Verdict {
     Right,
     /// It was no protest.
     FalseAlarm,
-    /// It was someone else, or a television.
+    /// It was another person.
     SomeoneElse,
     /// The detector did not notice it. Only `addMissed` gives this verdict.
     Missed,
+    /// It came from a television, or was music.
+    Television,
 }
 
 /// Whether the end of an episode was heard.

@@ -82,6 +82,7 @@ pub struct VerdictCounts {
     pub silent: u32,
     pub false_alarm: u32,
     pub someone_else: u32,
+    pub television: u32,
 }
 
 /// Alerts about protest that were raised, acknowledged or held back, and those about deafness.
@@ -152,7 +153,7 @@ pub struct MessageEffect {
     pub confidence: f64,
 }
 
-/// What a report shows. Incidents marked as a false alarm or as someone else's are only in `verdicts`.
+/// What a report shows. Incidents marked as not the child's are only in `verdicts`.
 #[derive(Debug, uniffi::Record)]
 pub struct ReportSummary {
     /// The whole period.

@@ -10,6 +10,7 @@ use serde::{Deserialize, Serialize};
 use super::{Settings, Stage};
 use crate::Uid;
 use crate::clock::Now;
+use crate::journal::Verdict;
 use crate::text::say;
 
 /// One message for a caregiver.
@@ -118,7 +119,7 @@ impl Action {
         match self {
             Self::Acknowledge => None,
             Self::Snooze => Some(Consequence::Snooze(Self::SNOOZE)),
-            Self::NotAProtest => episode.map(Consequence::FalseAlarm),
+            Self::NotAProtest => episode.map(|episode| Consequence::NotAProtest(episode, Verdict::FalseAlarm)),
         }
     }
 }
@@ -126,7 +127,7 @@ impl Action {
 /// See [`Action::consequence`].
 pub(crate) enum Consequence {
     Snooze(Duration),
-    FalseAlarm(Uid),
+    NotAProtest(Uid, Verdict),
 }
 
 /// What an alert tells.

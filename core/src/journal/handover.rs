@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use jiff::Timestamp;
 
 use super::columns::Stored;
+use super::incidents::IS_THE_CHILDS;
 use super::{Journal, JournalError};
 use crate::Uid;
 use crate::alerts::{Alert, AlertKind};
@@ -84,9 +85,11 @@ impl Journal {
 
     /// Whether a caregiver has said that the episode was not this child's protest.
     pub(super) fn is_dismissed(&self, episode: Uid) -> Result<bool, JournalError> {
-        let sql = "SELECT 1 FROM episodes WHERE id = ? AND (verdict IN ('false_alarm', 'someone_else')
-                       OR verdict IS NULL AND dismissed_until_ms NOT NULL)";
-        Ok(self.db.prepare_cached(sql)?.exists([episode])?)
+        let sql = format!(
+            "SELECT 1 FROM episodes WHERE id = ?
+                 AND (NOT {IS_THE_CHILDS} OR verdict IS NULL AND dismissed_until_ms NOT NULL)"
+        );
+        Ok(self.db.prepare_cached(&sql)?.exists([episode])?)
     }
 
     fn other_living_listeners(&self) -> Result<BTreeSet<Uid>, JournalError> {

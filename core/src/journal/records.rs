@@ -126,10 +126,19 @@ pub enum Verdict {
     Right,
     /// It was no protest.
     FalseAlarm,
-    /// It was someone else, or a television.
+    /// It was another person.
     SomeoneElse,
     /// The detector did not notice it. Only [`Journal::add_missed`](super::Journal::add_missed) gives this verdict.
     Missed,
+    /// It came from a television, or was music.
+    Television,
+}
+
+impl Verdict {
+    /// Whether it says that this child protested.
+    pub(crate) fn is_the_childs(self) -> bool {
+        matches!(self, Self::Right | Self::Missed)
+    }
 }
 
 /// What the caregiver wrote about an episode.

@@ -31,7 +31,7 @@ impl Journal {
             judged.extend(self.examples(hash)?.into_iter().map(|example| {
                 let protest = match example.verdict {
                     Verdict::Right => Some(true),
-                    Verdict::FalseAlarm => Some(false),
+                    Verdict::FalseAlarm | Verdict::Television => Some(false),
                     Verdict::SomeoneElse | Verdict::Missed => None,
                 };
                 let super::Example { episode, confidence, embedding, .. } = example;

@@ -61,11 +61,14 @@ pub enum Change {
         /// When. It covers what had been heard by then.
         time: Timestamp,
     },
-    /// The alert about an episode was a false alarm. So are the unreviewed episodes of its incident, as far as the next
-    /// that raised an alert.
+    /// The alert about an episode was not about this child's protest. The verdict also covers the unreviewed episodes
+    /// of its incident, as far as the next that raised an alert.
     NotAProtest {
         /// The episode.
         episode: Uid,
+        /// What it was instead, such as [`Verdict::FalseAlarm`] or [`Verdict::Television`]. A verdict that it was the
+        /// child's changes nothing.
+        verdict: Verdict,
         /// When. It covers what had been heard by then.
         time: Timestamp,
     },
@@ -162,9 +165,8 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
         Change::Decision { alert, draw } => decisions::put(db, *alert, draw),
         Change::PipeAhead { began, lead } => piped::note_lead(db, listener, *began, *lead),
         Change::PipeEnded => piped::move_back(db, listener),
-        Change::NotAProtest { episode, time } => {
-            judge_until(db, OF_THE_SAME_ALERT, *episode, Verdict::FalseAlarm, *time)
-        }
+        Change::NotAProtest { verdict, .. } if verdict.is_the_childs() => Ok(()),
+        Change::NotAProtest { episode, verdict, time } => judge_until(db, OF_THE_SAME_ALERT, *episode, *verdict, *time),
         Change::Discard { began } => piped::discard(db, listener, began.as_millisecond()),
         Change::Alert(alert) if alert.episode.map_or(Ok(false), is_erased)? => {
             put_alert(db, &Alert { episode: None, ..alert.clone() }, listener)

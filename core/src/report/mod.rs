@@ -2,7 +2,7 @@
 //!
 //! Every rate is per hour actually listened to with the child not away, so that no other time passes for calm.
 //! Incidents marked
-//! as a false alarm or as someone else's are in no count. Days and hours are those that the family's clocks showed.
+//! as not the child's are in no count. Days and hours are those that the family's clocks showed.
 //!
 //! ```
 //! use heedful::journal::{Journal, Period};

@@ -150,6 +150,7 @@ impl Summary {
         *match (incident.verdict, standing) {
             (Some(Verdict::FalseAlarm), _) => &mut verdicts.false_alarm,
             (Some(Verdict::SomeoneElse), _) => &mut verdicts.someone_else,
+            (Some(Verdict::Television), _) => &mut verdicts.television,
             (_, Standing::LeftOut) => return,
             (_, Standing::Away) => &mut self.heard_while_away,
             (_, Standing::OnlySeen) if incident.silent => &mut verdicts.silent,

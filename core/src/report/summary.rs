@@ -14,7 +14,7 @@ use crate::text::say;
 
 /// All that a report shows.
 ///
-/// An incident is *counted* unless it is marked as a false alarm or as someone else's, was heard while the child was
+/// An incident is *counted* unless it is marked as not the child's, was heard while the child was
 /// away, or is *only seen*: silent, or at a time that was not listened to. Those would inflate the rates, and are in all else.
 #[derive(Debug, Clone, Default, PartialEq)]
 #[non_exhaustive]
@@ -219,8 +219,10 @@ pub struct Verdicts {
     pub silent: u32,
     /// No protest. Left out.
     pub false_alarm: u32,
-    /// Someone else, or a television. Left out.
+    /// Another person. Left out.
     pub someone_else: u32,
+    /// A television, or music. Left out.
+    pub television: u32,
 }
 
 /// Time in which a running listener could not hear, by cause.

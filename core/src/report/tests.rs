@@ -81,19 +81,21 @@ fn rates_are_per_listened_hour_and_listening_is_divided_at_local_midnight() {
 }
 
 #[test]
-fn false_alarms_and_other_people_are_in_no_count() {
+fn false_alarms_other_people_and_television_are_in_no_count() {
     let (_folder, mut journal) = journal();
     listen(&mut journal, "2026-03-02T10:00+01", 60);
     add(&mut journal, episode("2026-03-02T10:05+01", 5));
     let without = summary(&journal);
-    for (start, verdict) in
-        [("2026-03-02T10:10+01", Verdict::FalseAlarm), ("2026-03-02T10:30+01", Verdict::SomeoneElse)]
-    {
+    for (start, verdict) in [
+        ("2026-03-02T10:10+01", Verdict::FalseAlarm),
+        ("2026-03-02T10:30+01", Verdict::SomeoneElse),
+        ("2026-03-02T10:45+01", Verdict::Television),
+    ] {
         let id = add(&mut journal, episode(start, 500));
         journal.set_notes(id, &Notes { before: vec!["cat".into()], ..text("the cat") }).unwrap();
         journal.set_verdict(id, Some(verdict)).unwrap();
     }
-    let verdicts = Verdicts { unreviewed: 1, false_alarm: 1, someone_else: 1, ..Verdicts::default() };
+    let verdicts = Verdicts { unreviewed: 1, false_alarm: 1, someone_else: 1, television: 1, ..Verdicts::default() };
     assert_eq!(summary(&journal), Summary { verdicts, ..without });
 }
 

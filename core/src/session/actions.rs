@@ -44,8 +44,8 @@ impl Session {
         self.with_journal(|journal| {
             journal.acknowledge(Some(alert), self.clock.now())?;
             match action.consequence(episode) {
-                Some(Consequence::FalseAlarm(episode)) => {
-                    journal.write(&[Change::NotAProtest { episode, time: self.clock.now() }])
+                Some(Consequence::NotAProtest(episode, verdict)) => {
+                    journal.write(&[Change::NotAProtest { episode, verdict, time: self.clock.now() }])
                 }
                 Some(Consequence::Snooze(_)) | None => Ok(()),
             }

@@ -103,6 +103,15 @@ fn episode(start: Moment) -> HeardEpisode {
 }
 
 #[test]
+fn television_is_an_answer_of_its_own() {
+    let (home, ids) = Home::with_episodes(2);
+    assert!(home.run(&["journal", "mark", &ids[0], "television"]).contains("television"));
+    home.run(&["journal", "mark", &ids[1], "tv"]);
+    let episodes = home.exported()["episodes"].take();
+    assert_eq!([&episodes[0]["verdict"], &episodes[1]["verdict"]], ["television"; 2]);
+}
+
+#[test]
 fn a_caregivers_review_reaches_the_list_the_export_and_the_report() {
     let (home, ids) = Home::with_episodes(2);
     home.run(&["journal", "mark", &ids[0][..10], "false-alarm"]);

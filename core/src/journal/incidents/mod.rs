@@ -22,7 +22,7 @@ use crate::{Moment, Uid};
 
 /// Episodes less than two minutes apart, or what a caregiver saw.
 ///
-/// Its figures leave out the episodes that are marked as a false alarm or as someone else's, unless all are. One whose
+/// Its figures leave out the episodes that are marked as not the child's, unless all are. One whose
 /// episodes have all been erased remains, with none, for as long as something is written about it.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
@@ -69,8 +69,8 @@ impl Incident {
 }
 
 pub(super) fn is_the_childs(verdict: Option<Verdict>) -> bool {
-    !matches!(verdict, Some(Verdict::FalseAlarm | Verdict::SomeoneElse))
+    verdict.is_none_or(Verdict::is_the_childs)
 }
 
 /// The same in SQL, for an episode or an incident.
-pub(super) const IS_THE_CHILDS: &str = "coalesce(verdict, '') NOT IN ('false_alarm', 'someone_else')";
+pub(super) const IS_THE_CHILDS: &str = "coalesce(verdict, '') IN ('', 'right', 'missed')";

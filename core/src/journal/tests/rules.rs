@@ -13,8 +13,8 @@ use super::*;
 /// The hour before and the hour after midnight, so that there are two days to erase.
 const FIRST: &str = "2026-03-02T23:00+01";
 const SECONDS: u64 = 7200;
-const VERDICTS: [Option<Verdict>; 4] =
-    [None, Some(Verdict::Right), Some(Verdict::FalseAlarm), Some(Verdict::SomeoneElse)];
+const VERDICTS: [Option<Verdict>; 5] =
+    [None, Some(Verdict::Right), Some(Verdict::FalseAlarm), Some(Verdict::SomeoneElse), Some(Verdict::Television)];
 
 fn seeds(count: u64) -> Range<u64> {
     let first = std::env::var("HEEDFUL_SEED").map_or(0, |seed| seed.parse().unwrap());
@@ -267,7 +267,7 @@ fn order_of_edits_to_different_incidents_changes_nothing() {
                 let _may_be_refused = match action {
                     0 => journal.add_to_record(whole, &record),
                     1 => journal.add_to_episode(id(incident, 2), &record),
-                    2 => journal.review(&[whole], VERDICTS[number as usize % 4]),
+                    2 => journal.review(&[whole], VERDICTS[number as usize % VERDICTS.len()]),
                     3 => journal.correct_incident(whole, Some(first.start.time - length), None),
                     4 => journal.correct_incident(whole, None, Some(length * 3)),
                     5 => journal.split_incident(whole, first.start.time + length / 2).map(drop),

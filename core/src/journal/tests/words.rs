@@ -154,11 +154,15 @@ fn verdict_covers_what_had_been_heard_by_then() {
     let ways: [Mark; 5] = [
         |journal, _| journal.review(&ids(journal), Some(Verdict::FalseAlarm)).unwrap(),
         |journal, it| journal.set_verdict(it.id, Some(Verdict::SomeoneElse)).unwrap(),
-        |journal, it| journal.write(&[Change::NotAProtest { episode: it.id, time: time("10:00:05").time }]).unwrap(),
+        |journal, it| {
+            let (verdict, time) = (Verdict::Television, time("10:00:05").time);
+            journal.write(&[Change::NotAProtest { episode: it.id, verdict, time }]).unwrap();
+        },
         // As when the journal was locked until the episode was over.
         |journal, it| {
             let whole = Change::Episode(HeardEpisode { duration: Duration::from_secs(544), open: false, ..it.clone() });
-            journal.write(&[whole, Change::NotAProtest { episode: it.id, time: time("10:00:05").time }]).unwrap();
+            let (verdict, time) = (Verdict::FalseAlarm, time("10:00:05").time);
+            journal.write(&[whole, Change::NotAProtest { episode: it.id, verdict, time }]).unwrap();
         },
         |journal, it| {
             let (verdict, time) = (Verdict::FalseAlarm, time("10:00:05").time);

@@ -145,7 +145,7 @@ impl Pipeline {
         self.acknowledge(Some(alert), by.as_deref());
         match action.consequence(episode) {
             Some(Consequence::Snooze(length)) => self.snooze(length, by.as_deref()),
-            Some(Consequence::FalseAlarm(episode)) => self.not_a_protest(episode),
+            Some(Consequence::NotAProtest(episode, verdict)) => self.not_a_protest(episode, verdict),
             None => {}
         }
     }
@@ -166,13 +166,14 @@ impl Pipeline {
     fn judge(&mut self, episode: Uid, verdict: Verdict) {
         let time = self.parts.timeline.now().time;
         self.parts.delivery.journal.submit([Change::Verdict { episode, verdict, time }]);
-        if matches!(verdict, Verdict::FalseAlarm | Verdict::SomeoneElse) {
+        if !verdict.is_the_childs() {
             self.dismiss(episode);
         }
     }
 
-    fn not_a_protest(&mut self, episode: Uid) {
-        self.parts.delivery.journal.submit([Change::NotAProtest { episode, time: self.parts.timeline.now().time }]);
+    fn not_a_protest(&mut self, episode: Uid, verdict: Verdict) {
+        let time = self.parts.timeline.now().time;
+        self.parts.delivery.journal.submit([Change::NotAProtest { episode, verdict, time }]);
         self.dismiss(episode);
     }
 

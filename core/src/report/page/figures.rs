@@ -84,6 +84,7 @@ impl Summary {
             ("review-silent", verdicts.silent, false),
             ("review-away", self.heard_while_away, false),
             ("review-false-alarm", verdicts.false_alarm, false),
+            ("review-television", verdicts.television, false),
             ("review-someone-else", verdicts.someone_else, false),
         ];
         html! {

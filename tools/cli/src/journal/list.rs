@@ -111,6 +111,7 @@ fn verdict(verdict: Option<Verdict>, state: Ending) -> String {
         Some(Verdict::Right) => "right",
         Some(Verdict::FalseAlarm) => "false-alarm",
         Some(Verdict::SomeoneElse) => "someone-else",
+        Some(Verdict::Television) => "television",
         Some(Verdict::Missed) => "missed",
     };
     match state {

@@ -33,8 +33,11 @@ enum Mark {
     /// It was no protest
     #[value(alias = "false", alias = "false_alarm")]
     FalseAlarm,
-    /// It was someone else, or a television
-    #[value(alias = "tv", alias = "someone_else")]
+    /// It came from a television, or was music
+    #[value(alias = "tv")]
+    Television,
+    /// It was another person
+    #[value(alias = "someone_else")]
     SomeoneElse,
     /// The detector did not notice it; the same as `add`
     Missed,
@@ -48,6 +51,7 @@ pub fn run(location: &Location, args: &Args) -> Result<()> {
     let verdict = match args.verdict {
         Mark::Right => Some(Verdict::Right),
         Mark::FalseAlarm => Some(Verdict::FalseAlarm),
+        Mark::Television => Some(Verdict::Television),
         Mark::SomeoneElse => Some(Verdict::SomeoneElse),
         Mark::Unreviewed => None,
         Mark::Missed => return add_missed(location, args),
