@@ -93,6 +93,13 @@ pub enum NoticeAction {
     Acknowledge,
     Snooze,
     NotAProtest,
+    Television,
+}
+
+/// Those of a notice's `actions` to show where there is `room` for only so many. Android has room for three.
+#[uniffi::export]
+pub fn fitting_actions(actions: Vec<NoticeAction>, room: u8) -> Vec<NoticeAction> {
+    Action::fitting(&actions, room.into())
 }
 
 /// The words on a button of a notification.

@@ -6,7 +6,6 @@ use heedful::Uid;
 use heedful::profile::{self, Sound};
 
 use crate::error::{Result, guarded};
-use crate::journal::Journal;
 use crate::model::Model;
 use crate::time::PointInTime;
 
@@ -71,11 +70,6 @@ impl Profile {
     /// Its lessons, oldest first.
     pub fn lessons(&self) -> Result<Vec<Lesson>> {
         guarded(|| Ok(self.open()?.lessons().into_iter().map(Into::into).collect()))
-    }
-
-    /// Learns the verdicts that it has not learned yet, as one lesson. It returns nothing if there are none.
-    pub fn learn_verdicts(&self, journal: &Journal) -> Result<Option<Lesson>> {
-        journal.with(|journal| Ok(journal.teach(&mut self.open()?)?.map(Into::into)))
     }
 
     /// Takes back the latest lesson.

@@ -6,7 +6,7 @@ use std::time::SystemTime;
 use heedful::Uid;
 use heedful::journal::{Moment, Record, TagKind, Verdict};
 use heedful::screens::{self, AlertCard, CheckResult, HistoryDay, HomeAction, IncidentCard, IncidentPage};
-use heedful::screens::{InsightDay, TagChip, TagGroup, WarningCard};
+use heedful::screens::{InsightDay, TagChip, TagGroup, VerdictChoice, WarningCard};
 
 use crate::alerts::NoticeAction;
 use crate::effects::NoticeTopic;
@@ -111,6 +111,19 @@ pub struct IncidentCard {
     pub tags: Vec<String>,
 }
 
+/// What a caregiver can say that an incident was.
+#[uniffi::remote(Record)]
+pub struct VerdictChoice {
+    pub verdict: Verdict,
+    pub label: String,
+}
+
+/// The answers to offer for an incident that `canReview`.
+#[uniffi::export]
+pub fn verdict_choices() -> Vec<VerdictChoice> {
+    VerdictChoice::all()
+}
+
 /// The page on which a caregiver writes about an incident.
 #[uniffi::remote(Record)]
 pub struct IncidentPage {
@@ -149,6 +162,7 @@ pub struct InsightsState {
     pub headline: String,
     pub detail: String,
     pub days: Vec<InsightDay>,
+    pub false_alerts: Option<String>,
     pub changes: Vec<String>,
     pub precursors: Vec<String>,
     pub helped: Vec<String>,

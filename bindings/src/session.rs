@@ -231,6 +231,10 @@ impl SessionCore {
         guarded(|| Ok(self.core.learn(sound, last)?.into()))
     }
 
+    pub fn missed_one(&self) -> Result<String> {
+        guarded(|| Ok(self.core.missed_one()?.text))
+    }
+
     pub fn retry_microphone(&self) {
         self.core.retry_microphone();
     }

@@ -47,9 +47,7 @@ struct ReviewChips: View {
 
     var body: some View {
         Chips {
-            chip(.right, words("incident-right"))
-            chip(.falseAlarm, words("incident-false-alarm"))
-            chip(.someoneElse, words("incident-someone-else"))
+            ForEach(verdictChoices(), id: \.verdict) { chip($0.verdict, $0.label) }
         }
     }
 

@@ -33,6 +33,8 @@ struct HomeView: View {
             MainButton(text: home.actionLabel) { model.attempt { try await model.care.perform(home.action) } }
         }
         if home.isListening {
+            Button(words("home-missed")) { model.attempt { model.message = try await model.care.missedOne() } }
+                .frame(minHeight: 44)
             AwaySwitch()
             DangerButton(
                 text: words("home-stop"), question: words("home-stop-question"), detail: words("home-off-detail"),

@@ -16,6 +16,7 @@ struct InsightsView: View {
                 insights in
                 VStack(spacing: 16) {
                     week(insights)
+                    if let line = insights.falseAlerts { Panel { Text(line) } }
                     Panel {
                         Note(words("insights-patterns"))
                         findings(words("report-before"), insights.precursors)

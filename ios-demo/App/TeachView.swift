@@ -8,11 +8,11 @@ struct TeachView: View {
     var body: some View {
         Page(title: words("settings-teach")) {
             Text(words("teach-text"))
+            Text(words("teach-answers"))
             Panel {
                 learn(words("teach-protest"), .protest, minutes: 1)
                 learn(words("teach-happy"), .happy, minutes: 1)
                 learn(words("teach-home"), .home, minutes: 5)
-                LineButton(text: words("teach-reviews"), action: learnReviews)
             }
             Heading(words("teach-learned"))
             Watching(every: 10, read: { try $0.storage.profile.lessons() }) { lessons in
@@ -34,12 +34,5 @@ struct TeachView: View {
 
     private func learn(_ text: String, _ sound: LessonSound, minutes: Double) -> some View {
         LineButton(text: text) { model.act { _ = try $0.learn(sound, fromLast: minutes * 60) } }
-    }
-
-    private func learnReviews() {
-        model.attempt {
-            let lesson = try await model.care.run { try $0.storage.profile.learnVerdicts(journal: $0.storage.journal) }
-            if lesson == nil { model.message = words("teach-no-reviews") }
-        }
     }
 }

@@ -73,11 +73,11 @@ impl Alert {
         }
     }
 
-    /// The buttons that its notification should have.
+    /// The answers that it takes. [`Action::fitting`] chooses among them where there is no room for all.
     pub fn actions(&self) -> &'static [Action] {
-        const ALL: &[Action] = &[Action::Acknowledge, Action::Snooze, Action::NotAProtest];
+        const ALL: &[Action] = &[Action::Acknowledge, Action::Snooze, Action::NotAProtest, Action::Television];
         match self.kind {
-            kind if kind.is_about_protest() => &ALL[..if self.episode.is_some() { 3 } else { 2 }],
+            kind if kind.is_about_protest() => &ALL[..if self.episode.is_some() { ALL.len() } else { 2 }],
             kind if kind.wants_acknowledgement() => &ALL[..1],
             _ => &[],
         }
@@ -102,6 +102,8 @@ pub enum Action {
     Snooze,
     /// Mark the episode as a false alarm, which also ends its cooldown.
     NotAProtest,
+    /// The same, for a television or music.
+    Television,
 }
 
 impl Action {
@@ -110,8 +112,16 @@ impl Action {
 
     /// The words on its button, on every phone.
     pub fn label(self) -> String {
-        let key = ["button-acknowledge", "button-snooze", "button-not-a-protest"][self as usize];
+        let key = ["button-acknowledge", "button-snooze", "button-not-a-protest", "button-television"][self as usize];
         say!(key, minutes = Self::SNOOZE.as_secs() / 60)
+    }
+
+    /// Those of `actions` that a notification with `room` for so many buttons shows. Android has room for three.
+    ///
+    /// Snooze gives way first, because it is also the home screen's main button.
+    pub fn fitting(actions: &[Self], room: usize) -> Vec<Self> {
+        let stays = |action: &Self| actions.len() <= room || *action != Self::Snooze;
+        actions.iter().copied().filter(stays).take(room).collect()
     }
 
     /// What it does, when it is given to an alert about `episode`, apart from acknowledging that.
@@ -120,6 +130,7 @@ impl Action {
             Self::Acknowledge => None,
             Self::Snooze => Some(Consequence::Snooze(Self::SNOOZE)),
             Self::NotAProtest => episode.map(|episode| Consequence::NotAProtest(episode, Verdict::FalseAlarm)),
+            Self::Television => episode.map(|episode| Consequence::NotAProtest(episode, Verdict::Television)),
         }
     }
 }

@@ -15,6 +15,7 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
+mod alert_verdicts;
 mod alive;
 mod annotate;
 mod backup;
@@ -48,6 +49,7 @@ use std::path::{Path, PathBuf};
 
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
+pub(crate) use alert_verdicts::AlertVerdicts;
 pub use control::Control;
 pub use days::{DayNote, Phase};
 pub use decisions::Decision;

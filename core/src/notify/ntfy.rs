@@ -11,7 +11,8 @@ use super::route::{ANSWER_SUFFIX, Route};
 use crate::Uid;
 use crate::alerts::{Action, Alert, AlertKind, Priority};
 
-/// What each button posts in front of the alert's id.
+/// What each button posts in front of the alert's id. ntfy takes three, and a second phone has no other way to snooze, so
+/// it is not offered [`Action::Television`].
 const ANSWERS: [(Action, &str); 3] =
     [(Action::Acknowledge, ""), (Action::Snooze, "snooze "), (Action::NotAProtest, "not-a-protest ")];
 

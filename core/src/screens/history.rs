@@ -56,6 +56,28 @@ pub struct IncidentCard {
     pub tags: Vec<String>,
 }
 
+/// What a caregiver can say that an incident was.
+#[derive(Debug, Clone, PartialEq)]
+pub struct VerdictChoice {
+    /// For [`Journal::review`].
+    pub verdict: Verdict,
+    /// Its words.
+    pub label: String,
+}
+
+impl VerdictChoice {
+    /// In the order in which they are offered.
+    pub fn all() -> Vec<Self> {
+        let choices = [
+            (Verdict::Right, "incident-right"),
+            (Verdict::FalseAlarm, "incident-false-alarm"),
+            (Verdict::Television, "incident-television"),
+            (Verdict::SomeoneElse, "incident-someone-else"),
+        ];
+        choices.map(|(verdict, key)| Self { verdict, label: say!(key) }).into()
+    }
+}
+
 /// The page on which a caregiver writes about an incident.
 #[derive(Debug, Clone, PartialEq)]
 pub struct IncidentPage {

@@ -9,7 +9,9 @@ mod pairing;
 
 pub use days::{CopyState, DayPage, PhaseLine, PresencePage, ScheduleDay, mark_days, save_week};
 pub use hearing_check::HearingCheck;
-pub use history::{History, HistoryDay, IncidentCard, IncidentPage, TagChip, TagGroup, correct, toggle_tag};
+pub use history::{
+    History, HistoryDay, IncidentCard, IncidentPage, TagChip, TagGroup, VerdictChoice, correct, toggle_tag,
+};
 pub use home::{AlertCard, Answer, Home, HomeAction, Look, WarningCard};
 pub use insights::{InsightDay, Insights};
 pub use pairing::Pairing;

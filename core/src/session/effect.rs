@@ -66,7 +66,7 @@ pub struct Notice {
     pub text: String,
     /// How it draws attention.
     pub loudness: Loudness,
-    /// Its buttons. Give a press to [`respond`](super::Session::respond).
+    /// Its buttons, of which [`Action::fitting`] chooses if not all fit. Give a press to [`respond`](super::Session::respond).
     pub actions: Vec<Action>,
     /// The alert behind it, unless it is a warning.
     pub alert: Option<Alert>,

@@ -5,6 +5,7 @@ use std::time::Duration;
 
 use super::battery::{self, Battery};
 use super::effect::{Device, Effect};
+use super::missed::LastMissed;
 use super::notices::Notices;
 use super::run::{Phase, Run, Source};
 use super::state::{CheckResult, State, Warning};
@@ -41,6 +42,7 @@ pub(super) struct Machine {
     /// What waits for the disk when it is dropped, which must not happen under the lock that screens take.
     pub spent: Vec<Box<dyn Send>>,
     pub check: Option<CheckResult>,
+    pub last_missed: Option<LastMissed>,
     pub closed: bool,
     /// A thread of the shell's is calling `wait`.
     pub polling: bool,
@@ -66,6 +68,7 @@ impl Machine {
             unchecked: HashMap::new(),
             spent: Vec::new(),
             check: None,
+            last_missed: None,
             closed: false,
             polling: false,
             wake_at: Duration::ZERO,

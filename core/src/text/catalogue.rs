@@ -10,13 +10,15 @@ use unic_langid::{CharacterDirection, LanguageIdentifier};
 use super::{ENGLISH, format};
 
 /// Keys that translations for earlier releases hold.
-const RETIRED: [&str; 6] = [
+const RETIRED: [&str; 8] = [
     "short-acknowledge",
     "short-snooze",
     "short-not-a-protest",
     "answer-acknowledge",
     "answer-snooze",
     "answer-not-a-protest",
+    "teach-reviews",
+    "teach-no-reviews",
 ];
 
 /// The texts of one language.

@@ -154,11 +154,12 @@ message-late = From { $time }, { $ago } ago. { $message }
 message-answered-by = Another caregiver has answered this alert ({ $name }).
 message-answered-here = This alert was answered on the listening device.
 
-## Answers, on every phone. All three must fit side by side in a notification.
+## Answers, on every phone. Three must fit side by side in a notification.
 
 button-acknowledge = Got it
 button-snooze = Snooze
 button-not-a-protest = False alarm
+button-television = Television or music
 
 ## Causes. Each follows "because", and some are also made into a sentence.
 
@@ -511,6 +512,13 @@ home-built-in = this phone’s own
 home-headset = a headset
 home-not-allowed = Heedful is not allowed to use the microphone.
 home-alert-time = Alert at { $time }
+home-missed = You missed one just now
+missed-learned = Heedful has added it to History and learned from the last minute, and erasing it there undoes both.
+missed-nothing-to-learn = It is in History, but the last minute held nothing that Heedful could learn from.
+missed-not-listening = It is in History, but Heedful was not listening and so learned nothing.
+missed-not-learned = It is in History, but Heedful could not learn from it.
+missed-not-recorded = Heedful has learned from the last minute, but it keeps no history here.
+missed-again = You said so less than a minute ago, and once is enough.
 damaged-title = The settings cannot be read
 damaged-text = Your history is kept. Please go through the first steps again, and pair any second phone anew.
 damaged-action = Set up again
@@ -535,6 +543,7 @@ incident-details = Add details
 incident-question = What was it?
 incident-right = My child
 incident-false-alarm = False alarm
+incident-television = Television or music
 incident-someone-else = Someone else
 incident-heard-before = Heard just before: { $sounds }
 incident-heard-around = Also heard: { $sounds }
@@ -621,6 +630,10 @@ insights-also-seen =
     } that you saw
 insights-not-listened = Heedful has not listened in these days.
 insights-unheard-key = A dash is a day without listening.
+insights-false-alerts = False alerts a day, for each 24 hours of listening: { $then } at first, { $now } now.
+insights-false-alerts-range = { $low } to { $high }
+insights-false-alerts-unreviewed = { $line } It depends on the alerts that you have not marked in History.
+insights-false-alerts-review = Mark this week’s alerts in History, to see whether fewer are false than at first.
 insights-patterns = In the last three months
 insights-helped =
     { $tag }: { $count ->
@@ -739,8 +752,7 @@ teach-text = Heedful can learn your child and your home. It keeps no sound, and 
 teach-protest = The last minute held my child’s distress
 teach-happy = The last minute was happy or self-soothing
 teach-home = The last 5 minutes were our ordinary home
-teach-reviews = Learn from my answers in History
-teach-no-reviews = There are no new answers to learn from.
+teach-answers = Your answers to alerts and in History teach it by themselves. Taking an answer back undoes that.
 teach-learned = Learned so far
 teach-nothing = Nothing yet.
 teach-undo = Undo the last lesson

@@ -3,6 +3,7 @@
 mod caregivers;
 mod hearing;
 mod microphone;
+mod missed;
 mod screens;
 mod setup;
 mod telling;
@@ -78,8 +79,8 @@ fn each_alert_has_its_topic_loudness_and_buttons() {
     let shape = |phone: &Phone, topic| (phone.notices[&topic].loudness, phone.notices[&topic].actions.len());
     let mut phone = listening(Setup::default());
     cry(&mut phone);
-    assert_eq!(shape(&phone, Topic::Protest), (Loudness::Alert, 3));
-    assert_eq!(shape(phone.play(&room(120)), Topic::Protest), (Loudness::Urgent, 3));
+    assert_eq!(shape(&phone, Topic::Protest), (Loudness::Alert, 4));
+    assert_eq!(shape(phone.play(&room(120)), Topic::Protest), (Loudness::Urgent, 4));
     assert_eq!(shape(phone.play(&room(500)), Topic::Calm), (Loudness::Quiet, 0));
     assert_eq!(shape(phone.pause(31), Topic::Hearing), (Loudness::Urgent, 1));
     assert_eq!(shape(phone.play(&room(15)), Topic::Hearing), (Loudness::Quiet, 0));
@@ -117,6 +118,22 @@ fn buttons_acknowledge_snooze_and_mark_a_false_alarm() {
     assert_eq!(verdicts(&phone), [Some(Verdict::FalseAlarm), None]);
     press(&mut phone, Action::NotAProtest, &second);
     assert_eq!(verdicts(&phone), [Some(Verdict::FalseAlarm); 2]);
+}
+
+#[test]
+fn television_is_offered_where_three_buttons_fit_and_ends_the_cooldown() {
+    let mut phone = listening(Setup::default());
+    let first = cry(&mut phone);
+    assert_eq!(Action::fitting(&first.actions, 3), [Action::Acknowledge, Action::NotAProtest, Action::Television]);
+    assert_eq!(Action::fitting(&first.actions[..2], 3), [Action::Acknowledge, Action::Snooze]);
+    press(&mut phone, Action::Television, &first);
+    assert!(phone.notices.is_empty());
+    let second = cry(&mut phone);
+    phone.session.stop();
+    press(&mut phone, Action::Television, &second);
+    let verdicts: Vec<_> = journal(&phone).episodes(Period::ALL).unwrap().iter().map(|it| it.verdict).collect();
+    assert_eq!(verdicts, [Some(Verdict::Television); 2]);
+    assert!(journal(&phone).incidents(Period::ALL).unwrap().iter().all(|it| !it.is_the_childs()));
 }
 
 #[test]

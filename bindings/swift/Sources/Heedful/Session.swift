@@ -141,6 +141,10 @@ public final class Session: Sendable {
         try act { try core.learn(sound: sound, last: checkedLength(seconds)) }
     }
 
+    /// A caregiver says that the last minute held this child's protest. It becomes an incident and, while listening, is
+    /// learned. Returns a sentence that says what came of it. A second call within a minute changes nothing.
+    public func missedOne() throws -> String { try storage.prepared { try act(core.missedOne) } }
+
     /// Sends a test alert along `route`, tries all else that listening will ask of it, and throws if any of that fails.
     /// With `isUrgent` it only sends a test that arrives as an urgent alert does.
     public func checkRoute(_ route: Route, isUrgent: Bool = false) async throws {

@@ -108,14 +108,16 @@ final class DetectionTests: SessionCase {
         XCTAssertEqual(try journal.summary(days: DayRange()).total.incidents, 1)
     }
 
-    func testVerdictsTeachOnceAndErasingTheEpisodeTakesTheLessonBack() async throws {
-        let episode = try await hearCrying().alert?.episode ?? ""
+    func testMissedOneIsLearnedOnceAndErasingItTakesTheLessonBack() async throws {
+        _ = try await hearCrying()
+        XCTAssert(try session.missedOne().contains("learned from the last minute"))
+        XCTAssert(try session.missedOne().contains("once is enough"))
         await phone.stop()
         let (journal, profile) = try (session.storage.journal, session.storage.profile)
-        try journal.setVerdict(id: episode, verdict: .right)
-        XCTAssertEqual(try profile.learnVerdicts(journal: journal)?.examples, 1)
-        XCTAssertNil(try profile.learnVerdicts(journal: journal))
-        try journal.eraseEpisode(id: episode)
+        XCTAssertEqual(try profile.lessons().filter { $0.sound == .protest }.count, 1)
+        for incident in try journal.incidents(days: DayRange(), limit: 10) {
+            try journal.eraseIncident(id: incident.id)
+        }
         XCTAssertEqual(try profile.lessons(), [])
     }
 }

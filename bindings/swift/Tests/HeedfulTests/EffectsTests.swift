@@ -58,6 +58,15 @@ final class EffectsTests: SessionCase {
         XCTAssertEqual(try session.storage.journal.episode(id: notice.alert?.episode ?? "").verdict, .falseAlarm)
     }
 
+    func testTelevisionIsOfferedOnTheAlertAndReachesTheJournal() async throws {
+        let notice = try await hearCrying()
+        // iOS finds a notification's buttons by their number.
+        XCTAssertEqual(notice.actions, NoticeAction.allCases)
+        try await press(.television, on: notice)
+        await phone.stop()
+        XCTAssertEqual(try session.storage.journal.episode(id: notice.alert?.episode ?? "").verdict, .television)
+    }
+
     func testDeviceIsRead() async throws {
         platform.facts.update { ($0.canNotify, $0.batteryPercent) = (false, 15) }
         try await phone.start()

@@ -50,6 +50,9 @@ public final class Care: Sendable {
         }
     }
 
+    /// "You missed one just now." Returns a sentence that says what came of it.
+    public func missedOne() async throws -> String { try await run { try $0.missedOne() } }
+
     /// Saves where the phone will be. It returns false, and saves nothing, if a second phone must be paired first.
     public func place(withChild: Bool) async throws -> Bool {
         try await run { session in

@@ -28,6 +28,16 @@ final class CareTests: XCTestCase {
         }
     }
 
+    func testAMissedOneIsInHistoryEvenWhenNothingWasHeard() async throws {
+        let sentence = try await care.missedOne()
+        XCTAssert(sentence.hasPrefix("It is in History"), sentence)
+        let journal = try care.session.storage.journal
+        let history = try journal.history(utcOffsetSeconds: utcOffsetSeconds(), limit: 5)
+        XCTAssertEqual(history.days.flatMap(\.incidents).map(\.verdict), [.missed])
+        XCTAssertNil(try journal.insights(utcOffsetSeconds: utcOffsetSeconds()).falseAlerts)
+        XCTAssertEqual(verdictChoices().map(\.verdict), [.right, .falseAlarm, .television, .someoneElse])
+    }
+
     func testACryIsAnsweredReviewedReportedAndCarriedToANewPhone() async throws {
         let placed = try await care.place(withChild: false)
         XCTAssert(placed && care.session.readiness == .ready)

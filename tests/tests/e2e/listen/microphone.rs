@@ -3,6 +3,7 @@
 use std::os::unix::net::UnixStream;
 use std::process::{Command, Stdio};
 
+use heedful::journal::{Journal, Period, Verdict};
 use heedful::synth;
 use serde_json::json;
 
@@ -62,6 +63,30 @@ fn real_cry_into_the_microphone_is_announced() {
     let run = listener.wait();
     assert!(run.status.success(), "{}", run.stderr);
     assert_eq!(run.named("episode_started").len(), run.named("episode_ended").len());
+}
+
+#[test]
+fn keyboard_names_a_television_and_adds_a_missed_one() {
+    let (Some(room), Some(cries)) = (Room::new(), real_cries()) else { return };
+    let (_server, path) = (room.plug_in(), room.0.path("journal.db"));
+    let mut listener = Listener::start(&mut room.enter(command(&["listen", "--interactive", "--journal", &path])));
+    listener.write(b"tv\n").expect(json!({ "state": "digital_silence" }));
+    let player = room.play(&cries);
+    let alert = listener.expect(json!({ "event": "alert" }));
+    drop(player);
+    listener.expect(json!({ "event": "episode_ended" }));
+    listener.write(b"television\n").expect(json!({ "event": "acknowledged", "id": alert["id"] }));
+    listener.write(b"missed\ntest\n").expect(json!({ "event": "alert", "kind": "test" }));
+    listener.signal("INT");
+    let run = listener.wait();
+    assert!(
+        run.stderr.contains("no alert about protest is waiting") && run.stderr.contains("History"),
+        "{}",
+        run.stderr
+    );
+    let episodes = Journal::open_existing(&path).unwrap().episodes(Period::ALL).unwrap();
+    let has = |verdict| episodes.iter().any(|episode| episode.verdict == Some(verdict));
+    assert!(has(Verdict::Television) && has(Verdict::Missed), "{episodes:?}");
 }
 
 #[test]

@@ -27,7 +27,7 @@ fn home_follows_a_cry_its_answer_a_call_and_an_interruption() {
     let mut phone = listening(Setup::default());
     assert_eq!(shows(&phone), (Look::Listening, HomeAction::Snooze));
     let [card] = &home(phone.play(&scene(4.0))).alerts[..] else { panic!() };
-    assert_eq!((shows(&phone).0, card.answers.len()), (Look::Heard, 3));
+    assert_eq!((shows(&phone).0, card.answers.len()), (Look::Heard, 4));
     phone.session.respond(Action::Snooze, card.topic, card.id, card.episode).unwrap();
     assert_eq!((shows(phone.play(&room(1))), home(&phone).alerts), ((Look::Snoozed, HomeAction::EndSnooze), vec![]));
     assert_eq!(shows(phone.report(MicrophoneFact::Silenced).pause(1)), (Look::CannotHear, HomeAction::RetryMicrophone));

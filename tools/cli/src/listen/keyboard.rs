@@ -6,8 +6,10 @@ use std::thread;
 use std::time::Duration;
 
 use anyhow::{Context, Result, bail};
+use heedful::alerts::Action;
 use heedful::monitor::{MEMORY, MonitorError};
 use heedful::profile::Sound;
+use heedful::screens::Home;
 use heedful::{Model, Profile, Session};
 
 use super::output::STDERR;
@@ -26,6 +28,9 @@ pub fn read_commands(session: Weak<Session>, model: Model) {
 fn handle_command(session: &Session, line: &str, model: &Model) -> Result<()> {
     match line.split_whitespace().collect::<Vec<_>>()[..] {
         [] => session.acknowledge()?,
+        ["false-alarm" | "false"] => answer(session, Action::NotAProtest)?,
+        ["television" | "tv"] => answer(session, Action::Television)?,
+        ["missed"] => _ = STDERR.print(session.missed_one()?.text),
         ["test"] => session.test_alert()?,
         ["snooze", minutes] => {
             let minutes: u32 = minutes.parse().context("give a whole number of minutes, as in `snooze 30`")?;
@@ -38,10 +43,21 @@ fn handle_command(session: &Session, line: &str, model: &Model) -> Result<()> {
             session.reload_profile()?;
             STDERR.print(format!("Forgot {lesson}."));
         }
-        _ => {
-            bail!("press Enter to acknowledge, or type `snooze MINUTES`, `test`, `learn home|protest|happy` or `undo`")
-        }
+        _ => bail!(
+            "press Enter to acknowledge, or type `false-alarm`, `television`, `missed`, `snooze MINUTES`, `test`, \
+             `learn home|protest|happy` or `undo`"
+        ),
     }
+    Ok(())
+}
+
+/// Presses a button of the alert that waits.
+fn answer(session: &Session, action: Action) -> Result<()> {
+    let alerts = Home::from(&session.state()).alerts;
+    let alert = alerts.iter().find(|alert| alert.answers.iter().any(|answer| answer.action == action));
+    let alert = alert.context("no alert about protest is waiting; `heedful journal mark` answers an earlier one")?;
+    session.respond(action, alert.topic, alert.id, alert.episode)?;
+    STDERR.print(format!("Marked: {}.", action.label()));
     Ok(())
 }
 

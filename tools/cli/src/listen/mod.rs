@@ -33,8 +33,8 @@ pub struct Args {
     /// How to print events
     #[arg(long, value_enum, default_value = "text")]
     format: print::Format,
-    /// Take commands from the keyboard: Enter acknowledges, `snooze MINUTES`, `test`,
-    /// `learn home|protest|happy [SECONDS]`, `undo`
+    /// Take commands from the keyboard: Enter acknowledges an alert, and `false-alarm` or `television` answers it;
+    /// `missed` records and learns the last minute; `snooze MINUTES`, `test`, `learn home|protest|happy [SECONDS]`, `undo`
     #[arg(long, short, conflicts_with = "stdin")]
     interactive: bool,
     /// The journal to write [default: journal.db in your data folder, unless a recording is piped in]

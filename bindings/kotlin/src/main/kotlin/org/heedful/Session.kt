@@ -140,6 +140,12 @@ class Session(
     fun learn(sound: LessonSound, last: Duration): Lesson = act { learn(sound, last) }
 
     /**
+     * A caregiver says that the last minute held this child's protest. It becomes an incident and, while listening, is
+     * learned. Returns a sentence that says what came of it. A second call within a minute changes nothing.
+     */
+    fun missedOne(): String = act { missedOne() }
+
+    /**
      * Sends a test along [route], as a first alert or an [urgent] one, and throws [HeedfulException.BadRoute] if
      * listening could not use it.
      */

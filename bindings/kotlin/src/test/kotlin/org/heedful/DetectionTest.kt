@@ -109,14 +109,14 @@ class DetectionTest : SessionFixture() {
     }
 
     @Test
-    fun `verdicts teach once, and erasing the episode takes the lesson back`() {
-        val episode = assertNotNull(hearCrying().alert?.episode)
+    fun `a missed one is recorded and learned once, and erasing it takes the lesson back`() {
+        hearCrying()
+        assertTrue("learned from the last minute" in session.missedOne())
+        assertTrue("once is enough" in session.missedOne())
         session.stop()
         val (journal, profile) = session.storage.run { journal to profile }
-        journal.setVerdict(episode, Verdict.RIGHT)
-        assertEquals(1u, profile.learnVerdicts(journal)?.examples)
-        assertEquals(null, profile.learnVerdicts(journal))
-        journal.eraseEpisode(episode)
+        assertEquals(1, profile.lessons().count { it.sound == LessonSound.PROTEST })
+        journal.incidents(DayRange(), 10u).forEach { journal.eraseIncident(it.id) }
         assertEquals(emptyList(), profile.lessons())
     }
 

@@ -32,6 +32,7 @@ import androidx.compose.ui.unit.dp
 import org.heedful.IncidentCard
 import org.heedful.Verdict
 import org.heedful.utcOffsetSeconds
+import org.heedful.verdictChoices
 import org.heedful.words
 
 private const val PAGE = 40
@@ -91,13 +92,8 @@ private fun Tag(text: String) =
 /** One tap says what it was, and a second takes that back. */
 @Composable
 fun Review(care: Care, card: IncidentCard) = Chips {
-    val answers = mapOf(
-        Verdict.RIGHT to "incident-right",
-        Verdict.FALSE_ALARM to "incident-false-alarm",
-        Verdict.SOMEONE_ELSE to "incident-someone-else",
-    )
-    for ((verdict, key) in answers) {
-        Chip(words(key), card.verdict == verdict) {
+    for ((verdict, label) in verdictChoices()) {
+        Chip(label, card.verdict == verdict) {
             care.act { care.journal.review(listOf(card.id), verdict.takeIf { it != card.verdict }) }
         }
     }

@@ -75,8 +75,11 @@ fun HomeScreen(care: Care, home: HomeState) {
                 val pressing = home.action != HomeAction.SNOOZE
                 MainButton(home.actionLabel, pressing = pressing) { perform(home.action, care, activity) }
             }
-            if (home.isListening) AwaySwitch(care)
-            if (home.isListening) SideButton(words("home-stop")) { askingToStop = true }
+            if (home.isListening) {
+                SideButton(words("home-missed")) { care.act { care.message = care.session.missedOne() } }
+                AwaySwitch(care)
+                SideButton(words("home-stop")) { askingToStop = true }
+            }
             if (home.look == HomeLook.OFF) SideButton(words("home-play-demo")) { care.phone.playDemo(activity) }
         }
     }
@@ -125,11 +128,9 @@ private fun AlertPanel(alert: AlertCard, answer: (NoticeAction) -> Unit) {
                 val border = BorderStroke(1.dp, ink)
                 OutlinedButton({ answer(action) }, modifier, colors = colors, border = border) { Text(label) }
             }
-            if (LocalDensity.current.fontScale > 1.15f) {
-                others.forEach { button(it, Modifier.fillMaxWidth()) }
-            } else {
+            for (row in others.chunked(if (LocalDensity.current.fontScale > 1.15f) 1 else 2)) {
                 Row(horizontalArrangement = Arrangement.spacedBy(8.dp)) {
-                    others.forEach { button(it, Modifier.weight(1f)) }
+                    row.forEach { button(it, Modifier.weight(1f)) }
                 }
             }
         }

@@ -52,6 +52,7 @@ fun InsightsScreen(care: Care) = Page(words("tab-insights")) {
             Row(Modifier.padding(top = 8.dp)) { insights.days.forEach { DayBar(it, Modifier.weight(1f)) } }
             if (insights.days.any { it.incidents == null }) Note(words("insights-unheard-key"))
         }
+        insights.falseAlerts?.let { Panel { Text(it) } }
         Panel {
             Note(words("insights-patterns"))
             val findings = mapOf(

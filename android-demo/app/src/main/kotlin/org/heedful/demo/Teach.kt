@@ -13,20 +13,12 @@ fun TeachScreen(care: Care, isListening: Boolean) = Page(words("settings-teach")
     val storage = care.session.storage
     fun learn(sound: LessonSound, minutes: Long) = care.act { care.session.learn(sound, Duration.ofMinutes(minutes)) }
     Text(words("teach-text"))
-    Panel {
-        if (isListening) {
+    Text(words("teach-answers"))
+    if (isListening) {
+        Panel {
             Link(words("teach-protest")) { learn(LessonSound.PROTEST, 1) }
             Link(words("teach-happy")) { learn(LessonSound.HAPPY, 1) }
             Link(words("teach-home")) { learn(LessonSound.HOME, 5) }
-        }
-        Link(words("teach-reviews")) {
-            care.act {
-                if (storage.profile.learnVerdicts(care.journal) ==
-                    null
-                ) {
-                    care.message = words("teach-no-reviews")
-                }
-            }
         }
     }
     Heading(words("teach-learned"))

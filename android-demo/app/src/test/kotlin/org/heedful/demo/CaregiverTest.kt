@@ -6,6 +6,9 @@ import android.media.AudioAttributes
 import android.view.View
 import android.view.ViewGroup
 import android.webkit.WebView
+import androidx.compose.ui.semantics.SemanticsProperties
+import androidx.compose.ui.semantics.getOrNull
+import androidx.compose.ui.test.hasText
 import org.heedful.AlertStage
 import org.heedful.DayRange
 import org.heedful.Verdict
@@ -65,13 +68,17 @@ class CaregiverTest : AppTest() {
         fun answer(label: String) {
             until("quiet") { session.state.status?.episodeId == null }
             room.cry()
-            awaitNotification("PROTEST").also { room.hush() }.press(label)
+            val alert = awaitNotification("PROTEST").also { room.hush() }
+            assertEquals(listOf("Got it", "False alarm", "Television or music"), alert.actions.map { "${it.title}" })
+            alert.press(label)
             until("the notification's end") { notification("PROTEST") == null }
         }
         answer("False alarm")
         until("the verdict") { incidents().singleOrNull()?.verdict == Verdict.FALSE_ALARM }
+        answer("Television or music")
+        until("the verdict") { episodes().any { it.verdict == Verdict.TELEVISION } }
         answer("Got it")
-        answer("Snooze")
+        tap("Snooze alerts for 15 min")
         see("Alerts come back in 15 minutes")
         awaitNotification(null, "Alerts are snoozed").press("End the snooze")
         awaitNotification(null, "Listening").press("Stop")
@@ -81,6 +88,30 @@ class CaregiverTest : AppTest() {
                 it.acknowledged != null || it.alert.heldBack != null
             },
         )
+    }
+
+    @Test
+    fun `a television is named on Home, and that is taken back and said again in History`() {
+        listen()
+        room.cry()
+        awaitNotification("PROTEST").also { room.hush() }
+        until("quiet") { session.state.status?.episodeId == null }
+        for (verdict in listOf(Verdict.TELEVISION, null, Verdict.TELEVISION)) {
+            tap("Television or music")
+            until("the verdict $verdict") { incidents().single().verdict == verdict }
+            tap("History")
+            until("the chip") { isChosen("Television or music") == (verdict != null) }
+        }
+    }
+
+    @Test
+    fun `a missed one is added from Home once, however often it is tapped`() {
+        listen()
+        repeat(2) { tap("You missed one just now") }
+        see("once is enough")
+        listOf("Dismiss", "History").forEach(::tap)
+        see("Added by you, 60 s")
+        assertEquals(1, episodes().size)
     }
 
     @Test
@@ -125,6 +156,11 @@ class CaregiverTest : AppTest() {
         assertEquals("In the car", incidents().single().record.text)
         assertEquals("Try the blanket.", session.setup.settings.messages[AlertStage.SCREAM])
     }
+
+    private fun episodes() = session.storage.journal.episodes(DayRange(), 100u)
+
+    private fun isChosen(chip: String) =
+        nodes(hasText(chip)).firstNotNullOfOrNull { it.config.getOrNull(SemanticsProperties.Selected) }
 
     private fun webView(view: View): WebView? = view as? WebView
         ?: (view as? ViewGroup)?.run { (0 until childCount).firstNotNullOfOrNull { webView(getChildAt(it)) } }

@@ -156,7 +156,9 @@ class ScreensTest : AppTest() {
         look("17-erase", "settings-erase-question")
         press("cancel", "settings-teach")
         look("18-teach", "teach-nothing")
-        press("back", "tab-home")
+        press("back", "tab-home", "home-missed")
+        look("18-missed", "dismiss")
+        press("dismiss")
         room.isDead = true
         look("19-cannot-hear", "home-cannot-hear")
         destroyService()

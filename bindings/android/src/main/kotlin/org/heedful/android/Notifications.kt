@@ -21,6 +21,7 @@ import org.heedful.Notice
 import org.heedful.NoticeLoudness
 import org.heedful.NoticeTopic
 import org.heedful.actionLabel
+import org.heedful.fittingActions
 import org.heedful.words
 
 /** Android's notifications and battery. What to show, and how loudly, has been decided by the session. */
@@ -70,7 +71,9 @@ internal class Notifications(private val context: Context) : Device {
         }
         notice.alert?.let { builder.setWhen(it.time.toEpochMilli()).setShowWhen(true) }
         if (notice.loudness.isLoud) builder.setCategory(Notification.CATEGORY_ALARM)
-        for (action in notice.actions) builder.addButton(actionLabel(action), Receiver.respond(context, action, notice))
+        for (action in fittingActions(notice.actions, MOST_BUTTONS)) {
+            builder.addButton(actionLabel(action), Receiver.respond(context, action, notice))
+        }
         val notification = builder.build()
         if (notice.loudness ==
             NoticeLoudness.URGENT
@@ -160,6 +163,7 @@ internal class Notifications(private val context: Context) : Device {
 
     companion object {
         const val LISTENING_ID = 0x48656564
+        private const val MOST_BUTTONS: UByte = 3u
         private const val LISTENING_CHANNEL = "heedful.listening"
     }
 }
