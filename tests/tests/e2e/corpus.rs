@@ -49,8 +49,8 @@ fn recanvo_is_two_commands_from_a_model() {
     let (tuned, parent) = (Model::load(folder.join("tuned.safetensors")).unwrap(), Model::embedded());
     assert_eq!(tuned.parts().recipe["from"], parent.hash());
     assert_eq!(tuned.parts().recipe["train_clips"], 8);
-    let first_layer = |model: &Model| model.parts().network.weights().next().unwrap().0;
-    assert_ne!(first_layer(&tuned), first_layer(&parent));
+    let output_layer = |model: &Model| model.parts().network.weights().last().unwrap().0;
+    assert_ne!(output_layer(&tuned), output_layer(&parent));
     let figures = run(folder, "evaluate --corpus corpus --split test --model tuned.safetensors").unwrap();
     assert!(figures.contains("dysregulation_sick"), "{figures}");
 }

@@ -29,7 +29,7 @@ pub struct Args {
     /// `default`, `paper`, or a TOML file of changes to the default recipe
     #[arg(long, default_value = "default")]
     recipe: PathBuf,
-    /// Fine-tune a model file, or `default`, instead of starting from random weights
+    /// Fine-tune a model file, or `default`. Only its output layer moves, unless the recipe says otherwise
     #[arg(long, value_name = "MODEL")]
     from: Option<PathBuf>,
     /// Let profiles and verdicts made with this model file, or `default`, work with the new one. May be repeated
@@ -70,24 +70,18 @@ pub fn run(args: Args) -> anyhow::Result<ExitCode> {
     let load = |path: &PathBuf| if path == "default" { Ok(Model::embedded()) } else { load_model(path) };
     let from = args.from.as_ref().map(load).transpose()?;
     let earlier = &args.carry_over.iter().map(load).collect::<Result<Vec<_>, _>>()?;
-    let checkpoint = args.output.with_added_extension("checkpoint");
+    let (checkpoint, is_saved) = (args.output.with_added_extension("checkpoint"), !recipe.output_layer_only);
     let training = Training { corpus: &corpus, recipe, from: from.as_ref(), earlier, checkpoint: Some(&checkpoint) };
     let (model, dev) = training.run(&Bar::new())?;
     let bytes = model.to_bytes()?;
     output.write(&bytes)?;
-    fs::remove_file(&checkpoint).with_context(|| checkpoint.display().to_string())?;
+    if is_saved {
+        fs::remove_file(&checkpoint).with_context(|| checkpoint.display().to_string())?;
+    }
 
     let mut out = io::stdout().lock();
     writeln!(out, "Wrote {} ({} kB).", args.output.display(), bytes.len() / 1000)?;
-    writeln!(out, "On dev, which chose its thresholds and so flatters it:")?;
-    for (kind, found) in &dev.found {
-        writeln!(out, "  {kind}: {} of {} found", found.found(), found.clips())?;
-    }
-    let (alarms, minutes) = (dev.false_alarm_count(), dev.negative_hours * 60.0);
-    writeln!(out, "  false alarms: {alarms} in its {minutes:.0} minutes of other sound")?;
-    if let Some(delay) = dev.median_delay_seconds() {
-        writeln!(out, "  median delay: {delay:.2} s")?;
-    }
+    write!(out, "{dev}")?;
     let homes = &model.parts().recipe["homes"];
     if let (Some(days), Some(rate)) = (homes["days"].as_f64(), homes["false_alerts_a_day"].as_f64()) {
         writeln!(

@@ -5,6 +5,7 @@ mod anchors;
 mod bags;
 mod choose;
 mod classes;
+mod comparison;
 mod crops;
 mod decision;
 mod homes;
@@ -14,6 +15,7 @@ mod mixtures;
 mod network;
 mod optimizer;
 mod orthogonal;
+mod output_layer;
 mod recipe;
 mod translation;
 
@@ -27,6 +29,7 @@ use sha2::{Digest, Sha256};
 
 use self::choose::{FIRST_RULE, choose_classes, choose_rule, is_telling};
 pub use self::classes::class_of;
+pub use self::comparison::Comparison;
 use self::crops::CropMaker;
 use self::homes::Homes;
 use self::library::Library;
@@ -34,7 +37,7 @@ use self::network::Trainer;
 pub use self::recipe::{Chances, Choice, HomeCounts, Levels, Loss, Made, Recipe, WarpRanges};
 use crate::Progress;
 use crate::corpus::{Clip, Corpus, CorpusError, Open, Split};
-use crate::evaluate::{EvaluateError, Tally, Trials, every_class};
+use crate::evaluate::{EvaluateError, Trials, every_class};
 
 /// Why no model could be made.
 #[derive(Debug, thiserror::Error)]
@@ -85,10 +88,10 @@ pub struct Training<'a> {
 }
 
 impl Training<'_> {
-    /// The model, and how it does on `dev` at medium sensitivity.
-    pub fn run(mut self, progress: &dyn Progress) -> Result<(Model, Tally), TrainError> {
+    /// The model, and how it does on `dev` beside the one that it was made from.
+    pub fn run(mut self, progress: &dyn Progress) -> Result<(Model, Comparison), TrainError> {
         self.inherit()?;
-        let (recipe, corpus, parent) = (&self.recipe, self.usable_corpus(), self.from.map(Model::parts));
+        let (recipe, corpus) = (&self.recipe, self.usable_corpus());
         let dev = corpus.split(Split::Dev)?;
         let library = self.library(corpus.split(Split::Train)?, progress)?;
         let maker = CropMaker::new(&library, recipe, &corpus.rooms(Split::Train).map_err(CorpusError::from)?)?;
@@ -99,24 +102,32 @@ impl Training<'_> {
             trials.0.retain(|trial| !recipe.choice.unscored_labels.contains(&trial.clip.label));
             Ok::<_, TrainError>((trials, is_telling))
         };
+        let parent = self.from.map(Model::parts);
+        let old = parent.map(|parent| score(parent).map(|(trials, _)| trials.tally(parent.rule))).transpose()?;
 
-        parts.rule = recipe.rule.unwrap_or(FIRST_RULE);
+        if !recipe.output_layer_only {
+            parts.rule = recipe.rule.unwrap_or(FIRST_RULE);
+            let (trials, is_telling) = score(&parts)?;
+            // A `dev` split that says nothing of a real day is no reason to change what a parent had.
+            let kept = parent.filter(|_| !is_telling).map(|parent| parent.rule);
+            parts.rule = recipe.rule.unwrap_or_else(|| choose_rule(&trials, recipe, kept));
+        }
         let (trials, is_telling) = score(&parts)?;
-        // A `dev` split that says nothing of a real day is no reason to change what a parent had.
-        let kept = parent.filter(|_| !is_telling);
-        parts.rule = recipe.rule.unwrap_or_else(|| choose_rule(&trials, recipe, kept.map(|parent| parent.rule)));
-        let (trials, _) = score(&parts)?;
+        let kept = parent.filter(|_| recipe.output_layer_only || !is_telling);
         parts.reported = kept.map_or_else(|| choose_classes(&trials), |parent| parent.reported.clone());
-        if is_telling && recipe.rule.is_none() && recipe.has_classes() && recipe.choice.homes.days > 0 {
+        if kept.is_none() && is_telling && recipe.rule.is_none() && recipe.has_classes() && recipe.choice.homes.days > 0
+        {
             self.fit_decision(&mut parts, &corpus, progress)?;
         }
 
         let model = Model::from_parts(&parts)?;
         for earlier in self.earlier.iter().chain(self.from) {
-            let translation = translation::fit(recipe, &maker, earlier, &model, progress);
-            parts.translations.push(translation.map_err(EvaluateError::from)?);
+            if model.translation_from(earlier.hash()).is_none() {
+                let translation = translation::fit(recipe, &maker, earlier, &model, progress);
+                parts.translations.push(translation.map_err(EvaluateError::from)?);
+            }
         }
-        Ok((Model::from_parts(&parts)?, trials.tally(parts.rule)))
+        Ok((Model::from_parts(&parts)?, Comparison { old, new: trials.tally(parts.rule), is_telling }))
     }
 
     /// The model before anything is chosen on `dev`: it has the recipe's rule or else the paper's, and reports every class.
@@ -157,12 +168,20 @@ impl Training<'_> {
             recipe.anti_alias &= self.from.is_some_and(|model| model.parts().recipe["recipe"]["anti_alias"] == true);
             // A few small steps could not teach classes to a network that has none.
             recipe.classes.retain(|_, _| network.has_classes());
+            // The output layer is to learn these very voices.
+            recipe.warps.retain(|_, _| !recipe.output_layer_only);
+        } else if self.recipe.output_layer_only {
+            return Err(TrainError::Recipe("output_layer_only needs a model to start from".into()));
         }
         self.recipe.validate()
     }
 
     fn fit_parts(&self, corpus: &Corpus, maker: &CropMaker, progress: &dyn Progress) -> Result<Parts, TrainError> {
         let (recipe, provenance, parent) = (&self.recipe, self.provenance(corpus)?, self.from.map(Model::parts));
+        if let Some(from) = self.from.filter(|_| recipe.output_layer_only) {
+            let parts = output_layer::fit(recipe, maker, from, progress)?;
+            return Ok(Parts { rule: recipe.rule.unwrap_or(parts.rule), recipe: provenance, ..parts });
+        }
         let fingerprint = network_fingerprint(provenance.clone());
         let checkpoint = self.checkpoint.map(|path| (path, fingerprint.as_str()));
         let network = Trainer::new(recipe, maker)?.fit(parent.map(|parts| &parts.network), checkpoint, progress)?;

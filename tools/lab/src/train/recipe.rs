@@ -37,6 +37,8 @@ pub struct Recipe {
     pub background_labels: Vec<String>,
     #[serde(default)]
     pub open_only: bool,
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub output_layer_only: bool,
     pub input: Input,
     pub resolution: Resolution,
     pub layers: Vec<Layer>,
