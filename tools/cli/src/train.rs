@@ -35,7 +35,7 @@ pub struct Args {
     /// Let profiles and verdicts made with this model file, or `default`, work with the new one. May be repeated
     #[arg(long, value_name = "MODEL")]
     carry_over: Vec<PathBuf>,
-    /// Use only the clips whose licence allows commercial use
+    /// Use only the clips whose licence allows commercial use, and more synthesized look-alikes
     #[arg(long)]
     open_only: bool,
     /// Replaces the recipe's seed

@@ -11,7 +11,7 @@ use serde::{Deserialize, Serialize};
 use super::TrainError;
 use crate::corpus::Clip;
 
-/// How to make a model. `docs/training.md` explains each key.
+/// How to make a model. `recipes/default.toml` explains each key.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
 #[allow(missing_docs)]
