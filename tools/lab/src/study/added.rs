@@ -8,8 +8,10 @@ use serde::Serialize;
 
 use super::cohort::{Cohort, FeatureSet};
 use super::figures::{Figures, auc};
-use super::machine::{Classifier, Example, Machine, Scale, counts};
-use super::validation::{Validation, deal, examples};
+use super::folds::deal;
+use super::kernel::{Example, counts};
+use super::machine::{Classifier, Machine, Scale};
+use super::validation::{Validation, examples};
 use crate::matrix::{add, dot, invert};
 use crate::seeded;
 

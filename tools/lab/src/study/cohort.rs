@@ -8,9 +8,10 @@ use heedful::voice::{Measure, Statistic};
 use serde::{Deserialize, Serialize};
 
 use super::covariates::{Background, Covariate};
-use super::validation::FOLDS;
+use super::folds::FOLDS;
+use super::who::Who;
 use crate::provenance::{self, Provenance};
-use crate::sheet::{Column, Row, Spellings, TextError, fold, key};
+use crate::sheet::key;
 use crate::voice::{Analysis, significant};
 
 const LEAST_PER_LABEL: usize = 5;
@@ -63,21 +64,6 @@ pub struct Share {
     pub count: usize,
     /// Their total length.
     pub seconds: f64,
-}
-
-/// Whose a table's row is. Names with one [`identity`](crate::sheet::identity) are spelled alike.
-#[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
-pub(super) struct Who {
-    pub participant: String,
-    pub label: String,
-}
-
-impl Who {
-    pub fn all(rows: &[Row], participant: Column, label: Column) -> Result<Vec<Self>, TextError> {
-        let mut spellings = Spellings::default();
-        let mut name = |row: &Row, column| row.text(column).map(|name| spellings.first(&fold(name)));
-        rows.iter().map(|row| Ok(Self { participant: name(row, participant)?, label: name(row, label)? })).collect()
-    }
 }
 
 /// The other label and the positive one, or what keeps `people` from making a study.

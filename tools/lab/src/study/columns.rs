@@ -8,9 +8,8 @@ use std::collections::HashMap;
 
 use heedful::voice::Measure;
 
-use super::Source;
-use super::cohort::{Cohort, Who};
-use super::figures::auc;
+use super::source::Source;
+use super::who::Who;
 use crate::sheet::{Column, Row, decimal, has_word, is_among, key};
 
 /// These count rows, or place them in a recording.
@@ -20,8 +19,6 @@ const CODE_WORDS: &str =
     "id ids uid code site centre center clinic batch cohort group subject subj participant sex gender unnamed";
 /// One with one of these describes the participant or the visit, and not the voice.
 const BACKGROUND_WORDS: &str = "age birth dob date year month months visit session diagnosis ados srs scq iq";
-/// Published measures of the voice stay far below this by themselves.
-const SUSPECT_AUC: f64 = 0.9;
 
 pub(super) fn is_code(name: &str) -> bool {
     has_word(name, CODE_WORDS)
@@ -59,17 +56,4 @@ pub(super) fn may_be_measure(source: &Source, name: &str, column: Column, rows: 
     });
     let is_other = own.is_empty() || is_among(BOOKKEEPING, &own) || has_word(name, BACKGROUND_WORDS);
     !is_other && (is_known || !is_code(name) && !may_be_code)
-}
-
-/// The features that all but separate the groups by themselves, by their values or by where they are missing.
-pub(super) fn telltale(cohort: &Cohort) -> impl Iterator<Item = (&str, f64)> {
-    let positives = cohort.positives();
-    cohort.features.iter().enumerate().filter_map(move |(column, name)| {
-        let values = || cohort.values.iter().map(|row| row[column]).zip(positives.iter().copied());
-        let present: (Vec<f64>, Vec<bool>) = values().filter(|(value, _)| value.is_finite()).unzip();
-        let absent: (Vec<f64>, Vec<bool>) = values().map(|(value, label)| (f64::from(value.is_nan()), label)).unzip();
-        let aucs = [present, absent].map(|(scores, labels)| auc(&scores, &labels));
-        let best = aucs.into_iter().map(|auc| auc.max(1.0 - auc)).fold(0.0, f64::max);
-        (best >= SUSPECT_AUC).then_some((name.as_str(), best))
-    })
 }

@@ -2,9 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::Source;
-use super::cohort::Who;
 use super::columns::is_code;
+use super::source::Source;
+use super::who::Who;
 use crate::sheet::{Row, Sheet, Spellings, TextError, decimal, fold, key};
 use crate::voice::significant;
 

@@ -2,14 +2,18 @@
 
 use std::collections::BTreeMap;
 
-use super::Source;
-use super::cohort::{Cohort, Group, Who};
-use super::columns::{is_named, may_be_measure, own_measure, telltale};
+use super::cohort::{Cohort, Group};
+use super::columns::{is_named, may_be_measure, own_measure};
 use super::covariates::Background;
+use super::figures::auc;
+use super::source::Source;
+use super::who::Who;
 use crate::provenance::{self, Provenance};
 use crate::sheet::{Column, Row, Sheet, TextError, decimal, key};
 
 const MOST_FEATURES: usize = 10_000;
+/// Published measures of the voice stay far below this by themselves.
+const SUSPECT_AUC: f64 = 0.9;
 const ADVICE: &str = "Name a measure with --feature-column, and what describes the participant with --covariate.";
 
 pub(super) fn read(source: &Source, sheet: &Sheet, [participant, label]: [Column; 2]) -> Result<Cohort, TextError> {
@@ -114,4 +118,17 @@ fn how_measured(rows: &[Row], column: Option<Column>, notes: &mut Vec<String>) -
         all.clear();
     }
     all.pop().unwrap_or_else(|| Provenance::new("features"))
+}
+
+/// The features that all but separate the groups by themselves, by their values or by where they are missing.
+fn telltale(cohort: &Cohort) -> impl Iterator<Item = (&str, f64)> {
+    let positives = cohort.positives();
+    cohort.features.iter().enumerate().filter_map(move |(column, name)| {
+        let values = || cohort.values.iter().map(|row| row[column]).zip(positives.iter().copied());
+        let present: (Vec<f64>, Vec<bool>) = values().filter(|(value, _)| value.is_finite()).unzip();
+        let absent: (Vec<f64>, Vec<bool>) = values().map(|(value, label)| (f64::from(value.is_nan()), label)).unzip();
+        let aucs = [present, absent].map(|(scores, labels)| auc(&scores, &labels));
+        let best = aucs.into_iter().map(|auc| auc.max(1.0 - auc)).fold(0.0, f64::max);
+        (best >= SUSPECT_AUC).then_some((name.as_str(), best))
+    })
 }

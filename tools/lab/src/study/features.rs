@@ -3,7 +3,8 @@
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
 
-use super::{Source, manifest};
+use super::manifest;
+use super::source::Source;
 use crate::audio::{Found, is_table};
 use crate::sheet::{Row, Sheet, Spellings, TextError, path_text};
 use crate::voice::{Plan, Recording, VoiceError};

@@ -2,7 +2,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::machine::counts;
+use super::kernel::counts;
 use crate::evaluate::share_interval;
 
 /// How well held-out rows were told apart. Each figure is from 0 to 1.

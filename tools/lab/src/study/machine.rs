@@ -1,9 +1,9 @@
 //! A fitted classifier. Both kinds score a row by its distances to rows that they keep.
 
-use heedful::features::dot;
 use heedful::voice::Statistics;
 use serde::{Deserialize, Serialize};
 
+use super::kernel::{Example, Kernel, Vote};
 use super::{pnn, svm};
 use crate::Rng;
 
@@ -24,14 +24,6 @@ impl std::fmt::Display for Classifier {
     fn fmt(&self, f: &mut std::fmt::Formatter) -> std::fmt::Result {
         f.write_str(["PNN", "SVM"][*self as usize])
     }
-}
-
-/// One row of a study.
-#[derive(Debug, Clone)]
-pub(super) struct Example<T> {
-    pub participant: usize,
-    pub positive: bool,
-    pub values: Vec<T>,
 }
 
 /// How one feature becomes a z-score. One that is constant, or missing in most rows, has no spread and counts for nothing.
@@ -65,47 +57,6 @@ impl Scale {
     pub fn apply(self, value: f64) -> f32 {
         self.z_score(value).map_or(0.0, |z| z.clamp(-FARTHEST, FARTHEST) as f32)
     }
-}
-
-/// How the kernel's values at the kept rows make a score.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(super) enum Vote {
-    /// A weighted sum.
-    Margin { coefficients: Vec<f64>, bias: f64 },
-    /// The logarithm of the positive rows' mean against the others'.
-    Densities { positive: Vec<bool> },
-}
-
-/// The kernel at a kept row is `exp(-distance)`, and the distance is the weighted sum of squared differences.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(super) struct Kernel {
-    pub weights: Vec<f32>,
-    pub rows: Vec<Vec<f32>>,
-    pub vote: Vote,
-}
-
-impl Kernel {
-    pub fn distances(&self, values: &[f32]) -> Vec<f32> {
-        let mut squares = vec![0.0; values.len()];
-        self.rows.iter().map(|row| distance(row, values, &self.weights, &mut squares)).collect()
-    }
-
-    /// Above zero for the positive label.
-    pub fn score(&self, distances: &[f32]) -> f64 {
-        match &self.vote {
-            Vote::Margin { coefficients, bias } => {
-                bias + coefficients.iter().zip(distances).map(|(c, d)| c * f64::from(-d).exp()).sum::<f64>()
-            }
-            Vote::Densities { positive } => pnn::log_ratio(positive, distances),
-        }
-    }
-}
-
-/// Leaves the squared differences in `squares`.
-pub(super) fn distance(a: &[f32], b: &[f32], weights: &[f32], squares: &mut [f32]) -> f32 {
-    squares.iter_mut().zip(a.iter().zip(b)).for_each(|(square, (a, b))| *square = (a - b) * (a - b));
-    dot(squares, weights)
 }
 
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
@@ -157,9 +108,4 @@ impl Machine {
 
 fn apply(scales: &[Scale], values: &[f64]) -> Vec<f32> {
     scales.iter().zip(values).map(|(scale, value)| scale.apply(*value)).collect()
-}
-
-/// The number of the other rows, and of the positive ones.
-pub(super) fn counts(positives: impl Iterator<Item = bool>) -> [usize; 2] {
-    positives.fold([0, 0], |[no, yes], positive| [no + usize::from(!positive), yes + usize::from(positive)])
 }

@@ -5,9 +5,10 @@ use std::path::Path;
 
 use heedful::voice::Participant;
 
-use super::cohort::{self, Cohort, Group, Who};
+use super::cohort::{self, Cohort, Group};
 use super::covariates::Background;
-use super::{Source, StudyError};
+use super::source::{Source, StudyError};
+use super::who::Who;
 use crate::Progress;
 use crate::annotations::Locator;
 use crate::sheet::{Column, Row, Sheet, TextError, key};

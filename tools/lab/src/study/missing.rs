@@ -1,7 +1,7 @@
 //! Missing values, and the numbers that statistics programs write in their place.
 
-use super::Source;
 use super::columns::own_measure;
+use super::source::Source;
 use crate::sheet::{Column, Row, TextError, decimal, is_among, key};
 
 const WORDS: &str = "na nan n/a #n/a null - __undefined__";

@@ -8,7 +8,7 @@ use heedful::features::dot;
 use heedful_dsp::product::{Patch, Weights};
 use heedful_dsp::slices::{add, exponentiate};
 
-use super::machine::{Example, Kernel, Vote, counts};
+use super::kernel::{Example, Kernel, Vote, counts};
 
 const STEPS: usize = 24;
 /// The price of a unit of weight, against the log-likelihood of all rows.
@@ -36,17 +36,6 @@ pub(super) fn fit(examples: &[Example<f32>], used: usize) -> Kernel {
         rows: examples.iter().map(|e| e.values.clone()).collect(),
         vote: Vote::Densities { positive },
     }
-}
-
-/// The logarithm of the paper's `f` for the positive label against that for the other. Their common factor cancels.
-pub(super) fn log_ratio(positive: &[bool], distances: &[f32]) -> f64 {
-    let [other, positive] = [false, true].map(|label| {
-        let own =
-            || distances.iter().zip(positive).filter(|(_, positive)| **positive == label).map(|(d, _)| f64::from(*d));
-        let nearest = own().fold(f64::INFINITY, f64::min);
-        (own().map(|distance| (nearest - distance).exp()).sum::<f64>() / own().count() as f64).ln() - nearest
-    });
-    positive - other
 }
 
 /// Judges each row by the other participants' rows.

@@ -4,7 +4,11 @@ use std::collections::BTreeSet;
 
 use maud::{Markup, html};
 
-use super::{Added, Classifier, Figures, Group, Outcome, Report};
+use super::added::Added;
+use super::cohort::Group;
+use super::figures::Figures;
+use super::machine::Classifier;
+use super::report::{Outcome, Report};
 use crate::table::{COLOURS, Table, page};
 
 const LISTED_FEATURES: usize = 10;

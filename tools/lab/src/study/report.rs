@@ -3,7 +3,6 @@
 use rayon::prelude::*;
 use serde::Serialize;
 
-use super::NOTICE;
 use super::added::Added;
 use super::cohort::{Cohort, FeatureSet, Group};
 use super::figures::{Figures, auc, roc};
@@ -11,6 +10,9 @@ use super::importance::{self, Importance};
 use super::machine::Classifier;
 use super::validation::{Validation, examples, fold_count, permute};
 use crate::{Progress, seeded};
+
+/// Stands on everything that a study or a classifier puts out.
+pub const NOTICE: &str = "Research output. It describes groups, and is no diagnosis or screening result for any child.";
 
 /// How a study is run.
 #[derive(Debug, Clone, Copy)]

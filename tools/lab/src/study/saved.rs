@@ -6,9 +6,11 @@ use heedful::voice::Participant;
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
+use super::cohort::{Cohort, FeatureSet};
+use super::figures::Figures;
 use super::machine::{Classifier, Machine, Scale};
+use super::report::{NOTICE, Report};
 use super::validation::examples;
-use super::{Cohort, FeatureSet, Figures, NOTICE, Report};
 use crate::provenance::Provenance;
 use crate::seeded;
 use crate::sheet::{TextError, TextFile};

@@ -3,8 +3,8 @@
 use libsvm_rs::train::svm_train;
 use libsvm_rs::{KernelType, SvmNode, SvmParameter, SvmProblem};
 
-use super::machine::{Example, Kernel, Vote, counts, distance};
-use super::validation::deal;
+use super::folds::deal;
+use super::kernel::{Example, Kernel, Vote, counts, distance};
 use crate::Rng;
 
 const SEARCH_FOLDS: usize = 4;

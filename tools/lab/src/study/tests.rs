@@ -6,11 +6,13 @@ use rand::seq::SliceRandom;
 use rand_distr::StandardNormal;
 
 use super::figures::auc;
-use super::machine::{Example, Kernel, Vote};
-use super::validation::{FOLDS, Validation, deal, examples, permute};
+use super::folds::{FOLDS, deal};
+use super::kernel::{Example, Kernel, Vote, counts};
+use super::validation::{Validation, examples, permute};
 use super::*;
 use crate::seeded;
 use crate::sheet::tests::{damaged, seeded_cases, utf16};
+use crate::voice::Analysis;
 
 fn read(bytes: impl AsRef<[u8]>) -> Result<Cohort, String> {
     read_with(&Source::default(), bytes)
@@ -155,13 +157,12 @@ fn folds_and_permutations_go_by_participant() {
     let folds = deal(&rows, FOLDS, &mut seeded(1, "test", 0));
     assert!(folds[..20].chunks(2).all(|pair| pair[0] == pair[1]));
     assert!(
-        (0..FOLDS)
-            .all(|fold| machine::counts((0..50).filter(|row| folds[*row] == fold).map(|row| positives[row])) == [3, 2])
+        (0..FOLDS).all(|fold| counts((0..50).filter(|row| folds[*row] == fold).map(|row| positives[row])) == [3, 2])
     );
 
     let permuted = permute(&participants, &positives, None, &mut seeded(1, "test", 0));
     assert!(permuted[..20].chunks(2).all(|pair| pair[0] != pair[1]) && permuted[..20] != positives[..20]);
-    assert!(machine::counts(permuted[20..].iter().copied()) == [20, 10] && permuted[20..] != positives[20..]);
+    assert!(counts(permuted[20..].iter().copied()) == [20, 10] && permuted[20..] != positives[20..]);
 }
 
 #[test]

@@ -4,10 +4,10 @@ use rand::RngExt;
 use rand::seq::SliceRandom;
 
 use super::cohort::Cohort;
-use super::machine::{Classifier, Example, Machine};
+use super::folds::{FOLDS, deal};
+use super::kernel::Example;
+use super::machine::{Classifier, Machine};
 use crate::{Rng, seeded};
-
-pub(super) const FOLDS: usize = 10;
 
 /// The cohort's rows with some of its columns, and with these labels.
 pub(super) fn examples(cohort: &Cohort, columns: &[usize], positives: &[bool]) -> Vec<Example<f64>> {
@@ -17,19 +17,6 @@ pub(super) fn examples(cohort: &Cohort, columns: &[usize], positives: &[bool]) -
         values: columns.iter().map(|column| values[*column]).collect(),
     };
     cohort.participants().into_iter().zip(positives).zip(&cohort.values).map(example).collect()
-}
-
-/// The fold of each row. Participants are dealt out label by label, so that the folds are alike in size and mix.
-/// A participant's rows must be neighbours.
-pub(super) fn deal<T>(examples: &[Example<T>], folds: usize, rng: &mut Rng) -> Vec<usize> {
-    let people: Vec<&[Example<T>]> = examples.chunk_by(|a, b| a.participant == b.participant).collect();
-    let mut order: Vec<usize> = (0..people.len()).collect();
-    order.shuffle(rng);
-    // Those with both labels go between the others, so that the holders of each label are dealt in one run.
-    order.sort_by_key(|person| if people[*person].len() > 1 { 1 } else { 2 * u8::from(people[*person][0].positive) });
-    let mut fold_of = vec![0; people.len()];
-    order.into_iter().enumerate().for_each(|(turn, person)| fold_of[person] = turn % folds);
-    people.iter().zip(fold_of).flat_map(|(rows, fold)| std::iter::repeat_n(fold, rows.len())).collect()
 }
 
 /// A participant with both labels swaps them or not. Those with one label exchange theirs, within their site if the
