@@ -34,7 +34,7 @@ struct HomeView: View {
         }
         if home.isListening {
             Button(words("home-missed")) { model.attempt { model.message = try await model.care.missedOne() } }
-                .frame(minHeight: 44)
+                .buttonStyle(.bordered).frame(minHeight: 44)
             AwaySwitch()
             DangerButton(
                 text: words("home-stop"), question: words("home-stop-question"), detail: words("home-off-detail"),

@@ -76,7 +76,9 @@ fun HomeScreen(care: Care, home: HomeState) {
                 MainButton(home.actionLabel, pressing = pressing) { perform(home.action, care, activity) }
             }
             if (home.isListening) {
-                SideButton(words("home-missed")) { care.act { care.message = care.session.missedOne() } }
+                OutlinedButton({ care.act { care.message = care.session.missedOne() } }, Modifier.fillMaxWidth()) {
+                    Text(words("home-missed"), textAlign = TextAlign.Center)
+                }
                 AwaySwitch(care)
                 SideButton(words("home-stop")) { askingToStop = true }
             }

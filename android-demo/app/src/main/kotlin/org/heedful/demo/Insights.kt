@@ -38,34 +38,40 @@ import androidx.compose.ui.viewinterop.AndroidView
 import org.heedful.DayRange
 import org.heedful.ExportTable
 import org.heedful.InsightDay
+import org.heedful.InsightsState
 import org.heedful.utcOffsetSeconds
 import org.heedful.words
 import java.time.LocalDate
 
 @Composable
 fun InsightsScreen(care: Care) = Page(words("tab-insights")) {
-    care.watch(periodMs = 10_000) { care.journal.insights(utcOffsetSeconds()) }.Show { insights ->
-        Panel {
-            Note(words("insights-week"))
-            Text(insights.headline, style = MaterialTheme.typography.headlineSmall)
-            Note(insights.detail)
-            Row(Modifier.padding(top = 8.dp)) { insights.days.forEach { DayBar(it, Modifier.weight(1f)) } }
-            if (insights.days.any { it.incidents == null }) Note(words("insights-unheard-key"))
-        }
-        insights.falseAlerts?.let { Panel { Text(it) } }
-        Panel {
-            Note(words("insights-patterns"))
-            val findings = mapOf(
-                "report-before" to insights.precursors,
-                "report-helped" to insights.helped,
-                "report-changed" to insights.changes,
-            )
-            for ((key, sentences) in findings) {
-                Heading(words(key), Modifier.padding(top = 4.dp))
-                sentences.forEach { Text(it, style = MaterialTheme.typography.bodyMedium) }
-            }
-        }
+    care.watch(periodMs = 10_000) { care.journal.insights(utcOffsetSeconds()) }.Show {
+        Findings(it)
         ReportPanel(care)
+    }
+}
+
+@Composable
+fun Findings(insights: InsightsState) {
+    Panel {
+        Note(words("insights-week"))
+        Text(insights.headline, style = MaterialTheme.typography.headlineSmall)
+        Note(insights.detail)
+        Row(Modifier.padding(top = 8.dp)) { insights.days.forEach { DayBar(it, Modifier.weight(1f)) } }
+        if (insights.days.any { it.incidents == null }) Note(words("insights-unheard-key"))
+    }
+    insights.falseAlerts?.let { Panel { Text(it) } }
+    Panel {
+        Note(words("insights-patterns"))
+        val findings = mapOf(
+            "report-before" to insights.precursors,
+            "report-helped" to insights.helped,
+            "report-changed" to insights.changes,
+        )
+        for ((key, sentences) in findings) {
+            Heading(words(key), Modifier.padding(top = 4.dp))
+            sentences.forEach { Text(it, style = MaterialTheme.typography.bodyMedium) }
+        }
     }
 }
 

@@ -3,6 +3,8 @@ package org.heedful.demo
 import android.app.Notification
 import android.view.View
 import android.widget.FrameLayout
+import androidx.activity.compose.setContent
+import androidx.compose.material3.Surface
 import androidx.compose.ui.semantics.SemanticsActions
 import androidx.compose.ui.semantics.SemanticsProperties
 import androidx.compose.ui.semantics.getOrNull
@@ -80,6 +82,18 @@ class ScreensTest : AppTest() {
         screen.getPixels(pixels, 0, screen.width, 0, 0, screen.width, screen.height)
         val scanned = BinaryBitmap(HybridBinarizer(RGBLuminanceSource(screen.width, screen.height, pixels)))
         assertEquals("ntfy://ntfy.sh/${topic()}", QRCodeReader().decode(scanned).text)
+    }
+
+    /** The line takes six days of listening, which Rust's tests simulate. */
+    @Test
+    fun `insights show the line on false alerts`() {
+        launchReady()
+        val line = "False alerts a day, for each 24 hours of listening: 4.0 at first, 1.2 now."
+        val insights = session.storage.journal.insights(utcOffsetSeconds()).copy(falseAlerts = line)
+        activity.get().setContent { CareTheme { Surface { Page(words("tab-insights")) { Findings(insights) } } } }
+        see(line)
+        picture("light-15-false-alerts")
+        checkScreen()
     }
 
     private fun tour(style: String, check: (List<String>) -> Unit = {}) {
