@@ -9,6 +9,10 @@ gradle.extra["withAndroid"] = withAndroid
 val abis = providers.gradleProperty("heedful.abis").getOrElse("arm64-v8a,armeabi-v7a,x86_64")
 gradle.extra["abis"] = abis.split(',').filter(String::isNotBlank)
 
+// That feature's native library has no session, so nothing that needs one is built.
+val listenerOnly = "listener-only" in providers.gradleProperty("heedful.features").getOrElse("")
+gradle.extra["listenerOnly"] = listenerOnly
+
 dependencyResolutionManagement {
     repositories {
         mavenCentral()
@@ -22,7 +26,8 @@ fun module(name: String, folder: String) {
 }
 
 module("heedful", "bindings/kotlin")
-if (withAndroid) {
+if (withAndroid) module("heedful-listener", "bindings/android-listener")
+if (withAndroid && !listenerOnly) {
     module("heedful-android", "bindings/android")
     module("demo", "android-demo/app")
     module("watch-demo", "android-demo/watch")

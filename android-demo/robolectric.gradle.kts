@@ -1,4 +1,4 @@
-// Lets an app's tests run under Robolectric, with the images of Android that Gradle has fetched.
+// Lets a module's tests run under Robolectric, with the images of Android that Gradle has fetched.
 val images = listOf("8.0.0_r4-robolectric-r1-i7", "15-robolectric-13954326-i7").map {
     configurations.detachedConfiguration(dependencies.create("org.robolectric:android-all-instrumented:$it"))
 }

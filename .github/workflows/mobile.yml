@@ -56,6 +56,8 @@ jobs:
       - run: brew install xcodegen
       - name: Build the XCFramework
         run: scripts/mobile/xcframework.sh
+      - name: Build the package for macOS
+        run: swift build --package-path bindings/swift
       - uses: actions/upload-artifact@v4
         with:
           name: swift-package

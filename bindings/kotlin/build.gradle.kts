@@ -12,7 +12,10 @@ val generate by tasks.registering(Exec::class) {
     providers.gradleProperty("heedful.features").orNull?.let { args("--no-default-features", "--features=$it") }
 }
 
-kotlin.sourceSets.main { kotlin.srcDir(files(rootDir.resolve("target/mobile/kotlin")).builtBy(generate)) }
+kotlin.sourceSets.main {
+    if (gradle.extra["listenerOnly"] as Boolean) kotlin.setSrcDirs(emptyList<File>())
+    kotlin.srcDirs("src/listener/kotlin", files(rootDir.resolve("target/mobile/kotlin")).builtBy(generate))
+}
 
 java.withSourcesJar()
 

@@ -9,7 +9,6 @@ use crate::audio::{Mixer, PcmFormat};
 use crate::error::{Result, guarded};
 use crate::lock;
 use crate::model::Model;
-use crate::profile::Profile;
 
 /// One stretch of crying, screaming or shouting. Its times count from the first sample.
 #[derive(Debug, Clone, PartialEq, uniffi::Record)]
@@ -33,6 +32,17 @@ pub struct Episode {
     /// Whether that is enough to alert and to enter the record. Otherwise the episode is unsure.
     #[uniffi(default = false)]
     pub believed: bool,
+}
+
+/// How readily an episode starts.
+#[uniffi::remote(Enum)]
+pub enum Sensitivity {
+    /// Fewer false alarms, more misses.
+    Low,
+    /// The default balance.
+    Medium,
+    /// Fewer misses, more false alarms.
+    High,
 }
 
 /// What a protest sounds like. A shout counts as a scream.
@@ -104,7 +114,7 @@ impl From<heedful::DetectorEvent> for DetectorEvent {
 /// Finds episodes in one stream of audio, on the calling thread. The same audio always gives the same events.
 #[derive(uniffi::Object)]
 pub struct Detector {
-    stages: Mutex<(Mixer, heedful::Detector)>,
+    pub(crate) stages: Mutex<(Mixer, heedful::Detector)>,
 }
 
 #[uniffi::export]
@@ -117,11 +127,6 @@ impl Detector {
             let detector = heedful::Detector::new(&model.0, sensitivity, format.sample_rate)?;
             Ok(Self { stages: Mutex::new((mixer, detector)) })
         })
-    }
-
-    /// Applies what the profile holds now to the audio from here on.
-    pub fn set_profile(&self, profile: &Profile) -> Result<()> {
-        guarded(|| Ok(lock(&self.stages).1.set_profile(&profile.open()?)?))
     }
 
     /// Scores any amount of audio, which may end inside a sample. Kotlin must pass a direct buffer.

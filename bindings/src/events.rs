@@ -13,38 +13,6 @@ use crate::alerts::CareAlert;
 use crate::detector::Episode;
 use crate::notify::RequestPurpose;
 
-/// How well the monitor hears.
-#[uniffi::remote(Enum)]
-#[non_exhaustive]
-pub enum Health {
-    /// No sound has arrived yet.
-    Starting,
-    /// All is well.
-    Listening,
-    /// The sound is so loud that it is distorted.
-    Clipping,
-    /// Some audio has just been lost.
-    Overrun,
-    /// No audio arrives.
-    Stalled,
-    /// Audio arrives, but holds no sound at all.
-    DigitalSilence,
-    /// The system has silenced the microphone.
-    MicrophoneSilenced,
-    /// The microphone is gone.
-    MicrophoneLost,
-    /// Audio keeps arriving more slowly than real time.
-    TooSlow,
-    /// Audio keeps arriving faster than real time, so its format is not what was said.
-    TooFast,
-    /// The sound keeps cutting out, as behind noise suppression.
-    Intermittent,
-    /// The same samples arrive again and again.
-    Repeating,
-    /// What arrives is loud white noise, and not sound.
-    Garbled,
-}
-
 /// How loud it was before an episode began.
 #[uniffi::remote(Record)]
 pub struct LevelBefore {

@@ -3,28 +3,45 @@
 //! Doc comments on exported items become the SDKs' documentation. Whatever can fail returns a [`HeedfulError`], a panic
 //! included. Rust never calls the app: the app asks for events, requests and effects, on threads of its own.
 
+#[cfg(not(feature = "listener-only"))]
 mod alerts;
 mod audio;
+#[cfg(not(feature = "listener-only"))]
 mod days;
 mod detector;
+#[cfg(not(feature = "listener-only"))]
 mod effects;
 mod error;
+#[cfg(not(feature = "listener-only"))]
 mod events;
+#[cfg(not(feature = "listener-only"))]
 mod incidents;
+#[cfg(not(feature = "listener-only"))]
 mod journal;
+mod listener;
+#[cfg(not(feature = "listener-only"))]
 mod logging;
 mod model;
+#[cfg(not(feature = "listener-only"))]
 mod monitor;
 mod native_capture;
+#[cfg(not(feature = "listener-only"))]
 mod notify;
+#[cfg(not(feature = "listener-only"))]
 mod profile;
+#[cfg(not(feature = "listener-only"))]
 mod report;
+#[cfg(not(feature = "listener-only"))]
 mod screens;
+#[cfg(not(feature = "listener-only"))]
 mod session;
+#[cfg(not(feature = "listener-only"))]
 mod settings;
+#[cfg(not(feature = "listener-only"))]
 mod setup;
 mod sink;
 mod text;
+#[cfg(not(feature = "listener-only"))]
 mod time;
 #[cfg(feature = "voice")]
 mod voice;

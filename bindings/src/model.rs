@@ -8,12 +8,14 @@ pub struct Model(pub(crate) heedful::Model);
 
 #[uniffi::export]
 impl Model {
-    /// The default model. It fails if the library was built without it.
+    /// The default model, or the open one in a build with `open-model`. It fails if the library holds neither.
     #[uniffi::constructor]
     pub fn embedded() -> Result<Self> {
-        #[cfg(feature = "embedded-model")]
+        #[cfg(feature = "open-model")]
+        return guarded(|| Ok(Self(heedful::Model::from_bytes(heedful::OPEN_MODEL)?)));
+        #[cfg(all(feature = "embedded-model", not(feature = "open-model")))]
         return guarded(|| Ok(Self(heedful::Model::embedded())));
-        #[cfg(not(feature = "embedded-model"))]
+        #[cfg(not(any(feature = "embedded-model", feature = "open-model")))]
         Err(crate::HeedfulError::BadModel("this build of Heedful holds no model; load one from a file".into()))
     }
 

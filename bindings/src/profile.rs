@@ -5,7 +5,9 @@ use std::sync::Arc;
 use heedful::Uid;
 use heedful::profile::{self, Sound};
 
+use crate::detector::Detector;
 use crate::error::{Result, guarded};
+use crate::lock;
 use crate::model::Model;
 use crate::time::PointInTime;
 
@@ -91,6 +93,14 @@ impl Profile {
 impl Profile {
     pub(crate) fn open(&self) -> Result<profile::Profile> {
         Ok(profile::Profile::open(&self.path, &self.model.0)?)
+    }
+}
+
+#[uniffi::export]
+impl Detector {
+    /// Applies what the profile holds now to the audio from here on.
+    pub fn set_profile(&self, profile: &Profile) -> Result<()> {
+        guarded(|| Ok(lock(&self.stages).1.set_profile(&profile.open()?)?))
     }
 }
 

@@ -10,17 +10,6 @@ use crate::error::{HeedfulError, Result};
 
 type AlertStage = Stage;
 
-/// How readily an episode starts.
-#[uniffi::remote(Enum)]
-pub enum Sensitivity {
-    /// Fewer false alarms, more misses.
-    Low,
-    /// The default balance.
-    Medium,
-    /// Fewer misses, more false alarms.
-    High,
-}
-
 /// An occasion with its own title and message. `StoppedListening`, `BackInTouch`, `SwitchedOff` and
 /// `Interrupted` are told to other phones only.
 #[uniffi::remote(Enum)]

@@ -3,7 +3,6 @@
 use heedful::text::{self, Catalogue};
 
 use crate::error::{HeedfulError, Result, guarded};
-use crate::time::time_of_day;
 
 /// Replaces the texts of alerts, warnings, buttons, screens and the report with a translation in Fluent. What it lacks
 /// stays English. Call it when the process starts, before anything is shown.
@@ -38,12 +37,14 @@ pub fn as_sentence(phrase: String) -> String {
 }
 
 /// A time of day, from its minutes after midnight.
+#[cfg(not(feature = "listener-only"))]
 #[uniffi::export]
 pub fn clock_time(minute: i32) -> String {
-    text::clock_time(time_of_day(minute))
+    text::clock_time(crate::time::time_of_day(minute))
 }
 
 /// A day such as `2026-03-14`, in the catalogue's words.
+#[cfg(not(feature = "listener-only"))]
 #[uniffi::export]
 pub fn day_words(day: String) -> Result<String> {
     guarded(|| Ok(heedful::text::day_words(day.parse()?)))

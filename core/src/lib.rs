@@ -67,3 +67,7 @@ pub use profile::Profile;
 pub use session::Session;
 pub use sound::{ProtestKind, SoundClass, SoundDetail, SoundReport};
 pub use uid::{ParseUidError, Uid};
+
+/// The file of the model that was fitted only on recordings that allow commercial use, for [`Model::from_bytes`]. It is
+/// linked in only where it is used.
+pub const OPEN_MODEL: &[u8] = include_bytes!("../models/open.safetensors");

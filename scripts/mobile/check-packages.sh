@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Fails unless each APK claims just these processors and has Heedful's library for them, and the AAR needs no AndroidX.
+# Fails unless each APK claims just these processors and has Heedful's library for them, and no AAR needs AndroidX.
 # Usage: check-packages.sh [ABI,ABI...]
 # shellcheck source=scripts/mobile/common.sh
 source "$(dirname "$0")/common.sh"
@@ -21,10 +21,11 @@ for apk in apks:
     built = {abi for _, abi, name in libraries if name == "libheedful_ffi.so"}
     if not claimed == built == abis:
         sys.exit(f"{apk} claims {claimed}, and has Heedful for {built}")
-aar = ZipFile("bindings/android/build/outputs/aar/heedful-android-release.aar")
-classes = ZipFile(io.BytesIO(aar.read("classes.jar")))
-if any(b"androidx/" in classes.read(name) for name in classes.namelist()):
-    sys.exit("the library uses AndroidX")
+for folder, library in [("android", "heedful-android"), ("android-listener", "heedful-listener")]:
+    aar = ZipFile(f"bindings/{folder}/build/outputs/aar/{library}-release.aar")
+    classes = ZipFile(io.BytesIO(aar.read("classes.jar")))
+    if any(b"androidx/" in classes.read(name) for name in classes.namelist()):
+        sys.exit(f"{library} uses AndroidX")
 if not abis:
     print("These packages lack the native library, since no processor was named, and cannot run on a device.")
 PYTHON

@@ -1,6 +1,7 @@
 #!/usr/bin/env bash
 # With `check`, type-checks core and the bindings for Android, 32-bit too, and iOS. With `test`, runs the detector on
-# aarch64 under qemu. With `size`, prints the size of the bindings' library for aarch64.
+# aarch64 under qemu. With `size`, prints the size of the bindings' library for aarch64, or with `listener-size` that of
+# the listener alone.
 # shellcheck source=scripts/mobile/common.sh
 source "$(dirname "$0")/common.sh"
 cd "$root"
@@ -17,6 +18,8 @@ case $1 in
     check=("${cargo[@]}" check --profile quick -p heedful -p heedful-ffi)
     "${check[@]}" --target aarch64-linux-android --target aarch64-apple-ios --features heedful-ffi/oboe
     "${cargo[@]}" check --profile quick -p heedful-ffi --target armv7-linux-androideabi --no-default-features
+    "${cargo[@]}" check --profile quick -p heedful-ffi --target armv7-linux-androideabi --no-default-features \
+      --features listener-only,open-model
     ;;
   test)
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
@@ -24,9 +27,10 @@ case $1 in
     "${cargo[@]}" test --profile emulated --target aarch64-unknown-linux-gnu -p heedful -p heedful-ffi --lib \
       --no-fail-fast -- --include-ignored detector::
     ;;
-  size)
-    "${cargo[@]}" build --quiet --release --target aarch64-unknown-linux-gnu -p heedful-ffi
+  size | listener-size)
+    [ "$1" = size ] || features=(--no-default-features --features 'embedded-model,listener-only')
+    "${cargo[@]}" build --quiet --release --target aarch64-unknown-linux-gnu -p heedful-ffi "${features[@]}"
     echo "For aarch64: $(wc -c <target/cross/aarch64-unknown-linux-gnu/release/libheedful_ffi.so) bytes"
     ;;
-  *) fail "expected check, test or size" ;;
+  *) fail "expected check, test, size or listener-size" ;;
 esac

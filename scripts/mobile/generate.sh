@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Writes the Kotlin and Swift bindings. They are the same for every processor, and differ only with the feature `voice`.
+# Writes the Kotlin and Swift bindings. They are the same for every processor, and differ only with `voice` and `listener-only`.
 # Usage: generate.sh LIBRARY, a build of heedful-ffi for this computer; or generate.sh [CARGO_OPTION...] to make one.
 # shellcheck source=scripts/mobile/common.sh
 source "$(dirname "$0")/common.sh"

@@ -30,6 +30,7 @@ mod battery;
 mod effect;
 mod error;
 mod life_cycle;
+mod listener;
 mod machine;
 mod missed;
 mod notices;
@@ -49,6 +50,7 @@ use crossbeam_channel::Receiver;
 
 pub use self::effect::{Activity, Device, Effect, Loudness, Notice, Topic};
 pub use self::error::SessionError;
+pub use self::listener::{Listener, ListenerEffect, ListenerEvent};
 use self::machine::Machine;
 pub use self::missed::MissedOne;
 pub use self::pipe::{Pipe, PipeError};

@@ -2,6 +2,7 @@
 
 mod caregivers;
 mod hearing;
+mod listener;
 mod microphone;
 mod missed;
 mod screens;

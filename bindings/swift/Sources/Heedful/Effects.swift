@@ -62,8 +62,7 @@ final class Effects: @unchecked Sendable {
     private func open(_ sink: AudioSink) -> MicrophoneFact {
         opened = wanted
         stream = opened.map { microphone in Result { try microphone.open(sink) } }
-        guard case .failure(let error) = stream else { return .opened }
-        return error as? SessionError == .permissionDenied ? .denied : .unavailable
+        return stream.map(MicrophoneFact.init(opening:)) ?? .opened
     }
 
     private func close() {

@@ -1,5 +1,15 @@
 import Heedful
 
+func listen(to microphone: any Microphone, tell: (String) -> Void) async throws {
+    for try await event in Listener(microphone).events() {
+        switch event {
+        case .distress: tell("A child may need you")
+        case .healthChanged(_, let hears): tell(hears ? "Listening" : "Cannot hear")
+        default: break
+        }
+    }
+}
+
 func listen(on phone: HeedfulPhone) async throws {
     let events = phone.session.events()
     // Alerts ring on this phone, unless it stays with the child. Then they need a second phone.

@@ -23,15 +23,7 @@ extension HeedfulPhone {
         NotificationDelegate.shared.phone.value = phone
         if center.delegate == nil { center.delegate = NotificationDelegate.shared }
         Task { @MainActor in
-            platform.audio.inForeground.value = UIApplication.shared.applicationState != .background
-            let (active, left) = (
-                UIApplication.didBecomeActiveNotification, UIApplication.didEnterBackgroundNotification
-            )
-            _ = NotificationCenter.default.addObserver(forName: left, object: nil, queue: nil) { _ in
-                platform.audio.inForeground.value = false
-            }
-            _ = NotificationCenter.default.addObserver(forName: active, object: nil, queue: nil) { _ in
-                platform.audio.inForeground.value = true
+            platform.audio.followApp {
                 platform.refresh()
                 phone.session.retryMicrophone()
             }

@@ -49,11 +49,7 @@ internal class Effects(
 
     private fun open(sink: AudioSink, variant: Int): MicrophoneFact {
         openFailure = runCatching { stream = microphone?.open(sink, variant) }.exceptionOrNull()
-        return when (openFailure) {
-            null -> MicrophoneFact.OPENED
-            is MicrophoneException.PermissionDenied -> MicrophoneFact.DENIED
-            else -> MicrophoneFact.UNAVAILABLE
-        }
+        return openingFact(openFailure)
     }
 
     private fun send(request: HttpRequest) =

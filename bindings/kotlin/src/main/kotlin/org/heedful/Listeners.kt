@@ -6,9 +6,6 @@ import java.util.concurrent.ThreadPoolExecutor
 import java.util.concurrent.TimeUnit
 import kotlin.concurrent.thread
 
-/** How many events a listener may fall behind before it loses the oldest. */
-internal const val BACKLOG = 1000
-
 /** Gives each listener its events in order on a thread of its own, so that none can hold up or break another. */
 internal class Listeners {
     private val all = CopyOnWriteArrayList<Mailbox>()

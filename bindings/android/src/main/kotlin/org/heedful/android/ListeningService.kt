@@ -75,7 +75,7 @@ internal class ListeningService : Service() {
     private fun listen(startId: Int) {
         try {
             val native = phone.session.setup.nativeCapture && nativeCaptureAvailable()
-            phone.session.start(if (native) OboeMicrophone(this) else RecorderMicrophone(this))
+            phone.session.start(if (native) OboeMicrophone(this) else PhoneMicrophone(this))
             phone.started(null)
         } catch (failure: Exception) {
             phone.started(failure)

@@ -20,7 +20,9 @@ internal fun Context.playAloud(pcm: ByteArray) {
         .setBufferSizeInBytes(pcm.size)
         .setTransferMode(AudioTrack.MODE_STATIC)
         .build()
-    track.preferredDevice = audioDevice(AudioManager.GET_DEVICES_OUTPUTS, AudioDeviceInfo.TYPE_BUILTIN_SPEAKER)
+    track.preferredDevice = getSystemService(AudioManager::class.java)
+        .getDevices(AudioManager.GET_DEVICES_OUTPUTS)
+        .find { it.type == AudioDeviceInfo.TYPE_BUILTIN_SPEAKER }
     track.write(pcm, 0, pcm.size)
     track.play()
     thread(name = "heedful-loudspeaker", isDaemon = true) {
@@ -28,6 +30,3 @@ internal fun Context.playAloud(pcm: ByteArray) {
         track.release()
     }
 }
-
-internal fun Context.audioDevice(direction: Int, type: Int): AudioDeviceInfo? =
-    applicationContext.getSystemService(AudioManager::class.java).getDevices(direction).find { it.type == type }

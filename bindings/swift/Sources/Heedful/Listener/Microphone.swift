@@ -1,6 +1,6 @@
 import Foundation
 
-/// Where a ``Session`` gets its audio. The session opens it, and opens it again whenever it fails.
+/// Where a ``Listener`` or a session gets its audio. It is opened again whenever it fails.
 public protocol Microphone: Sendable {
     /// False for a recording, whose writes wait for room so that nothing is lost. It is opened only once.
     var isRealTime: Bool { get }
@@ -15,6 +15,16 @@ public protocol Microphone: Sendable {
 extension Microphone {
     public var isRealTime: Bool { true }
     public func release() {}
+}
+
+extension MicrophoneFact {
+    /// What the core is told of an opening.
+    init(opening: Result<() -> Void, any Error>) {
+        switch opening {
+        case .success: self = .opened
+        case .failure(let error): self = error as? SessionError == .permissionDenied ? .denied : .unavailable
+        }
+    }
 }
 
 extension AudioSink {

@@ -2,7 +2,7 @@ package org.heedful
 
 import java.io.IOException
 
-/** Where a [Session] gets its audio. The session opens it, and opens it again whenever it fails. */
+/** Where a [Listener] or a session gets its audio. It is opened again whenever it fails. */
 interface Microphone {
     /** False for a recording, whose writes wait for room so that nothing is lost. It is opened only once. */
     val realTime: Boolean get() = true
@@ -25,4 +25,11 @@ sealed class MicrophoneException(message: String, cause: Throwable?) : IOExcepti
     /** It is missing, busy or broken. */
     class Unavailable(why: String, cause: Throwable? = null) :
         MicrophoneException("the microphone cannot be opened: $why", cause)
+}
+
+/** What the core is told of an opening that ended in [failure], or in none. */
+internal fun openingFact(failure: Throwable?) = when (failure) {
+    null -> MicrophoneFact.OPENED
+    is MicrophoneException.PermissionDenied -> MicrophoneFact.DENIED
+    else -> MicrophoneFact.UNAVAILABLE
 }

@@ -3,6 +3,7 @@ package org.heedful.android
 import android.Manifest
 import android.annotation.SuppressLint
 import android.content.Context
+import android.content.pm.PackageManager
 import android.media.AudioDeviceInfo
 import android.media.AudioFormat
 import android.media.AudioManager
@@ -24,8 +25,10 @@ import org.heedful.words
 import java.nio.ByteBuffer
 import kotlin.concurrent.thread
 
-/** Capture through [AudioRecord], in the one format that every device has. */
-internal class RecorderMicrophone(private val context: Context) : Microphone {
+/** The device's own microphone, through [AudioRecord], in the one format that every device has. */
+class PhoneMicrophone(context: Context) : Microphone {
+    private val context = context.applicationContext
+
     override fun open(sink: AudioSink, variant: Int): AutoCloseable {
         context.requireMicrophone()
         val recorder = build(SOURCES[variant % SOURCES.size])
@@ -110,8 +113,10 @@ internal class RecorderMicrophone(private val context: Context) : Microphone {
     }
 }
 
-/** Capture through Oboe. Android does not tell it of a call, so that shows as digital silence 3 s later. */
-internal class OboeMicrophone(private val context: Context) : Microphone {
+/** The same through Oboe, in a build with `oboe`. It is not told of a call, which shows as silence 3 s later. */
+class OboeMicrophone(context: Context) : Microphone {
+    private val context = context.applicationContext
+
     override fun open(sink: AudioSink, variant: Int): AutoCloseable {
         context.requireMicrophone()
         val device = context.builtInMicrophone().also(sink::name)
@@ -124,7 +129,9 @@ internal class OboeMicrophone(private val context: Context) : Microphone {
     }
 }
 
-private fun Context.builtInMicrophone() = audioDevice(AudioManager.GET_DEVICES_INPUTS, AudioDeviceInfo.TYPE_BUILTIN_MIC)
+private fun Context.builtInMicrophone() = getSystemService(AudioManager::class.java)
+    .getDevices(AudioManager.GET_DEVICES_INPUTS)
+    .find { it.type == AudioDeviceInfo.TYPE_BUILTIN_MIC }
 
 private fun AudioSink.name(device: AudioDeviceInfo?) = when (device?.type) {
     null -> Unit
@@ -138,5 +145,6 @@ private fun AudioSink.name(device: AudioDeviceInfo?) = when (device?.type) {
 }
 
 private fun Context.requireMicrophone() {
-    if (!isAllowed(Manifest.permission.RECORD_AUDIO)) throw MicrophoneException.PermissionDenied()
+    val answer = checkSelfPermission(Manifest.permission.RECORD_AUDIO)
+    if (answer != PackageManager.PERMISSION_GRANTED) throw MicrophoneException.PermissionDenied()
 }

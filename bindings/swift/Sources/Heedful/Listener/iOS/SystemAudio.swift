@@ -1,13 +1,36 @@
 #if os(iOS)
 import AVFoundation
+import UIKit
+
+/// The phone's own microphone, for a ``Listener``. The app must ask for the permission first.
+public func phoneMicrophone() -> any Microphone {
+    let audio = SystemAudio()
+    audio.allowSounds(true)
+    Task { @MainActor in audio.followApp {} }
+    return EngineMicrophone(system: audio)
+}
 
 /// `AVAudioSession`.
 final class SystemAudio: AudioSystem, Loudspeaker {
-    let inForeground = Locked(true)
+    private let inForeground = Locked(true)
     private let allowsSounds = Locked(false)
     private let player = Locked<AVAudioPlayer?>(nil)
 
     var isInForeground: Bool { inForeground.value }
+
+    /// Keeps ``isInForeground`` up to date, and calls `onActive` whenever the app has come to the front.
+    @MainActor
+    func followApp(onActive: @escaping @Sendable () -> Void) {
+        inForeground.value = UIApplication.shared.applicationState != .background
+        let (active, left) = (UIApplication.didBecomeActiveNotification, UIApplication.didEnterBackgroundNotification)
+        _ = NotificationCenter.default.addObserver(forName: left, object: nil, queue: nil) { [inForeground] _ in
+            inForeground.value = false
+        }
+        _ = NotificationCenter.default.addObserver(forName: active, object: nil, queue: nil) { [inForeground] _ in
+            inForeground.value = true
+            onActive()
+        }
+    }
 
     /// Whether the system's sounds and haptics stay on while it records.
     func allowSounds(_ allowed: Bool) {

@@ -11,7 +11,7 @@ extension HeedfulError: LocalizedError {
     }
 }
 
-/// Why a ``Session`` refused a call.
+/// Why a ``Listener`` could not start, or a session refused a call.
 public enum SessionError: LocalizedError, Equatable {
     /// The user has not allowed the microphone.
     case permissionDenied
