@@ -65,7 +65,6 @@ bench: bench-build
 	$(PYTHON)/python scripts/bench/wide.py "$(HEEDFUL_CORPUS)"
 	$(PYTHON)/python scripts/bench/voice.py "$(HEEDFUL_CORPUS)"
 	target/release/examples/report_bench
-	target/release/examples/profile_bench "$(HEEDFUL_CORPUS)"
 	target/release/examples/sparse_bench "$(HEEDFUL_CORPUS)"
 
 bench-build: mobile-bench

@@ -177,6 +177,7 @@ impl Run {
             sounds_before: Some(sounds),
             levels: (0..seconds.ceil() as i8).map(|second| -20 - second % 3 * 6).collect(),
             embedding: vec![self.rng.random(); 128],
+            inputs: Vec::new(),
             model_hash: "0".repeat(64),
         }));
         id

@@ -177,7 +177,7 @@ impl Scorer {
                 self.spot.score(&self.recent, &place)?;
             }
             let (checked, embedding) = self.spot.results(&place).next_back().expect("steps were scored");
-            if checked.cnn + self.tracker.lift(embedding) >= sparse.wake {
+            if self.tracker.wakes(checked.cnn, embedding, sparse.wake) {
                 return Ok(false);
             }
             self.sounds.add(&checked, embedding);

@@ -160,11 +160,12 @@ fn a_stream_starts_as_if_after_silence() {
     let found = |lead: usize| {
         let (mut detector, mut events) = (Detector::new(&model, Sensitivity::Medium, 16_000).unwrap(), Vec::new());
         detector.keep_awake();
+        detector.remember(Duration::from_secs(2));
         detector.push(&[vec![0.0; lead], cry(2.0, 1)].concat(), &mut events).unwrap();
-        detector.open_episode().unwrap()
+        (detector.open_episode().unwrap(), detector.heard(Duration::MAX).mean_embedding(0..50))
     };
-    let (at_once, later) = (found(0), found(4 * SECOND));
-    assert!(at_once.embedding.iter().zip(&later.embedding).all(|(a, b)| (a - b).abs() < 1e-3));
+    let ((at_once, embedding), (later, later_embedding)) = (found(0), found(4 * SECOND));
+    assert!(embedding.iter().zip(&later_embedding).all(|(a, b)| (a - b).abs() < 1e-3));
     assert_eq!(later.announced, at_once.announced + Duration::from_secs(4));
 }
 

@@ -5,7 +5,7 @@
 
 use serde::{Deserialize, Serialize};
 
-use super::{Thresholds, sigmoid};
+use super::{Sensitivity, Thresholds, logit_of};
 
 /// What the decision goes by. Each is of about unit size.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -56,8 +56,13 @@ impl Decision {
         sum(&self.sudden).max(sum(&self.lasting))
     }
 
-    /// The probability of distress.
-    pub fn probability(&self, inputs: &Inputs) -> f32 {
-        sigmoid(self.logit(inputs))
+    /// The log-odds from which this sensitivity believes an episode.
+    pub fn least_logit(&self, sensitivity: Sensitivity) -> f32 {
+        logit_of(self.thresholds.of(sensitivity))
+    }
+
+    /// How far the log-odds lie above what medium sensitivity asks.
+    pub fn margin(&self, inputs: &Inputs) -> f32 {
+        self.logit(inputs) - self.least_logit(Sensitivity::Medium)
     }
 }

@@ -8,6 +8,7 @@ mod rule;
 #[cfg(test)]
 mod tests;
 mod tracker;
+mod voice;
 
 use std::time::Duration;
 
@@ -16,6 +17,7 @@ use serde::{Deserialize, Serialize};
 pub use self::decision::{Decision, Input, Inputs};
 pub use self::rule::{Pooling, Rule, Sparse, Thresholds};
 pub use self::tracker::Tracker;
+pub(crate) use self::voice::Voice;
 use crate::sound::{ClassWeights, ProtestKind, SoundReport};
 
 /// Frames in a step, the unit in which sound is scored.
@@ -25,22 +27,30 @@ pub const STEP: Duration = Duration::from_millis(40);
 /// Both models' log-odds lie within plus and minus this.
 pub const LOGIT_LIMIT: f32 = 8.0;
 
-/// An [`Adjustment`] sees the mean embedding of this many steps, as a model's anchors are.
-pub const ADJUSTMENT_STEPS: usize = 8;
 /// Episodes less than this far apart are one incident.
 pub const INCIDENT_GAP: Duration = Duration::from_secs(120);
 
-/// Changes a window's value by what the sound is like. A [`Profile`](crate::Profile) gives one.
+/// Moves the log-odds of distress by what a sound and its setting are like. A [`Profile`](crate::Profile) gives one.
+///
+/// What it takes off the decision, it also takes off the value that starts an unsure episode. Under a rule with no
+/// decision it moves only the value.
 pub trait Adjustment: std::fmt::Debug + Send + Sync {
-    /// The most by which it raises any value.
+    /// The most by which it raises anything.
     fn most_lift(&self) -> f32;
-    /// The new value.
-    fn apply(&self, value: f32, embedding: &[f32]) -> f32;
+    /// How much fainter than usual a sound may be and still be put to the decision.
+    fn reach(&self) -> f32;
+    /// What to add. Without the decision's `inputs`, only the lessons that hold in every setting count.
+    fn shift(&self, embedding: &[f32], inputs: Option<&Inputs>) -> f32;
 }
 
 /// The probability that log-odds stand for.
 pub fn sigmoid(logit: f32) -> f32 {
     1.0 / (1.0 + (-logit).exp())
+}
+
+/// The log-odds of a probability.
+pub fn logit_of(probability: f32) -> f32 {
+    (probability / (1.0 - probability)).ln()
 }
 
 /// What the models made of one step.
@@ -132,8 +142,11 @@ pub struct Episode {
     pub peak_level_dbfs: f32,
     /// What most of the protest so far sounded like. `None` if the model has no classes of sound.
     pub kind: Option<ProtestKind>,
-    /// The network's last hidden layer, averaged over the protest so far. It has meaning only for the same model.
+    /// The network's last hidden layer, averaged over the seconds of protest up to the most probable moment so far. It has
+    /// meaning only for the same model.
     pub embedding: Vec<f32>,
+    /// What the decision went by at that moment, such as the loudness and whether a programme was on.
+    pub inputs: Vec<f32>,
 }
 
 impl Episode {

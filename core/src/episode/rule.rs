@@ -199,6 +199,10 @@ impl Rule {
 
     /// A window's value on the scale that users see, which means the same for every model: 0.5 is the medium threshold.
     pub fn score(&self, value: f32) -> f32 {
-        sigmoid(2.0 * (value - self.thresholds.medium))
+        sigmoid(self.score_logit(value))
+    }
+
+    pub(super) fn score_logit(&self, value: f32) -> f32 {
+        2.0 * (value - self.thresholds.medium)
     }
 }

@@ -56,7 +56,8 @@ fn an_episode_describes_its_protest_and_not_the_pause_after_it() {
     let louder = Evidence { level_dbfs: -14.0, ..CRY };
     let [episode] = &episodes(MEAN, Sensitivity::Medium, &[(CRY, 10), (louder, 10), (CALM, 70)])[..] else { panic!() };
     assert_eq!((episode.start, episode.announced, episode.end), (Duration::ZERO, STEP * 8, STEP * 20));
-    assert_eq!((episode.peak_level_dbfs, &episode.embedding[..]), (-14.0, &[-17.0][..]));
+    // The first window is as probable as any, so it gives the embedding.
+    assert_eq!((episode.peak_level_dbfs, &episode.embedding[..]), (-14.0, &[-20.0][..]));
     assert_eq!(episode.confidence, sigmoid(7.0));
 }
 

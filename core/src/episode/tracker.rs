@@ -1,14 +1,12 @@
 //! Follows the scores step by step, and opens and closes episodes.
 
-use std::collections::VecDeque;
 use std::sync::Arc;
 use std::time::Duration;
 
 use super::context::Context;
 use super::rule::MEMORY_STEPS;
 use super::{
-    ADJUSTMENT_STEPS, Adjustment, DetectorEvent, Episode, Evidence, Inputs, LOGIT_LIMIT, Rule, STEP, Score,
-    Sensitivity, sigmoid,
+    Adjustment, DetectorEvent, Episode, Evidence, Inputs, LOGIT_LIMIT, Rule, STEP, Score, Sensitivity, Voice, sigmoid,
 };
 use crate::sound::ClassWeights;
 
@@ -21,11 +19,10 @@ pub struct Tracker {
     rule: Rule,
     sensitivity: Sensitivity,
     adjustment: Option<Arc<dyn Adjustment>>,
-    /// The steps that a new episode could still claim, oldest first, and their embeddings end to end.
+    /// The steps that a new episode could still claim, oldest first.
     recent: Vec<Evidence>,
-    recent_embeddings: VecDeque<f32>,
-    /// The mean of the last few, for the adjustment.
-    mean_embedding: Vec<f32>,
+    /// It starts afresh after each episode, so that erasing one leaves nothing of it in the next.
+    voice: Voice,
     /// The steps since the scores began to rise, and since they were last high enough to sustain an episode.
     rising_steps: usize,
     dip_steps: usize,
@@ -36,26 +33,40 @@ pub struct Tracker {
 
 #[derive(Debug)]
 struct Open {
-    /// Its embedding is still a sum.
     episode: Episode,
-    protest_steps: usize,
+    /// The log-odds of its most probable moment, which still tell moments apart where the probability has reached 1.
+    peak: f32,
     classes: ClassWeights,
 }
 
 impl Open {
-    fn add<'a>(&mut self, step: &Evidence, embedding: impl Iterator<Item = &'a f32>) {
-        self.protest_steps += 1;
+    fn add(&mut self, step: &Evidence) {
         self.classes.add(&step.classes, 1.0);
         self.episode.kind = self.classes.likeliest_kind();
         self.episode.peak_level_dbfs = self.episode.peak_level_dbfs.max(step.level_dbfs);
-        self.episode.embedding.iter_mut().zip(embedding).for_each(|(sum, value)| *sum += value);
     }
 
-    fn so_far(&self) -> Episode {
-        let mut episode = self.episode.clone();
-        episode.embedding.iter_mut().for_each(|sum| *sum /= self.protest_steps as f32);
-        episode
+    fn note(&mut self, judgement: &Judgement, score: f32, voice: &Voice) {
+        let episode = &mut self.episode;
+        episode.confidence = episode.confidence.max(score);
+        episode.believed |= judgement.believed;
+        if let Some(inputs) = judgement.inputs.filter(|_| judgement.logit > self.peak) {
+            (self.peak, episode.probability) = (judgement.logit, sigmoid(judgement.logit));
+            voice.embedding().clone_into(&mut episode.embedding);
+            inputs[..].clone_into(&mut episode.inputs);
+        }
     }
+}
+
+/// What is made of one step's window.
+struct Judgement {
+    /// `None` if its value is too low for the decision to be asked.
+    inputs: Option<Inputs>,
+    /// The log-odds of distress.
+    logit: f32,
+    believed: bool,
+    /// An episode starts here, if none is open.
+    starts: bool,
 }
 
 impl Tracker {
@@ -66,8 +77,7 @@ impl Tracker {
             sensitivity,
             adjustment: None,
             recent: Vec::new(),
-            recent_embeddings: VecDeque::new(),
-            mean_embedding: Vec::new(),
+            voice: Voice::default(),
             rising_steps: 0,
             dip_steps: 0,
             context: Context::default(),
@@ -102,7 +112,7 @@ impl Tracker {
 
     /// The open episode, as far as it has come.
     pub fn open_episode(&self) -> Option<Episode> {
-        self.open.as_ref().map(Open::so_far)
+        self.open.as_ref().map(|open| open.episode.clone())
     }
 
     /// Takes the step that ends `at`, which could be scored at stream time `now`. All embeddings have one length.
@@ -118,14 +128,13 @@ impl Tracker {
     ) -> Option<Inputs> {
         if self.recent.len() == MEMORY_STEPS {
             self.recent.remove(0);
-            self.recent_embeddings.drain(..embedding.len());
         }
         self.recent.push(step);
-        self.recent_embeddings.extend(embedding);
+        self.voice.push(step.cnn, embedding);
 
         let sustain = self.sustain();
         let pooled = self.rule.pool(&self.recent);
-        let value = self.adjusted(pooled, embedding.len(), sustain);
+        let value = if self.rule.decision.is_some() { pooled } else { pooled + self.shift(sustain - pooled, None) };
         let score = self.rule.score(value);
         // A veto keeps an episode from starting, but does not hide where it began.
         let can_veto = self.rule.gmm_floor > -LOGIT_LIMIT;
@@ -136,36 +145,26 @@ impl Tracker {
         let rising = self.dip_steps == 0 || self.rising_steps > 0 && self.dip_steps < self.rule.pause_steps;
         self.rising_steps = if rising { self.rising_steps + 1 } else { 0 };
         let moment = &self.recent[self.recent.len().saturating_sub(CONTEXT_STEPS)..];
-        self.context
-            .push(&step, moment.iter().map(|step| step.cnn).sum::<f32>() / moment.len() as f32 + value - pooled);
-        let starts = value >= self.rule.thresholds.of(self.sensitivity);
-        let (above, is_faint) = (value - self.rule.thresholds.medium, !starts && self.open.is_none());
-        let inputs =
-            (value >= sustain).then(|| self.context.inputs(&self.recent, self.rule.window_steps, above, is_faint));
-        let (probability, believed) = match &self.rule.decision {
-            Some(decision) => {
-                let probability = inputs.map_or(0.0, |inputs| decision.probability(&inputs));
-                (probability, probability >= decision.thresholds.of(self.sensitivity))
-            }
-            None => (score, starts),
-        };
+        self.context.push(&step, moment.iter().map(|step| step.cnn).sum::<f32>() / moment.len() as f32);
+        let judgement = self.judge(value);
         let mut protest = false;
         if let Some(open) = &mut self.open {
-            open.episode.confidence = open.episode.confidence.max(score);
-            open.episode.probability = open.episode.probability.max(probability);
-            open.episode.believed |= believed;
-            protest = value >= sustain && self.rule.fuse(&step) + (value - pooled) >= sustain;
+            open.note(&judgement, score, &self.voice);
+            protest = match value >= sustain {
+                true => self.rule.fuse(&step) + (value - pooled) >= sustain,
+                false => judgement.believed,
+            };
             if protest {
                 open.episode.end = at;
-                open.add(&step, embedding.iter());
+                open.add(&step);
             } else if at >= self.earliest_close() {
                 self.close(now, events);
             }
-        } else if starts || believed {
+        } else if judgement.starts {
             protest = true;
-            let mut open = self.begin(embedding.len(), at, now);
-            (open.episode.confidence, open.episode.probability, open.episode.believed) = (score, probability, believed);
-            events.push(DetectorEvent::EpisodeStarted(open.so_far()));
+            let mut open = self.begin(at, now);
+            open.note(&judgement, score, &self.voice);
+            events.push(DetectorEvent::EpisodeStarted(open.episode.clone()));
             self.open = Some(open);
         }
         let (cnn, gmm) = (sigmoid(step.cnn), sigmoid(step.gmm));
@@ -184,22 +183,46 @@ impl Tracker {
             believed,
             kind,
         }));
-        inputs
+        judgement.inputs
+    }
+
+    fn judge(&self, value: f32) -> Judgement {
+        if value + self.adjustment.as_ref().map_or(0.0, |adjustment| adjustment.reach()) < self.sustain() {
+            return Judgement { inputs: None, logit: f32::MIN, believed: false, starts: false };
+        }
+        let spare = value - self.rule.thresholds.of(self.sensitivity);
+        let (above, is_clear) = (value - self.rule.thresholds.medium, spare >= 0.0);
+        let is_faint = !is_clear && self.open.is_none();
+        let inputs = Some(self.context.inputs(&self.recent, self.rule.window_steps, above, is_faint));
+        let Some((decision, of)) = self.rule.decision.as_ref().zip(inputs.as_ref()) else {
+            return Judgement { inputs, logit: self.rule.score_logit(value), believed: is_clear, starts: is_clear };
+        };
+        let (logit, least) = (decision.logit(of), decision.least_logit(self.sensitivity));
+        let shift = self.shift(if is_clear { 0.0 } else { least - logit }, Some(of));
+        let believed = logit + shift >= least;
+        Judgement { inputs, logit: logit + shift, believed, starts: believed || spare + shift.min(0.0) >= 0.0 }
+    }
+
+    /// What the lessons add. Where they could not add what is `lacking` it decides nothing, so most sound costs no work.
+    fn shift(&self, lacking: f32, inputs: Option<&Inputs>) -> f32 {
+        let adjustment = self.adjustment.as_ref().filter(|adjustment| adjustment.most_lift() >= lacking);
+        adjustment.map_or(0.0, |adjustment| adjustment.shift(self.voice.embedding(), inputs))
     }
 
     /// Replaces the scores of the latest steps, newest first.
     pub(crate) fn revise<'a>(&mut self, revised: impl Iterator<Item = (Evidence, &'a [f32])>) {
-        for ((index, step), (evidence, embedding)) in self.recent.iter_mut().enumerate().rev().zip(revised) {
+        for (step, (evidence, embedding)) in self.recent.iter_mut().rev().zip(revised) {
             *step = evidence;
-            let old = self.recent_embeddings.range_mut(index * embedding.len()..);
-            old.zip(embedding).for_each(|(old, new)| *old = *new);
+            self.voice.push(evidence.cnn, embedding);
         }
     }
 
-    /// How far the adjustment raises sound like this, if at all.
-    pub(crate) fn lift(&self, embedding: &[f32]) -> f32 {
-        let lifting = self.adjustment.as_ref().filter(|adjustment| adjustment.most_lift() > 0.0);
-        lifting.map_or(0.0, |adjustment| adjustment.apply(0.0, embedding).max(0.0))
+    /// Whether a spot check reaches `wake`, with what lessons of very faint protest add to it.
+    pub(crate) fn wakes(&self, logit: f32, embedding: &[f32], wake: f32) -> bool {
+        let is_lifted = |lessons: &Arc<dyn Adjustment>| {
+            logit + lessons.reach() >= wake && logit + lessons.shift(embedding, None) >= wake
+        };
+        logit >= wake || self.adjustment.as_ref().is_some_and(is_lifted)
     }
 
     /// After a gap, what came before it is no context.
@@ -218,29 +241,15 @@ impl Tracker {
             if open.episode.confidence >= 0.5 {
                 self.context.end_clear_episode();
             }
-            events.push(DetectorEvent::EpisodeEnded { episode: open.so_far(), at: now });
+            events.push(DetectorEvent::EpisodeEnded { episode: open.episode, at: now });
         }
         self.recent.clear();
-        self.recent_embeddings.clear();
+        self.voice.forget();
         self.rising_steps = 0;
     }
 
-    /// A value that cannot reach `sustain` decides nothing, so it is left as it is. A quiet room then costs no work.
-    fn adjusted(&mut self, value: f32, width: usize, sustain: f32) -> f32 {
-        let matters = |adjustment: &&Arc<dyn Adjustment>| value + adjustment.most_lift() >= sustain;
-        let Some(adjustment) = self.adjustment.as_ref().filter(matters) else { return value };
-        let (steps, mean) = (ADJUSTMENT_STEPS.min(self.recent.len()), &mut self.mean_embedding);
-        mean.clear();
-        mean.resize(width, 0.0);
-        for index in self.recent.len() - steps..self.recent.len() {
-            let embedding = self.recent_embeddings.range(index * width..);
-            mean.iter_mut().zip(embedding).for_each(|(mean, value)| *mean += value / steps as f32);
-        }
-        adjustment.apply(value, mean)
-    }
-
-    fn begin(&self, width: usize, at: Duration, now: Duration) -> Open {
-        let steps = (self.rule.window_steps + self.rising_steps - 1).min(self.recent.len());
+    fn begin(&self, at: Duration, now: Duration) -> Open {
+        let steps = (self.rule.window_steps + self.rising_steps.saturating_sub(1)).min(self.recent.len());
         let episode = Episode {
             start: at.saturating_sub(STEP * steps as u32).max(self.last_end),
             end: at,
@@ -250,13 +259,14 @@ impl Tracker {
             believed: false,
             peak_level_dbfs: f32::MIN,
             kind: None,
-            embedding: vec![0.0; width],
+            embedding: Vec::new(),
+            inputs: Vec::new(),
         };
-        let mut open = Open { episode, protest_steps: 0, classes: ClassWeights::default() };
+        let mut open = Open { episode, peak: f32::MIN, classes: ClassWeights::default() };
         let (window, sustain) = (self.recent.len().saturating_sub(self.rule.window_steps), self.sustain());
         let counts = |index: &usize| *index >= window || self.rule.fuse(&self.recent[*index]) >= sustain;
         for index in (self.recent.len() - steps..self.recent.len()).filter(counts) {
-            open.add(&self.recent[index], self.recent_embeddings.range(index * width..));
+            open.add(&self.recent[index]);
         }
         open
     }

@@ -1,6 +1,5 @@
 //! What the caregiver adds to episodes: verdicts, missed episodes, notes and tags.
 
-use std::collections::HashSet;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -11,11 +10,10 @@ use super::incidents::Heard;
 use super::said::{Kind, Place, Said, withdraw};
 use super::{Ending, Journal, JournalError, Moment, Notes, Record, Verdict};
 use crate::Uid;
-use crate::profile::Source;
 
 impl Journal {
-    /// Says what a detected episode was, as far as it has been heard, or with `None` takes that back. Profiles unlearn the
-    /// verdict that it had.
+    /// Says what a detected episode was, as far as it has been heard, or with `None` takes that back. The listener's
+    /// profile learns the verdict, and unlearns the one before.
     pub fn set_verdict(&mut self, id: Uid, verdict: Option<Verdict>) -> Result<(), JournalError> {
         let tx = self.begin()?;
         if self.episode(id)?.verdict == Some(Verdict::Missed) && verdict != Some(Verdict::Missed) {
@@ -86,15 +84,7 @@ impl Journal {
         if let (Some(Heard { id, .. }), Some(Verdict::Missed)) = (episodes.first(), verdict) {
             return Err(JournalError::Invalid(format!("episode {id} was detected, so it cannot be marked as missed")));
         }
-        episodes.iter().try_for_each(|episode| put_verdict(&self.db, episode, verdict))?;
-        let had_another = |it: &&Heard| {
-            it.standing.dismissed_until_ms.is_some() || it.standing.verdict.is_some_and(|old| Some(old) != verdict)
-        };
-        let changed: HashSet<Uid> = episodes.iter().filter(had_another).map(|episode| episode.id).collect();
-        if changed.is_empty() {
-            return Ok(());
-        }
-        self.drop_examples(|example| matches!(example.source, Source::Episode(id) if changed.contains(&id)))
+        Ok(episodes.iter().try_for_each(|episode| put_verdict(&self.db, episode, verdict))?)
     }
 }
 

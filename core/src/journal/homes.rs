@@ -228,7 +228,7 @@ fn take_heard(ours: &Connection, theirs: &Connection) -> rusqlite::Result<u32> {
     for table in [
         Rows {
             table: "embeddings",
-            columns: "episode, model_hash, vector",
+            columns: "episode, model_hash, vector, inputs",
             more: ", episode AS id",
             wanted: "EXISTS (SELECT 1 FROM episodes WHERE id = new.episode)",
             newer: "NOTHING",

@@ -64,7 +64,7 @@ pub use import::{Imported, Recording};
 pub use incidents::{Found, Incident, Record, TagKind, Trace};
 pub(crate) use presence::Presences;
 pub use presence::{Absence, Mark, Whereabouts};
-pub use records::{AlertEntry, Ending, Entry, Example, HeardEpisode, Hearing, Notes, Span, Verdict, detector_id};
+pub use records::{AlertEntry, Ending, Entry, HeardEpisode, Hearing, Notes, Span, Verdict, detector_id};
 pub(crate) use schema::APPLICATION_ID;
 pub(crate) use time::{DAY_MS, HOUR_MS, Timeline, day_at};
 pub use time::{Period, Selection};
@@ -132,9 +132,10 @@ impl Journal {
         Ok(Transaction::new_unchecked(&self.db, TransactionBehavior::Immediate)?)
     }
 
-    /// Brings the incidents up to date, and commits.
+    /// Brings the incidents and the profiles up to date, and commits.
     fn commit(tx: Transaction<'_>) -> Result<(), JournalError> {
         incidents::update(&tx)?;
+        teach::pass_on_verdicts(&tx)?;
         Ok(tx.commit()?)
     }
 

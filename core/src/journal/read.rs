@@ -4,10 +4,10 @@ use std::collections::HashMap;
 use std::time::Duration;
 
 use jiff::Timestamp;
-use rusqlite::{Params, Row, params};
+use rusqlite::{Params, Row};
 
 use super::columns::{Stored, rows, start_and_duration};
-use super::{AlertEntry, Ending, Entry, Example, Hearing, Journal, JournalError, Record, Selection, Span};
+use super::{AlertEntry, Ending, Entry, Hearing, Journal, JournalError, Record, Selection, Span};
 use crate::Uid;
 use crate::alerts::Alert;
 use crate::precursor::LevelBefore;
@@ -112,19 +112,6 @@ impl Journal {
         );
         let counts = self.rows(&sql, days.period.local_ms()?, |row| <(f64, f64, f64, f64)>::try_from(row))?;
         Ok(<[f64; 4]>::from(counts[0]).map(|count| count as u32))
-    }
-
-    /// The judged episodes whose embedding came from the model with this hash. They are for learning on the device.
-    pub fn examples(&self, model_hash: &str) -> Result<Vec<Example>, JournalError> {
-        self.rows(
-            "SELECT id, verdict, vector, confidence FROM episodes JOIN embeddings ON episode = id
-             WHERE verdict IS NOT NULL AND dismissed_until_ms IS NULL AND model_hash = ? ORDER BY start_ms, id",
-            params![model_hash],
-            |row| {
-                let embedding = row.get::<_, Stored<Vec<f32>>>(2)?.0;
-                Ok(Example { episode: row.get(0)?, verdict: row.get(1)?, confidence: row.get(3)?, embedding })
-            },
-        )
     }
 
     /// Up to two ids of each table that begin with `prefix`.

@@ -40,6 +40,8 @@ pub struct HeardEpisode {
     pub levels: Vec<i8>,
     /// See [`Episode::embedding`].
     pub embedding: Vec<f32>,
+    /// See [`Episode::inputs`].
+    pub inputs: Vec<f32>,
     /// Names the model that made the embedding.
     pub model_hash: String,
 }
@@ -61,6 +63,7 @@ impl HeardEpisode {
             sounds_before: None,
             levels: Vec::new(),
             embedding: episode.embedding.clone(),
+            inputs: episode.inputs.clone(),
             model_hash: model_hash.into(),
         }
     }
@@ -185,8 +188,7 @@ pub struct Span {
 
 /// Names a model, a sensitivity and a profile's lessons together. Rates can be compared only where this is the same.
 pub fn detector_id(model_hash: &str, sensitivity: Sensitivity, profile: Option<&Profile>) -> Uid {
-    let lessons = profile.iter().flat_map(|profile| profile.lessons()).filter(|lesson| lesson.applies);
-    let lessons: String = lessons.map(|lesson| lesson.id.to_string()).collect();
+    let lessons = profile.map(Profile::generation).unwrap_or_default();
     Uid::of(&format!("{model_hash} {} {lessons}", crate::text::serde_name(&sensitivity)))
 }
 
@@ -211,17 +213,4 @@ pub struct AlertEntry {
     pub alert: Alert,
     /// When a caregiver first acknowledged it.
     pub acknowledged: Option<Timestamp>,
-}
-
-/// A judged episode to learn from.
-#[derive(Debug, Clone, PartialEq)]
-pub struct Example {
-    /// The episode.
-    pub episode: Uid,
-    /// What the caregiver says it was.
-    pub verdict: Verdict,
-    /// Its highest score, from 0 to 1.
-    pub confidence: f32,
-    /// The network's pooled embedding.
-    pub embedding: Vec<f32>,
 }

@@ -1,15 +1,20 @@
-//! Teaches a profile the verdicts, and takes out of it what the journal no longer holds.
+//! Teaches a profile the verdicts as they are given, and takes out of it what the journal no longer holds.
 //!
-//! The journal notes each profile that may hold something of its episodes. Whoever changes both takes the journal's
-//! write lock first, so no lesson can slip in between an erasure's two halves.
+//! The journal notes each profile that may hold something of its episodes, and teaches the one that was used last.
+//! Whoever changes both takes the journal's write lock first, so no lesson can slip in between an erasure's two halves.
 
 use std::collections::HashMap;
 use std::fs;
-use std::path::Path;
+use std::ops::Range;
+use std::path::{Path, PathBuf};
 
+use rusqlite::Connection;
+
+use super::columns::{Stored, rows, run};
 use super::{Entry, Journal, JournalError, Verdict};
 use crate::Uid;
-use crate::profile::{self, Example, Judged, Lesson, Profile, Source};
+use crate::episode::logit_of;
+use crate::profile::{self, Example, Judged, Profile, Source};
 
 /// An embedding owes something to the sound before it, so what was heard this near an episode goes with it.
 const NEAR_MS: i64 = 3_000;
@@ -17,40 +22,33 @@ const NEAR_MS: i64 = 3_000;
 const NEAR_MISSED_MS: i64 = 60_000;
 
 impl Journal {
-    /// Teaches `profile`, as one lesson, the verdicts that it has not learned yet. `None` if there are none.
+    /// Teaches `profile`, as one lesson, the verdicts that it lacks, and from now on each new one. `None` if it lacks none.
     ///
-    /// Only [`Verdict::Right`] and [`Verdict::FalseAlarm`] teach. Someone else's crying is still crying: learning to
-    /// ignore it would be learning to ignore this child, and learning it as this child's would be wrong too.
-    pub fn teach(&mut self, profile: &mut Profile) -> Result<Option<Lesson>, JournalError> {
-        if let Some(path) = profile.path() {
-            self.note_profile(path)?;
-        }
+    /// A listener's profile needs no such call, unless it has been reset or has forgotten its verdicts.
+    pub fn teach(&mut self, profile: &mut Profile) -> Result<Option<profile::Lesson>, JournalError> {
+        let tx = self.begin()?;
+        profile.path().map_or(Ok(()), |path| note_profile(&tx, path))?;
+        tx.commit()?;
         let _no_erasing = self.begin()?;
-        let (model, mut judged) = (profile.model(), Vec::new());
-        for hash in model.parts().translations.iter().map(|earlier| earlier.from.as_str()).chain([model.hash()]) {
-            judged.extend(self.examples(hash)?.into_iter().map(|example| {
-                let protest = match example.verdict {
-                    Verdict::Right => Some(true),
-                    Verdict::FalseAlarm | Verdict::Television => Some(false),
-                    Verdict::SomeoneElse | Verdict::Missed => None,
-                };
-                let super::Example { episode, confidence, embedding, .. } = example;
-                Judged { episode, protest, confidence, embedding, model: hash.into() }
-            }));
-        }
-        Ok(profile.learn_verdicts(judged)?)
+        Ok(profile.learn_verdicts(judged(&self.db, "true")?)?)
     }
 
-    /// Notes that erasures must reach the profile at `path`.
+    /// Notes that erasures and verdicts must reach the profile at `path`.
     pub(crate) fn note_profile(&self, path: &Path) -> Result<(), JournalError> {
-        let in_real_folder = |path: &Path| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
-        let path = std::path::absolute(path).map_err(super::file::failed(path))?;
-        let path = in_real_folder(&path).unwrap_or(path);
-        // Relative if it can be, because an app's folder moves with each update on iOS, and people move folders too.
-        let stored = path.strip_prefix(self.folder()).unwrap_or(&path).to_str();
-        let stored = stored.ok_or_else(|| JournalError::Invalid(format!("{} is not a UTF-8 path", path.display())))?;
-        self.db.execute("INSERT INTO profiles (path) VALUES (?) ON CONFLICT DO NOTHING", [stored])?;
-        Ok(())
+        Ok(note_profile(&self.db, path)?)
+    }
+
+    /// A missed incident moves. What was learned from the microphone around it, and is then no longer near it, goes now,
+    /// since erasing the incident would not find it.
+    pub(super) fn unteach_left_behind(&self, from: &Range<i64>, to: &Range<i64>) -> Result<(), JournalError> {
+        let unwanted = |example: &Example| {
+            let Source::Live { time, .. } = example.source else { return false };
+            let is_near = |span: &Range<i64>| {
+                (span.start - NEAR_MISSED_MS..=span.end + NEAR_MISSED_MS).contains(&time.as_millisecond())
+            };
+            example.protest && is_near(from) && !is_near(to)
+        };
+        Ok(profiles(&self.db)?.iter().try_for_each(|path| profile::drop_examples(path, unwanted))?)
     }
 
     /// Takes out of every profile the verdicts on `episodes`, all that was heard during them, and all that was heard in
@@ -63,7 +61,7 @@ impl Journal {
             let since_start = time_ms - episode.start.time.as_millisecond() - moved_ms.get(&episode.id).unwrap_or(&0);
             (-near..=super::time::millis(episode.duration) + near).contains(&since_start)
         };
-        self.drop_examples(|example| match example.source {
+        let unwanted = |example: &Example| match example.source {
             Source::Recording => false,
             Source::Episode(id) => episodes.iter().any(|episode| episode.id == id),
             Source::Live { time, utc_offset_seconds } => {
@@ -72,17 +70,78 @@ impl Journal {
                     .is_some_and(|(from, to)| (from..to).contains(&(time_ms + i64::from(utc_offset_seconds) * 1000)))
                     || episodes.iter().any(|episode| during(episode, time_ms))
             }
-        })
+        };
+        Ok(profiles(&self.db)?.iter().try_for_each(|path| profile::drop_examples(path, unwanted))?)
     }
+}
 
-    pub(super) fn drop_examples(&self, unwanted: impl Fn(&Example) -> bool) -> Result<(), JournalError> {
-        for path in self.rows("SELECT path FROM profiles", [], |row| row.get::<_, String>(0))? {
-            profile::drop_examples(&self.folder().join(path), &unwanted)?;
+/// The one that was noted last has the highest rowid.
+pub(super) fn note_profile(db: &Connection, path: &Path) -> rusqlite::Result<()> {
+    let in_real_folder = |path: &Path| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
+    let path = in_real_folder(&path).unwrap_or(path);
+    // Relative if it can be, because an app's folder moves with each update on iOS, and people move folders too.
+    let stored = path.strip_prefix(folder(db)).unwrap_or(&path).to_str();
+    let sql = "INSERT OR REPLACE INTO profiles (path)
+               SELECT ?1 WHERE ?1 IS NOT (SELECT path FROM profiles ORDER BY rowid DESC LIMIT 1)";
+    run(db, sql, [stored.ok_or_else(|| rusqlite::Error::InvalidPath(path.clone()))?])
+}
+
+/// Brings the profiles into line with the verdicts that have changed. If one cannot be changed, the verdicts are still
+/// recorded, and each later commit tries again.
+pub(super) fn pass_on_verdicts(db: &Connection) -> rusqlite::Result<()> {
+    if !db.prepare_cached("SELECT 1 FROM untaught, profiles")?.exists([])? {
+        return Ok(());
+    }
+    let (changed, profiles) = (judged(db, "id IN untaught")?, profiles(db)?);
+    for (place, path) in profiles.iter().enumerate() {
+        // A profile whose folder is gone has been moved or thrown away.
+        let learns = place + 1 == profiles.len() && path.parent().is_some_and(Path::exists);
+        if let Err(error) = profile::follow_verdicts(path, &changed, learns) {
+            log::debug!("verdicts wait to be learned: {error}");
+            return Ok(());
         }
-        Ok(())
     }
+    run(db, "DELETE FROM untaught", [])
+}
 
-    fn folder(&self) -> &Path {
-        self.path.parent().unwrap_or(&self.path)
-    }
+/// What each episode that `filter` chooses teaches, oldest first.
+///
+/// Someone else's crying is still crying: learning to ignore it would be learning to ignore this child, and learning it as
+/// this child's would be wrong too. An episode with no verdict teaches if it began during an incident that was seen.
+pub(super) fn judged(db: &Connection, filter: &str) -> rusqlite::Result<Vec<Judged>> {
+    let sql = format!(
+        "SELECT id, verdict, coalesce(incident, seen), confidence, model_hash, vector, inputs, dismissed_until_ms, seen
+         FROM (SELECT *, (SELECT incident FROM heard_while_seen WHERE episode = episodes.id) AS seen
+               FROM episodes WHERE {filter})
+         JOIN embeddings ON episode = id WHERE verdict NOT NULL OR seen NOT NULL OR id IN untaught OR dismissed_until_ms
+         ORDER BY start_ms, id"
+    );
+    rows(db, &sql, [], |row| {
+        let (episode, was_seen) = (row.get(0)?, row.get::<_, Option<Uid>>(8)?.is_some());
+        let protest = match row.get(1)? {
+            // It went on after it was dismissed, so its embedding may be of either part.
+            _ if row.get::<_, Option<i64>>(7)?.is_some() => None,
+            Some(Verdict::Right) => Some(true),
+            Some(Verdict::FalseAlarm | Verdict::Television) => Some(false),
+            Some(Verdict::SomeoneElse | Verdict::Missed) => None,
+            None => was_seen.then_some(true),
+        };
+        let [embedding, inputs] = [5, 6].map(|column| row.get::<_, Stored<Vec<f32>>>(column).map(|it| it.0));
+        let (embedding, inputs, incident) = (embedding?, inputs?.try_into().ok(), row.get(2)?);
+        // The inverse of `Rule::score`.
+        let peak = logit_of(row.get::<_, Option<f32>>(3)?.unwrap_or(0.5).clamp(1e-6, 1.0 - 1e-6)) / 2.0;
+        let example = protest.map(|protest| Example::new(protest, Source::Episode(episode), peak, &embedding));
+        let example = example.map(|example| Example { from_medium: true, inputs, incident, ..example });
+        Ok(Judged { episode, model: row.get(4)?, example: example.filter(Example::has_sound_numbers) })
+    })
+}
+
+/// The one that learns comes last.
+fn profiles(db: &Connection) -> rusqlite::Result<Vec<PathBuf>> {
+    rows(db, "SELECT path FROM profiles ORDER BY rowid", [], |row| Ok(folder(db).join(row.get::<_, String>(0)?)))
+}
+
+fn folder(db: &Connection) -> &Path {
+    db.path().and_then(|path| Path::new(path).parent()).unwrap_or(Path::new(""))
 }

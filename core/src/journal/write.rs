@@ -1,5 +1,6 @@
 //! What a listener writes. Every change may be written again, so a failed batch can simply be retried.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use jiff::Timestamp;
@@ -79,6 +80,8 @@ pub enum Change {
         /// What was drawn.
         draw: Draw,
     },
+    /// This listener applies the profile at this path, so verdicts teach that one from now on.
+    Profile(PathBuf),
     /// An hour's control has grown.
     Control(Control),
     /// This listener's stream is ahead of the clock, as a piped recording is.
@@ -132,8 +135,7 @@ impl Journal {
             }
             apply(&tx, change, listener)?;
         }
-        incidents::update(&tx)?;
-        tx.commit()?;
+        Self::commit(tx)?;
         if file::identity(&self.path) == self.identity { Ok(()) } else { Err(JournalError::Removed) }
     }
 
@@ -164,6 +166,7 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
         Change::Control(control) => control.put(db, source.listener, None),
         Change::Decision { alert, draw } => decisions::put(db, *alert, draw),
         Change::PipeAhead { began, lead } => piped::note_lead(db, listener, *began, *lead),
+        Change::Profile(path) => super::teach::note_profile(db, path),
         Change::PipeEnded => piped::move_back(db, listener),
         Change::NotAProtest { verdict, .. } if verdict.is_the_childs() => Ok(()),
         Change::NotAProtest { episode, verdict, time } => judge_until(db, OF_THE_SAME_ALERT, *episode, *verdict, *time),
@@ -260,8 +263,8 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
     }
     run(
         db,
-        "INSERT OR REPLACE INTO embeddings (episode, model_hash, vector) VALUES (?, ?, ?)",
-        params![episode.id, episode.model_hash, Stored(episode.embedding.as_slice())],
+        "INSERT OR REPLACE INTO embeddings (episode, model_hash, vector, inputs) VALUES (?, ?, ?, ?)",
+        params![episode.id, episode.model_hash, Stored(&episode.embedding[..]), Stored(&episode.inputs[..])],
     )
 }
 

@@ -10,8 +10,10 @@ use safetensors::{Dtype, SafeTensors};
 use serde::{Deserialize, Serialize};
 use sha2::{Digest, Sha256};
 
-use super::{Anchors, ClassMixtures, Gaussian, Gmm, Layer, ModelError, Network, Parts, Translation};
-use crate::episode::Rule;
+use super::{
+    Anchors, ClassMixtures, CloseCall, Gaussian, Gmm, Layer, ModelError, Network, Parts, Reference, Translation,
+};
+use crate::episode::{Input as DecisionInput, Rule};
 use crate::features::{FrontEndSettings, Input, Resolution};
 use crate::sound::SoundClass;
 
@@ -26,6 +28,7 @@ const CLASSES: &str = "gmm.classes";
 const STACK: &str = "gmm.stack";
 const PROTEST_ANCHORS: &str = "anchors.protest";
 const OTHER_ANCHORS: &str = "anchors.other";
+const INPUTS: usize = DecisionInput::Constant as usize + 1;
 /// Values stored as bytes are divided by this.
 const BYTE_UNIT: f32 = 24.0;
 
@@ -61,6 +64,11 @@ fn translation_name(index: usize) -> String {
     format!("translation.{index}")
 }
 
+/// List 0 is of other sound, and the rest are of the kinds of protest.
+fn reference_names(list: usize) -> [String; 2] {
+    ["embeddings", "inputs"].map(|part| format!("reference.{list}.{part}"))
+}
+
 fn checksum(description: &str, tensors: &BTreeMap<&str, TensorView>) -> [u8; 32] {
     let mut hash = Sha256::new_with_prefix(description);
     for (name, tensor) in tensors {
@@ -89,6 +97,13 @@ pub(super) fn write(parts: &Parts) -> Result<Vec<u8>, ModelError> {
     }
     stored.push(embedding_rows(PROTEST_ANCHORS, &parts.anchors.protest, parts.network.width()));
     stored.push(embedding_rows(OTHER_ANCHORS, &parts.anchors.other, parts.network.width()));
+    let Reference { protest, other } = &parts.anchors.reference;
+    for (list, calls) in [other].into_iter().chain(protest).take_while(|calls| !calls.is_empty()).enumerate() {
+        let [embeddings, inputs] = reference_names(list);
+        let values: Vec<f32> = calls.iter().flat_map(|call| call.embedding.iter().copied()).collect();
+        stored.push(embedding_rows(&embeddings, &values, parts.network.width()));
+        stored.push(half_rows(&inputs, &calls.iter().flat_map(|call| call.inputs).collect::<Vec<_>>(), INPUTS));
+    }
     for (index, translation) in parts.translations.iter().enumerate() {
         stored.push(half_rows(&translation_name(index), &translation.matrix, parts.network.width() + 1));
     }
@@ -148,7 +163,8 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Parts, String), ModelError> {
     let stack = gaussians(&file, STACK)?.try_into().map_err(|_| damaged("the stacked mixture needs two Gaussians"))?;
     let gmm = Gmm::new(ClassMixtures::new(gaussians(&file, CLASSES)?)?, stack)?;
     let embeddings = |name| rows(&file, name, network.width());
-    let anchors = Anchors { protest: embeddings(PROTEST_ANCHORS)?, other: embeddings(OTHER_ANCHORS)? };
+    let reference = reference(&file, network.width())?;
+    let anchors = Anchors { protest: embeddings(PROTEST_ANCHORS)?, other: embeddings(OTHER_ANCHORS)?, reference };
     let translation = |(index, (from, medium))| {
         Ok(Translation { from, medium, matrix: rows(&file, &translation_name(index), network.width() + 1)? })
     };
@@ -157,6 +173,17 @@ pub(super) fn read(bytes: &[u8]) -> Result<(Parts, String), ModelError> {
         Parts { input, network, anchors, reported, translations, gmm, rule, recipe },
         checksum.iter().map(|byte| format!("{byte:02x}")).collect(),
     ))
+}
+
+fn reference(file: &SafeTensors, width: usize) -> Result<Reference, ModelError> {
+    let stored = (0..).map(reference_names).take_while(|[embeddings, _]| file.tensor(embeddings).is_ok());
+    let mut lists = stored.map(|[embeddings, inputs]| {
+        let (embeddings, inputs) = (rows(file, &embeddings, width)?, rows(file, &inputs, INPUTS)?);
+        let calls = embeddings.chunks_exact(width).zip(inputs.as_chunks().0);
+        Ok(calls.map(|(embedding, inputs)| CloseCall { embedding: embedding.into(), inputs: *inputs }).collect())
+    });
+    let other = lists.next().transpose()?.unwrap_or_default();
+    Ok(Reference { other, protest: lists.collect::<Result<_, ModelError>>()? })
 }
 
 fn numbers(file: &SafeTensors, name: &str) -> Result<(Vec<f32>, Vec<usize>), ModelError> {

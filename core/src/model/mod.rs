@@ -22,12 +22,11 @@ pub use self::file::{FORMAT_VERSION, MAX_MODEL_BYTES};
 #[doc(hidden)]
 pub use self::gmm::{Class, ClassMixtures, Densities, Gaussian, Gmm};
 pub use self::layer::Layer;
-pub(crate) use self::layer::MAX_EXTENT;
 #[doc(hidden)]
 pub use self::network::{History, Network, Output, protest_logit, read_outputs};
 #[doc(hidden)]
 pub use self::ops::with_values;
-use crate::episode::Rule;
+use crate::episode::{Inputs, Rule};
 use crate::features::Input;
 use crate::sound::SoundClass;
 
@@ -75,6 +74,28 @@ pub struct Anchors {
     pub protest: Vec<f32>,
     /// Of other sound.
     pub other: Vec<f32>,
+    /// Close calls in simulated homes. A model with no decision has none.
+    pub reference: Reference,
+}
+
+/// The most probable moments of episodes that the decision only just believed, or nearly did. These are what a lesson
+/// can lose or set off, so its cost is reckoned on them.
+#[derive(Debug, Clone, Default, PartialEq)]
+#[doc(hidden)]
+pub struct Reference {
+    /// A list for each kind of protest: cries, screams and sobs, near and far.
+    pub protest: Vec<Vec<CloseCall>>,
+    /// Those that were no protest.
+    pub other: Vec<CloseCall>,
+}
+
+/// An episode's [embedding](crate::Episode::embedding) and [inputs](crate::Episode::inputs).
+#[derive(Debug, Clone, PartialEq)]
+#[doc(hidden)]
+#[allow(missing_docs)]
+pub struct CloseCall {
+    pub embedding: Vec<f32>,
+    pub inputs: Inputs,
 }
 
 /// Turns what an earlier model made of a sound into what this one would make of it, so that lessons outlive a model.

@@ -53,7 +53,7 @@ fn gmm() -> Gmm {
 
 fn model_bytes() -> Vec<u8> {
     let network = network(weights());
-    let anchors = Anchors { protest: vec![0.5; 12], other: Vec::new() };
+    let anchors = Anchors { protest: vec![0.5; 12], ..Anchors::default() };
     file::write(&Parts {
         input: Input::Relative,
         network,

@@ -7,9 +7,10 @@ use std::time::Duration;
 
 use super::scale::Scale;
 use super::{Example, Heard, ProfileError, Sound, Source};
-use crate::episode::{ADJUSTMENT_STEPS, Evidence, Rule, STEP};
+use crate::episode::{Evidence, Rule, STEP};
 use crate::sound::SoundClass;
 
+const MOMENT_STEPS: usize = 8;
 /// The most moments that a lesson uses, and the most that it sets aside.
 const MOST_MOMENTS: usize = 128;
 /// Moments this close, 2 s, are taken for the same sound.
@@ -30,6 +31,8 @@ const NO_CRY: [SoundClass; 6] = [
 ];
 const LEAST_VOICE: f32 = 0.3;
 const LOUDEST_RANGE_DB: f32 = 8.0;
+/// Protest that the network doubts must stand this far above the quietest tenth of its stretch, or it is the room's own tone.
+const ABOVE_THE_ROOM_DB: f32 = 3.0;
 
 /// The most protest-like come first.
 pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<Vec<Example>, ProfileError> {
@@ -39,7 +42,7 @@ pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<V
     let alone =
         |heard: &Heard| window_values(heard, Rule { persistence: 0.0, crying: 0.0, ..heard.model.parts().rule });
     let ranks: Vec<Vec<f32>> = heard.iter().map(alone).collect();
-    let moments_of = |part: usize| (ADJUSTMENT_STEPS - 1..values[part].len()).map(move |step| (part, step));
+    let moments_of = |part: usize| (MOMENT_STEPS - 1..values[part].len()).map(move |step| (part, step));
     let mut moments: Vec<(usize, usize)> = (0..heard.len()).flat_map(moments_of).collect();
     if moments.is_empty() || STEP * (sounding.count() as u32) < LEAST_SOUND {
         return Err(ProfileError::NothingHeard);
@@ -47,9 +50,16 @@ pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<V
     let value = |(part, step): (usize, usize)| ranks[part][step];
     moments.sort_by(|a, b| value(*b).total_cmp(&value(*a)));
     let protest = sound == Sound::Protest;
+    if protest {
+        let level = |moment: &(usize, usize)| mean(heard, *moment, &|step| step.level_dbfs);
+        let mut levels: Vec<f32> = moments.iter().map(level).collect();
+        let room = *levels.select_nth_unstable_by(moments.len() / 10, f32::total_cmp).1;
+        moments.retain(|moment| value(*moment) > 0.0 || level(moment) >= room + ABOVE_THE_ROOM_DB);
+    }
+    let best = value(*moments.first().ok_or(ProfileError::NoProtest)?);
     // Where the model hears little, only the best moments stand for the protest: the rest may be talk.
-    let floor = scale.faintest_protest().max(value(moments[0]).min(scale.medium) - MISSED_RANGE * scale.unit);
-    if protest && value(moments[0]) < floor {
+    let floor = scale.faintest_protest().max(best.min(scale.medium) - MISSED_RANGE * scale.unit);
+    if protest && best < floor {
         moments = loudest_voice(heard, moments);
     } else if protest {
         moments.retain(|moment| value(*moment) >= floor);
@@ -73,18 +83,19 @@ pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<V
 
 /// Of protest that the model has missed outright: the moments that are about as loud as the loudest that may be a voice.
 fn loudest_voice(heard: &[Heard], mut moments: Vec<(usize, usize)>) -> Vec<(usize, usize)> {
-    let mean = |(part, step): (usize, usize), of: &dyn Fn(&Evidence) -> f32| {
-        let window = heard[part].steps.range(step + 1 - ADJUSTMENT_STEPS..=step);
-        window.map(|step| of(&step.evidence)).sum::<f32>() / ADJUSTMENT_STEPS as f32
-    };
     let voice = |step: &Evidence| {
         SoundClass::ALL.iter().filter(|class| !NO_CRY.contains(class)).map(|class| step.classes[*class]).sum()
     };
-    moments.retain(|moment| mean(*moment, &voice) >= LEAST_VOICE);
-    let level = |moment: &(usize, usize)| mean(*moment, &|step| step.level_dbfs);
+    moments.retain(|moment| mean(heard, *moment, &voice) >= LEAST_VOICE);
+    let level = |moment: &(usize, usize)| mean(heard, *moment, &|step| step.level_dbfs);
     let loudest = moments.iter().map(level).fold(f32::MIN, f32::max);
     moments.retain(|moment| level(moment) >= loudest - LOUDEST_RANGE_DB);
     moments
+}
+
+fn mean(heard: &[Heard], (part, step): (usize, usize), of: &dyn Fn(&Evidence) -> f32) -> f32 {
+    let window = heard[part].steps.range(step + 1 - MOMENT_STEPS..=step);
+    window.map(|step| of(&step.evidence)).sum::<f32>() / MOMENT_STEPS as f32
 }
 
 fn window_values(heard: &Heard, rule: Rule) -> Vec<f32> {
@@ -93,10 +104,9 @@ fn window_values(heard: &Heard, rule: Rule) -> Vec<f32> {
 }
 
 fn example(heard: &Heard, last: usize, protest: bool, peak: f32) -> Example {
-    let embedding = heard.mean_embedding(last + 1 - ADJUSTMENT_STEPS..last + 1);
     let source = heard.origin.map_or(Source::Recording, |(origin, utc_offset_seconds)| Source::Live {
         time: origin.checked_add(heard.steps[last].at).unwrap_or(jiff::Timestamp::MAX),
         utc_offset_seconds,
     });
-    Example { protest, source, peak, embedding }
+    Example::new(protest, source, peak, &heard.voice(last + 1))
 }

@@ -9,7 +9,10 @@ use half::f16;
 use half::slice::HalfFloatSliceExt;
 
 use crate::Model;
-use crate::episode::{Evidence, STEP};
+use crate::episode::{Evidence, STEP, Voice};
+
+/// How far back a moment's voice reaches: 1.4 s. Erasing must find all that a moment owes something to.
+const VOICE_STEPS: usize = 35;
 
 /// What a model made of a stretch of sound, step by step. It holds no audio, and owes nothing to any profile.
 ///
@@ -68,6 +71,18 @@ impl Heard {
             mean.iter_mut().zip(step.embedding()).for_each(|(mean, value)| *mean += value / count);
         }
         mean
+    }
+
+    /// The embedding by which a profile knows the sound that ends before step `end`.
+    ///
+    /// # Panics
+    ///
+    /// If it has fewer steps than that.
+    pub fn voice(&self, end: usize) -> Vec<f32> {
+        let mut voice = Voice::default();
+        let steps = self.steps.range(end.saturating_sub(VOICE_STEPS)..end);
+        steps.for_each(|step| voice.push(step.evidence.cnn, &step.embedding()));
+        voice.embedding().into()
     }
 
     /// Takes the end and the evidence of steps that all have one embedding.

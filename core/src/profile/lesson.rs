@@ -1,15 +1,14 @@
 //! Lessons, as callers see them and as they are stored. The serde names are stored, so they never change.
 
-use std::borrow::Cow;
 use std::fmt;
 
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::scale::Scale;
+use super::shift::MOST_DROP;
 use crate::Model;
 use crate::Uid;
-use crate::model::Translation;
+use crate::episode::Inputs;
 use crate::text::say;
 
 /// What a caregiver says a stretch of sound was.
@@ -37,6 +36,8 @@ pub struct Lesson {
     pub examples: u32,
     /// How many of those were taught as no protest, but are so like it that they are not used.
     pub set_aside: u32,
+    /// It does less than it would, because that would cost too much of the protest that Heedful hears.
+    pub weakened: bool,
     /// `false` if it was taught with a model whose lessons do not carry over, and so does nothing.
     pub applies: bool,
 }
@@ -53,6 +54,9 @@ impl fmt::Display for Lesson {
         if self.set_aside > 0 {
             text = say!("lesson-set-aside", lesson = text, count = self.set_aside);
         }
+        if self.weakened {
+            text = say!("lesson-weakened", lesson = text);
+        }
         f.write_str(&if self.applies { text } else { say!("lesson-not-applied", lesson = text) })
     }
 }
@@ -66,7 +70,11 @@ impl Lesson {
             Some(Sound::Happy) => "taught-happy",
             None => "taught-reviews",
         });
-        if self.applies { title } else { say!("taught-unused", lesson = title) }
+        match (self.applies, self.weakened || self.set_aside > 0) {
+            (false, _) => say!("taught-unused", lesson = title),
+            (true, true) => say!("taught-weakened", lesson = title),
+            (true, false) => title,
+        }
     }
 }
 
@@ -82,16 +90,22 @@ pub(super) struct Record {
 
 impl Record {
     /// Its examples as `model` would have made them: as they are, or translated. `None` if it cannot use them.
-    pub fn examples_for(&self, model: &Model) -> Option<Cow<'_, [Example]>> {
-        if self.model == model.hash() {
-            return Some(Cow::Borrowed(&self.examples));
-        }
-        let translation = model.translation_from(&self.model)?;
-        self.examples.iter().map(|example| example.translated(translation, model)).collect()
+    pub fn examples_for(&self, model: &Model) -> Option<Vec<Example>> {
+        let translation = if self.model == model.hash() { None } else { Some(model.translation_from(&self.model)?) };
+        let medium = translation.map_or(model.parts().rule.thresholds.medium, |translation| translation.medium);
+        let usable = |example: &Example| {
+            let peak = example.peak + if example.from_medium { medium } else { 0.0 };
+            let (embedding, peak) = match translation {
+                Some(translation) => translation.apply(&example.embedding, peak, model.parts().network.width())?,
+                None => (example.embedding.clone(), peak),
+            };
+            Some(Example { embedding, peak, from_medium: false, ..*example }).filter(|example| example.suits(model))
+        };
+        Some(self.examples.iter().filter_map(usable).collect::<Vec<_>>()).filter(|examples| !examples.is_empty())
     }
 
-    pub fn new(model: &Model, sound: Option<Sound>, examples: Vec<Example>) -> Self {
-        Self { id: Uid::random(), taught: Timestamp::now(), sound, model: model.hash().into(), examples }
+    pub fn new(model: &str, sound: Option<Sound>, examples: Vec<Example>) -> Self {
+        Self { id: Uid::random(), taught: Timestamp::now(), sound, model: model.into(), examples }
     }
 }
 
@@ -102,55 +116,42 @@ pub(crate) struct Example {
     pub source: Source,
     /// The highest window value of the sound that it is part of.
     pub peak: f32,
+    /// The peak counts from the model's medium threshold, since a journal teaches without knowing the model.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub from_medium: bool,
     pub embedding: Vec<f32>,
+    /// What the decision went by. Without it the example holds in every setting.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub inputs: Option<Inputs>,
+    /// The episodes of one incident together weigh as much as one lesson.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub incident: Option<Uid>,
 }
 
 impl Example {
+    pub fn new(protest: bool, source: Source, peak: f32, embedding: &[f32]) -> Self {
+        // Rounding halves the file.
+        let embedding = embedding.iter().map(|value| (value * 1e3).round() / 1e3).collect();
+        Self { protest, source, peak, from_medium: false, embedding, inputs: None, incident: None }
+    }
+
     pub fn episode(&self) -> Option<Uid> {
         if let Source::Episode(id) = self.source { Some(id) } else { None }
     }
 
-    /// Whether it was taught as no protest, but is part of a sound that the model is sure of.
-    pub(super) fn is_set_aside(&self, scale: &Scale) -> bool {
-        !self.protest && self.peak >= scale.sure
-    }
-
-    fn translated(&self, translation: &Translation, model: &Model) -> Option<Self> {
-        let (embedding, peak) = translation.apply(&self.embedding, self.peak, model.parts().network.width())?;
-        Some(Self { embedding, peak, ..*self }).filter(|example| example.suits(model))
+    /// Whether it was taught as no protest, but lies further above the threshold than any lesson lowers sound.
+    pub(super) fn is_set_aside(&self, model: &Model) -> bool {
+        let rule = &model.parts().rule;
+        let margin = rule.decision.zip(self.inputs).map(|(decision, inputs)| decision.margin(&inputs));
+        !self.protest && margin.unwrap_or(self.peak - rule.thresholds.medium) >= MOST_DROP
     }
 
     pub fn suits(&self, model: &Model) -> bool {
-        self.embedding.len() == model.parts().network.width()
-            && self.embedding.iter().chain([&self.peak]).all(|number| number.abs() < 1e6)
+        self.embedding.len() == model.parts().network.width() && self.has_sound_numbers()
     }
-}
 
-/// An episode with a verdict.
-pub(crate) struct Judged {
-    pub episode: Uid,
-    /// `None` for a verdict that teaches nothing.
-    pub protest: Option<bool>,
-    pub confidence: f32,
-    pub embedding: Vec<f32>,
-    /// The hash of the model that made the confidence and the embedding.
-    pub model: String,
-}
-
-impl Judged {
-    /// As an example for `model`, if it teaches anything.
-    pub(super) fn example(self, model: &Model) -> Option<Example> {
-        let translation = model.translation_from(&self.model);
-        let medium = translation.map_or(model.parts().rule.thresholds.medium, |translation| translation.medium);
-        // The inverse of `Rule::score`.
-        let confidence = self.confidence.clamp(1e-6, 1.0 - 1e-6);
-        let peak = medium + (confidence / (1.0 - confidence)).ln() / 2.0;
-        let example =
-            Example { protest: self.protest?, source: Source::Episode(self.episode), peak, embedding: self.embedding };
-        match translation {
-            Some(translation) => example.translated(translation, model),
-            None => Some(example).filter(|example| example.suits(model)),
-        }
+    pub fn has_sound_numbers(&self) -> bool {
+        self.embedding.iter().chain([&self.peak]).chain(self.inputs.iter().flatten()).all(|number| number.abs() < 1e6)
     }
 }
 

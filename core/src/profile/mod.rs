@@ -1,8 +1,9 @@
 //! What one device has learned about its child and its home.
 //!
 //! A [`Profile`] is a list of lessons, each a few embeddings, never audio. The model stays as it is: the lessons move
-//! its scores, within fixed limits, for sound like theirs. That is worked out afresh from the lessons that are left, so
-//! an undone lesson leaves no trace. Calls block on the disk, so make none from an audio or UI thread.
+//! its decision for sound like theirs, as far as the cost in missed protest allows. That is worked out afresh from the
+//! lessons that are left, so an undone lesson leaves no trace. Calls block on the disk, so make none from an audio or UI
+//! thread.
 //!
 //! ```
 //! use std::time::Duration;
@@ -27,12 +28,13 @@ mod error;
 mod file;
 mod heard;
 mod lesson;
-mod neighbours;
+mod likeness;
 mod scale;
+mod shift;
 #[cfg(all(test, feature = "embedded-model"))]
 mod tests;
+mod verdicts;
 
-use std::collections::{HashMap, HashSet};
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
@@ -42,10 +44,12 @@ pub use self::heard::Heard;
 #[doc(hidden)]
 pub use self::heard::Step;
 use self::lesson::Record;
-pub(crate) use self::lesson::{Example, Judged, Source};
+pub(crate) use self::lesson::{Example, Source};
 pub use self::lesson::{Lesson, Sound};
-use self::neighbours::Neighbours;
+use self::likeness::Likeness;
 use self::scale::Scale;
+use self::shift::Shift;
+pub(crate) use self::verdicts::{Judged, follow_verdicts};
 use crate::Model;
 use crate::Uid;
 use crate::episode::Adjustment;
@@ -60,7 +64,8 @@ pub struct Profile {
     model: Model,
     scale: Option<Scale>,
     records: Vec<Record>,
-    adjustment: OnceLock<Option<Arc<dyn Adjustment>>>,
+    likeness: OnceLock<Arc<Likeness>>,
+    shift: OnceLock<Option<Arc<Shift>>>,
 }
 
 impl Profile {
@@ -71,7 +76,8 @@ impl Profile {
             model: model.clone(),
             scale: Scale::of(model),
             records: Vec::new(),
-            adjustment: OnceLock::new(),
+            likeness: OnceLock::new(),
+            shift: OnceLock::new(),
         }
     }
 
@@ -109,7 +115,7 @@ impl Profile {
 
     /// What to tell the caregiver, if some lessons are not applied.
     pub fn problem(&self) -> Option<String> {
-        let is_foreign = |record: &&Record| record.examples_for(&self.model).is_none();
+        let is_foreign = |record: &&Record| record.sound.is_some() && record.examples_for(&self.model).is_none();
         let (all, foreign) = (self.records.len(), self.records.iter().filter(is_foreign).count());
         (foreign > 0).then(|| {
             format!(
@@ -125,55 +131,67 @@ impl Profile {
             return Err(ProfileError::OtherModel);
         }
         let scale = self.scale.ok_or(ProfileError::CannotLearn)?;
-        let record = Record::new(&self.model, Some(sound), choose::examples(sound, heard, &scale)?);
-        let lesson = self.describe(&record);
+        let record = Record::new(self.model.hash(), Some(sound), choose::examples(sound, heard, &scale)?);
         self.change(|records| {
-            records.push(record);
-            Ok(lesson)
-        })
+            records.push(record.clone());
+            Ok(())
+        })?;
+        Ok(self.describe(&record))
     }
 
     /// Takes back the latest lesson, and returns it.
     pub fn undo(&mut self) -> Result<Lesson, ProfileError> {
-        let record = self.change(|records| records.pop().ok_or(ProfileError::Empty))?;
-        Ok(self.describe(&record))
+        self.take_back(|records| records.pop().ok_or(ProfileError::Empty))
     }
 
     /// Takes back any one lesson, and returns it.
     pub fn forget(&mut self, id: Uid) -> Result<Lesson, ProfileError> {
-        let record = self.change(|records| {
+        self.take_back(|records| {
             records.extract_if(.., |record| record.id == id).next().ok_or(ProfileError::NoSuchLesson(id))
-        })?;
-        Ok(self.describe(&record))
+        })
     }
 
     /// What the lessons come to, for a [`Tracker`](crate::episode::Tracker). The first call after a change works it out.
     pub fn adjustment(&self) -> Option<Arc<dyn Adjustment>> {
-        let work_out = || {
-            let lessons: Vec<_> = self.records.iter().filter_map(|record| record.examples_for(&self.model)).collect();
-            Some(Arc::new(Neighbours::new(&self.model, &lessons)?) as Arc<dyn Adjustment>)
-        };
-        self.adjustment.get_or_init(work_out).clone()
+        Some(self.shift()?.clone())
     }
 
-    /// Takes every judged episode, oldest first.
+    /// Changes when the lessons have changed so much that rates before and after cannot be compared. Verdicts come every
+    /// day, and their effect soon settles, so only the third and the fifteenth judged incident change it.
+    pub(crate) fn generation(&self) -> String {
+        let applies = |record: &&Record| {
+            record.model == self.model.hash() || self.model.translation_from(&record.model).is_some()
+        };
+        let (taught, judged): (Vec<_>, Vec<_>) = self.records.iter().filter(applies).partition(|it| it.sound.is_some());
+        let examples = judged.iter().flat_map(|record| &record.examples);
+        let incidents = examples.map(verdicts::occasion).collect::<std::collections::HashSet<_>>().len();
+        let stages = [3, 15].iter().filter(|least| incidents >= **least).map(|_| "+".into());
+        taught.iter().map(|record| record.id.to_string()).chain(stages).collect()
+    }
+
+    /// Takes every judged episode, oldest first, and makes a lesson of those that it lacks.
     pub(crate) fn learn_verdicts(&mut self, judged: Vec<Judged>) -> Result<Option<Lesson>, ProfileError> {
-        let verdicts: HashMap<Uid, Option<bool>> =
-            judged.iter().map(|judged| (judged.episode, judged.protest)).collect();
         let model = self.scale.map(|_| self.model.clone()).ok_or(ProfileError::CannotLearn)?;
-        let record = self.change(|records| {
-            retain(records, |example| {
-                example.episode().and_then(|id| verdicts.get(&id)).is_none_or(|now| *now == Some(example.protest))
-            });
-            let own = records.iter().filter(|record| record.examples_for(&model).is_some());
-            let known: HashSet<Uid> = own.flat_map(|record| &record.examples).filter_map(Example::episode).collect();
-            let new = judged.into_iter().rev().filter(|judged| !known.contains(&judged.episode));
-            let new: Vec<Example> = new.filter_map(|judged| judged.example(&model)).collect();
-            let record = (!new.is_empty()).then(|| Record::new(&model, None, new));
-            records.extend(record.clone());
-            Ok(record)
-        })?;
+        let record = self.change(|records| Ok(verdicts::learn_all(records, judged, &model)))?;
         Ok(record.map(|record| self.describe(&record)))
+    }
+
+    fn shift(&self) -> Option<&Arc<Shift>> {
+        let work_out = || {
+            let lessons: Vec<_> = self.records.iter().filter_map(|record| record.examples_for(&self.model)).collect();
+            self.scale.filter(|_| !lessons.is_empty())?;
+            let likeness = self.likeness.get_or_init(|| Arc::new(Likeness::of(&self.model)));
+            Shift::new(&self.model, likeness, &lessons).map(Arc::new)
+        };
+        self.shift.get_or_init(work_out).as_ref()
+    }
+
+    fn take_back(
+        &mut self,
+        remove: impl FnOnce(&mut Vec<Record>) -> Result<Record, ProfileError>,
+    ) -> Result<Lesson, ProfileError> {
+        let record = self.change(remove)?;
+        Ok(self.describe(&record))
     }
 
     fn change<T>(&mut self, edit: impl FnOnce(&mut Vec<Record>) -> Result<T, ProfileError>) -> Result<T, ProfileError> {
@@ -188,22 +206,25 @@ impl Profile {
     }
 
     fn adopt(&mut self, records: Vec<Record>) -> Result<(), ProfileError> {
-        let mut own = records.iter().filter(|record| record.model == self.model.hash());
+        // A journal that is damaged must not damage the profile, so its verdicts are only passed over.
+        let mut own = records.iter().filter(|record| record.sound.is_some() && record.model == self.model.hash());
         if let Some(record) = own.find(|record| !record.examples.iter().all(|example| example.suits(&self.model))) {
             let cause = format!("lesson {} holds numbers that its model cannot have given", record.id);
             return Err(ProfileError::Damaged { path: self.path.clone().unwrap_or_default(), cause });
         }
-        (self.records, self.adjustment) = (records, OnceLock::new());
+        (self.records, self.shift) = (records, OnceLock::new());
         Ok(())
     }
 
     fn describe(&self, record: &Record) -> Lesson {
-        let examples = record.examples_for(&self.model);
-        let set_aside =
-            |(examples, scale): (&[Example], Scale)| examples.iter().filter(|e| e.is_set_aside(&scale)).count();
-        let (applies, set_aside) = (examples.is_some(), examples.as_deref().zip(self.scale).map_or(0, set_aside));
+        let usable = record.examples_for(&self.model);
+        let (applies, other) = (usable.is_some(), usable.into_iter().flatten().filter(|example| !example.protest));
+        let (aside, used): (Vec<_>, Vec<_>) = other.partition(|example| example.is_set_aside(&self.model));
+        let is_held = self.records.iter().any(|held| held.id == record.id);
+        let weakened = is_held && !used.is_empty() && self.shift().is_some_and(|shift| shift.is_weakened());
         let Record { id, taught, sound, .. } = *record;
-        Lesson { id, taught, sound, examples: record.examples.len() as u32, set_aside: set_aside as u32, applies }
+        let (examples, set_aside) = (record.examples.len() as u32, aside.len() as u32);
+        Lesson { id, taught, sound, examples, set_aside, weakened, applies }
     }
 }
 

@@ -1,11 +1,10 @@
 //! The landmarks of one model's scores, so that no limit of learning depends on which model it is.
 
+use super::shift::MOST_DROP;
 use crate::Model;
 
-/// How many of the nearest anchors a sound is compared with. One alone may be mislabelled.
-pub(super) const NEIGHBOURS: usize = 8;
-/// How far above the medium threshold, in units, the model is taken to be sure.
-const SURE_MARGIN: f32 = 0.3;
+/// Fewer anchors on a side say too little of it.
+const LEAST_ANCHORS: usize = 8;
 
 /// All are log-odds, like a window's value.
 #[derive(Debug, Clone, Copy)]
@@ -16,7 +15,7 @@ pub(super) struct Scale {
     pub unit: f32,
     /// The medium threshold.
     pub medium: f32,
-    /// No profile lowers a window that reaches this, or learns to ignore the sound around it.
+    /// No profile learns to ignore sound that reaches this.
     pub sure: f32,
 }
 
@@ -27,13 +26,12 @@ impl Scale {
         let sorted = |anchors: &[f32]| {
             let mut logits = parts.network.logits(anchors).ok()?;
             logits.sort_by(f32::total_cmp);
-            Some(logits).filter(|logits| logits.len() >= NEIGHBOURS)
+            Some(logits).filter(|logits| logits.len() >= LEAST_ANCHORS)
         };
         let (protest, other) = (sorted(&parts.anchors.protest)?, sorted(&parts.anchors.other)?);
         let (ordinary, medium) = (other[other.len() / 2], parts.rule.thresholds.medium);
         let unit = protest[protest.len() / 2] - ordinary;
-        let sure = (medium + SURE_MARGIN * unit).max(protest[protest.len() * 3 / 4]);
-        (unit > 0.0).then_some(Self { ordinary, unit, medium, sure })
+        (unit > 0.0).then_some(Self { ordinary, unit, medium, sure: medium + MOST_DROP })
     }
 
     /// The least that can be learned as protest: a third of the way from ordinary sound to it.

@@ -5,6 +5,7 @@ use std::time::Duration;
 use tempfile::TempDir;
 
 use super::*;
+use crate::episode::{Input, Inputs};
 use crate::journal::tests::{add, at, days, episode, journal};
 use crate::journal::{Change, HeardEpisode, Journal, JournalError, Period, Verdict};
 use crate::{Detector, Sensitivity, synth};
@@ -31,11 +32,15 @@ fn scale() -> Scale {
     Scale::of(&Model::embedded()).unwrap()
 }
 
-/// An embedding that is like no anchor.
+/// An embedding that is like no other, nor like protest.
 fn strange(seed: usize) -> Vec<f32> {
-    (0..Model::embedded().parts().network.width())
-        .map(|i| if (i + seed).is_multiple_of(7) { 2.6 } else { 0.0 })
-        .collect()
+    let (model, sign) =
+        (Model::embedded(), |i| if Uid::of(&format!("{seed} {i}")).0.is_multiple_of(2) { 6.0 } else { -6.0 });
+    let network = &model.parts().network;
+    let either: Vec<f32> = (0..network.width()).map(sign).collect();
+    let both = [either.iter().map(|value| -value).collect(), either];
+    let logit = |embedding: &Vec<f32>| network.logits(embedding).unwrap()[0];
+    both.into_iter().min_by(|a, b| logit(a).total_cmp(&logit(b))).unwrap()
 }
 
 /// A second of one embedding, whose highest window has this value.
@@ -52,16 +57,42 @@ fn steady(embedding: &[f32], value: f32) -> Heard {
     heard
 }
 
-fn shift(profile: &Profile, embedding: &[f32], value: f32) -> f32 {
-    profile.adjustment().map_or(0.0, |adjustment| adjustment.apply(value, embedding) - value)
+/// A setting in which the decision only just believes an episode.
+fn setting() -> Inputs {
+    let (model, mut inputs) = (Model::embedded(), Model::embedded().parts().anchors.reference.other[0].inputs);
+    let decision = model.parts().rule.decision.unwrap();
+    inputs[Input::Value as usize] = -60.0;
+    while decision.margin(&inputs) < 0.0 {
+        inputs[Input::Value as usize] += 0.1;
+    }
+    inputs
 }
 
-/// Adds an episode that only just reached the medium threshold, and judges it.
+fn shift_in(profile: &Profile, embedding: &[f32], inputs: &Inputs) -> f32 {
+    profile.adjustment().map_or(0.0, |adjustment| adjustment.shift(embedding, Some(inputs)))
+}
+
+fn shift(profile: &Profile, embedding: &[f32]) -> f32 {
+    shift_in(profile, embedding, &setting())
+}
+
+/// An episode that was only just believed.
+fn close_call(start: &str, seed: usize) -> HeardEpisode {
+    let (model_hash, inputs) = (Model::embedded().hash().into(), setting().into());
+    HeardEpisode { embedding: strange(seed), inputs, model_hash, confidence: 0.5, ..episode(start, 5) }
+}
+
 fn judged(journal: &mut Journal, start: &str, seed: usize, verdict: Verdict) -> Uid {
-    let model_hash = Model::embedded().hash().into();
-    let id = add(journal, HeardEpisode { embedding: strange(seed), model_hash, confidence: 0.5, ..episode(start, 5) });
+    let id = add(journal, close_call(start, seed));
     journal.set_verdict(id, Some(verdict)).unwrap();
     id
+}
+
+/// A journal whose listener has applied `profile.json`.
+fn listened_to() -> (TempDir, Journal) {
+    let (folder, mut journal) = journal();
+    journal.write(&[Change::Profile(folder.path().join("profile.json"))]).unwrap();
+    (folder, journal)
 }
 
 fn live(start: &str) -> Heard {
@@ -72,40 +103,64 @@ fn live(start: &str) -> Heard {
 }
 
 #[test]
-fn a_taught_sound_moves_and_teaching_it_again_adds_nothing() {
-    let Scale { medium, unit, .. } = scale();
-    let mut profile = Profile::new(&Model::embedded());
-    teach(&mut profile, Sound::Happy, &steady(&strange(0), medium));
-    let once = shift(&profile, &strange(0), medium);
-    assert!(once < -unit / 2.0, "{once}");
-    for _ in 0..200 {
+fn a_taught_sound_moves_but_never_beyond_the_limit() {
+    let (mut profile, medium) = (Profile::new(&Model::embedded()), scale().medium);
+    assert!(!teach(&mut profile, Sound::Happy, &steady(&strange(0), medium)).weakened);
+    assert!(shift(&profile, &strange(0)) < -2.0 && shift(&profile, &strange(1)).abs() < 0.5);
+    for _ in 0..20 {
         teach(&mut profile, Sound::Happy, &steady(&strange(0), medium));
     }
-    assert_eq!(shift(&profile, &strange(0), medium), once);
-
-    let missed = medium - 0.2 * unit;
-    teach(&mut profile, Sound::Protest, &steady(&strange(1), missed));
-    assert!(missed + shift(&profile, &strange(1), missed) > medium);
+    assert!(shift(&profile, &strange(0)) >= -shift::MOST_DROP);
+    teach(&mut profile, Sound::Protest, &steady(&strange(1), medium - 2.0));
+    assert!(shift(&profile, &strange(1)) > 2.0);
 }
 
 #[test]
 fn one_lesson_of_protest_outweighs_any_number_to_the_contrary() {
     let (mut profile, medium) = (Profile::new(&Model::embedded()), scale().medium);
     teach(&mut profile, Sound::Protest, &steady(&strange(0), medium));
-    for _ in 0..50 {
+    for _ in 0..20 {
         teach(&mut profile, Sound::Home, &steady(&strange(0), medium));
     }
-    assert!(shift(&profile, &strange(0), medium) >= 0.0);
+    assert!(shift(&profile, &strange(0)) >= 0.0);
 }
 
 #[test]
-fn what_the_model_is_sure_of_is_neither_learned_away_nor_lowered() {
+fn what_the_model_is_sure_of_is_not_learned_away() {
     let (mut profile, Scale { medium, sure, .. }) = (Profile::new(&Model::embedded()), scale());
     let lesson = teach(&mut profile, Sound::Happy, &steady(&strange(0), sure + 0.01));
-    assert_eq!((lesson.set_aside, shift(&profile, &strange(0), medium)), (lesson.examples, 0.0));
+    assert_eq!((lesson.set_aside, shift(&profile, &strange(0))), (lesson.examples, 0.0));
     assert_eq!(teach(&mut profile, Sound::Happy, &steady(&strange(0), medium)).set_aside, 0);
-    assert!(shift(&profile, &strange(0), medium) < 0.0);
-    assert_eq!(shift(&profile, &strange(0), sure), 0.0);
+    assert!(shift(&profile, &strange(0)) < 0.0);
+}
+
+#[test]
+fn no_lessons_however_wrong_cost_a_kind_of_the_reference_more_than_three_points() {
+    let model = Model::embedded();
+    let (kinds, medium) = (&model.parts().anchors.reference.protest, scale().medium);
+    assert_eq!(kinds.len(), 6);
+    let mut weakened = 0;
+    for (index, kind) in kinds.iter().enumerate() {
+        let (mut profile, has_setting) = (Profile::new(&model), index % 2 == 0);
+        let lesson = |call: &crate::model::CloseCall| {
+            let example = Example::new(false, Source::Recording, medium, &call.embedding);
+            Record::new(
+                model.hash(),
+                Some(Sound::Home),
+                vec![Example { inputs: has_setting.then_some(call.inputs), ..example }],
+            )
+        };
+        profile.adopt(kind.iter().take(12 + 10 * index).map(lesson).collect()).unwrap();
+        let cost = |kind: &Vec<crate::model::CloseCall>| {
+            let drops = kind.iter().map(|call| -shift_in(&profile, &call.embedding, &call.inputs));
+            shift::LOST_PER_UNIT * drops.sum::<f32>() / kind.len() as f32
+        };
+        assert!(kinds.iter().all(|kind| cost(kind) <= 0.0301) && cost(kind) > 0.01, "{index}: {}", cost(kind));
+        let says_so = profile.lessons().iter().any(|lesson| lesson.weakened && lesson.to_string().contains("weakened"));
+        assert_eq!(says_so, profile.shift().unwrap().is_weakened());
+        weakened += usize::from(says_so);
+    }
+    assert!(weakened > 0);
 }
 
 #[test]
@@ -115,6 +170,7 @@ fn sound_with_nothing_to_learn_is_refused_and_creates_no_file() {
     assert!(matches!(learn(Sound::Home, hear(&model, &[0.0; 32_000])), ProfileError::NothingHeard));
     assert!(matches!(learn(Sound::Protest, hear(&model, &synth::cry(0.3, 1))), ProfileError::NothingHeard));
     assert!(matches!(learn(Sound::Protest, steady(&strange(0), scale().ordinary)), ProfileError::NoProtest));
+    assert!(matches!(learn(Sound::Protest, hear(&model, &synth::background(60.0, 1))), ProfileError::NoProtest));
     assert_eq!(fs::read_dir(&folder).unwrap().count(), 0);
 
     let mut parts = model.parts().clone();
@@ -214,22 +270,108 @@ fn a_file_that_cannot_be_read_is_refused_and_only_a_profile_can_be_reset() {
 }
 
 #[test]
-fn verdicts_teach_once_and_someone_else_teaches_nothing() {
-    let (folder, mut journal) = journal();
-    let verdicts = [Verdict::FalseAlarm, Verdict::Right, Verdict::SomeoneElse];
-    let ids = [0, 1, 2].map(|seed| judged(&mut journal, "2026-03-02T10:00+01", seed, verdicts[seed]));
-    let (mut profile, Scale { medium, unit, .. }) = (open(&folder), scale());
-    assert_eq!(journal.teach(&mut profile).unwrap().unwrap().examples, 2);
-    assert_eq!(journal.teach(&mut profile).unwrap(), None);
-    assert!(shift(&profile, &strange(0), medium) < -unit / 2.0 && shift(&profile, &strange(1), medium) > 0.0);
-    assert!(profile.records[0].examples.iter().all(|example| example.episode() != Some(ids[2])));
+fn verdicts_teach_by_themselves_and_someone_else_teaches_nothing() {
+    let (folder, mut journal) = listened_to();
+    let verdicts = [Verdict::FalseAlarm, Verdict::Television, Verdict::Right, Verdict::SomeoneElse];
+    let ids = [0, 1, 2, 3].map(|seed| judged(&mut journal, &format!("2026-03-02T1{seed}:00+01"), seed, verdicts[seed]));
+    let signs = || [0, 1, 2, 3].map(|seed| (shift(&open(&folder), &strange(seed)) / 2.5).trunc().clamp(-1.0, 1.0));
+    assert_eq!(signs(), [-1.0, -1.0, 1.0, 0.0]);
+    assert_eq!(journal.teach(&mut open(&folder)).unwrap(), None);
 
     journal.set_verdict(ids[0], None).unwrap();
+    let time = jiff::Timestamp::now();
+    journal.write(&[Change::Verdict { episode: ids[2], verdict: Verdict::SomeoneElse, time }]).unwrap();
+    journal.review(&[journal.episode(ids[1]).unwrap().incident.unwrap()], Some(Verdict::Right)).unwrap();
+    assert_eq!(signs(), [0.0, 1.0, 0.0, 0.0]);
+    journal.set_verdict(ids[1], None).unwrap();
+    assert_eq!(open(&folder).lessons(), []);
+}
+
+#[test]
+fn a_verdict_holds_in_its_own_setting() {
+    let (folder, mut journal) = listened_to();
+    judged(&mut journal, "2026-03-02T10:00+01", 0, Verdict::Television);
+    let mut louder = setting();
+    louder[Input::AboveMinutes as usize..=Input::AboveFloor as usize].iter_mut().for_each(|bels| *bels += 4.0);
+    let profile = open(&folder);
+    assert!(shift(&profile, &strange(0)) < -2.0 && shift_in(&profile, &strange(0), &louder) > -0.5);
+}
+
+#[test]
+fn what_was_heard_during_a_missed_incident_teaches_until_that_is_moved_or_erased() {
+    let (folder, mut journal) = listened_to();
+    add(&mut journal, HeardEpisode { believed: false, ..close_call("2026-03-02T10:00:30+01", 0) });
+    let is_raised = || shift(&open(&folder), &strange(0)) > 1.0;
+    journal.add_incident(at("2026-03-02T10:00+01"), None, true).unwrap();
+    assert!(!is_raised());
+    let incident = journal.add_incident(at("2026-03-02T10:00+01"), None, false).unwrap();
+    assert!(is_raised());
+    for (start, raised) in [("2026-03-02T09:00+01", false), ("2026-03-02T10:00:10+01", true)] {
+        journal.correct_incident(incident, Some(at(start).time), None).unwrap();
+        assert_eq!(is_raised(), raised);
+    }
+    journal.erase_incident(incident).unwrap();
+    assert_eq!(open(&folder).lessons(), []);
+}
+
+#[test]
+fn a_missed_incident_that_is_moved_leaves_no_lesson_out_of_reach_of_erasing() {
+    let (folder, mut journal) = listened_to();
+    let minutes = |count: u64| Some(Duration::from_secs(60 * count));
+    let incident = journal.add_incident(at("2026-03-02T10:00+01"), minutes(1), false).unwrap();
+    teach(&mut open(&folder), Sound::Protest, &live("2026-03-02T10:00:30+01"));
+    for (length, lessons) in [(11, 1), (1, 0)] {
+        journal.correct_incident(incident, Some(at("2026-03-02T09:50+01").time), minutes(length)).unwrap();
+        assert_eq!(open(&folder).lessons().len(), lessons);
+    }
+}
+
+#[test]
+fn forgotten_verdicts_stay_forgotten_until_they_are_taught_again() {
+    let (folder, mut journal) = listened_to();
+    teach(&mut open(&folder), Sound::Protest, &CRY);
+    judged(&mut journal, "2026-03-02T10:00+01", 0, Verdict::FalseAlarm);
+    assert_eq!([(); 2].map(|()| open(&folder).undo().unwrap().sound), [Some(Sound::Protest), None]);
+    judged(&mut journal, "2026-03-02T11:00+01", 1, Verdict::FalseAlarm);
     assert_eq!(open(&folder).lessons()[0].examples, 1);
-    journal
-        .write(&[Change::Verdict { episode: ids[1], verdict: Verdict::SomeoneElse, time: jiff::Timestamp::now() }])
-        .unwrap();
-    assert_eq!((journal.teach(&mut profile).unwrap(), open(&folder).lessons()), (None, vec![]));
+    assert_eq!(journal.teach(&mut open(&folder)).unwrap().unwrap().examples, 1);
+}
+
+#[test]
+fn verdicts_wait_for_a_listener_and_for_a_damaged_profile_and_teach_only_the_last_one_used() {
+    let (folder, mut journal) = journal();
+    let (path, other) = (folder.path().join("profile.json"), folder.path().join("other.json"));
+    let first = judged(&mut journal, "2026-03-02T10:00+01", 0, Verdict::FalseAlarm);
+    fs::write(&path, &VERSION_1[..90]).unwrap();
+    journal.write(&[Change::Profile(path.clone())]).unwrap();
+    judged(&mut journal, "2026-03-02T11:00+01", 1, Verdict::Right);
+    Profile::reset(&path).unwrap();
+    journal.write(&[Change::Profile(path)]).unwrap();
+    assert_eq!(open(&folder).lessons()[0].examples, 2);
+
+    journal.write(&[Change::Profile(other.clone())]).unwrap();
+    journal.set_verdict(first, Some(Verdict::Right)).unwrap();
+    assert_eq!(open(&folder).lessons()[0].examples, 1);
+    assert_eq!(Profile::open(other, &Model::embedded()).unwrap().lessons()[0].examples, 1);
+}
+
+#[test]
+fn years_of_verdicts_neither_fill_the_profile_nor_keep_changing_the_detector() {
+    let (folder, mut journal) = listened_to();
+    let mut generations = std::collections::HashSet::new();
+    let start = at("2026-03-02T00:00+01");
+    for hours in [0..1, 1..3, 3..15, 15..40, 40..80] {
+        let starts = hours.flat_map(|hour| (0..10).map(move |episode| 3600 * hour + 10 * episode));
+        let heard = |seconds: i64| {
+            let start = crate::Moment { time: start.time + jiff::SignedDuration::from_secs(seconds), ..start };
+            Change::Episode(HeardEpisode { start, ..close_call("2026-03-02T00:00+01", 0) })
+        };
+        journal.write(&starts.map(heard).collect::<Vec<_>>()).unwrap();
+        journal.review_rest(Period::ALL, Verdict::Right).unwrap();
+        generations.insert(open(&folder).generation());
+    }
+    assert_eq!((open(&folder).lessons()[0].examples, generations.len()), (512, 3));
+    assert_eq!(journal.teach(&mut open(&folder)).unwrap(), None);
 }
 
 #[test]
@@ -246,6 +388,8 @@ fn every_way_of_erasing_reaches_the_profile_even_after_the_folder_has_moved() {
         let [id, _] = ["2026-03-02T10:00+01", "2026-03-03T10:00+01"].map(|start| {
             let id = judged(&mut journal, start, 0, Verdict::Right);
             journal.teach(&mut profile).unwrap();
+            // So that the next verdict makes a lesson of its own.
+            journal.note_profile(&old.path().join("gone/other.json")).unwrap();
             id
         });
         for heard in

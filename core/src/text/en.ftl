@@ -254,6 +254,7 @@ lesson-of-verdicts =
        *[other] { $count } episodes
     }
 lesson-set-aside = { $lesson } ({ $count } set aside as too like crying to ignore safely)
+lesson-weakened = { $lesson } (weakened, so that crying like it is still heard)
 lesson-not-applied = { $lesson } (not applied: taught with another model)
 lesson-nothing-heard = nothing was learned, because less than half a second of sound was heard
 lesson-no-protest = nothing was learned, because nothing in this sound is like crying, screaming or shouting
@@ -763,4 +764,5 @@ taught-home = Your ordinary home
 taught-protest = Your child’s distress
 taught-happy = Your child’s happy sounds
 taught-reviews = Your answers in History
+taught-weakened = { $lesson } (used in part, so that crying is still heard)
 taught-unused = { $lesson } (no longer used)

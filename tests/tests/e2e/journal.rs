@@ -98,6 +98,7 @@ fn episode(start: Moment) -> HeardEpisode {
         sounds_before: None,
         levels: Vec::new(),
         embedding: vec![1.0],
+        inputs: Vec::new(),
         model_hash: "model".into(),
     }
 }

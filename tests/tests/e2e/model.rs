@@ -131,8 +131,8 @@ fn a_look_alike_taught_to_a_released_model_keeps_most_of_its_effect() {
     let mut bench = Bench::new(&Model::embedded(), &corpus, &clips).unwrap();
     let threshold = bench.threshold_for(None).unwrap();
     let removed = |bench: &Bench| {
-        let alarms = bench.look_alike("cat", false, threshold, 5).unwrap().false_alarms;
-        (alarms.before - alarms.after) as f32 / alarms.before as f32
+        let [before, after] = bench.look_alike("cat", threshold, 5).unwrap();
+        (before - after) as f32 / before as f32
     };
     let own = removed(&bench);
     for name in RELEASED {

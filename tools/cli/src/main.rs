@@ -58,7 +58,7 @@ enum Command {
     Corpus(corpus::Args),
     /// Fit a model to a corpus
     Train(train::Args),
-    /// Measure a model on a corpus
+    /// Measure a model on a corpus or on annotated recordings
     Evaluate(evaluate::Args),
     /// Run the verbal-protest paper's experiments on a corpus
     Reproduce(reproduce::Args),

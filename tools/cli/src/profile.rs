@@ -55,7 +55,7 @@ enum Subject {
     Protest(Recordings),
     /// This child's happy or self-soothing sounds, which must not alert
     Happy(Recordings),
-    /// The episodes that were marked right or false-alarm in the journal
+    /// All of the journal's verdicts. A listener's profile learns each new one by itself
     Verdicts(Location),
 }
 
@@ -109,7 +109,7 @@ fn learn(profile: &mut Profile, subject: Subject) -> Result<()> {
     };
     match lesson {
         Some(lesson) => writeln!(io::stdout(), "Learned {lesson}.")?,
-        None => writeln!(io::stdout(), "The journal has no new right or false-alarm verdicts for this model.")?,
+        None => writeln!(io::stdout(), "The journal has no new verdicts for this profile.")?,
     }
     warn(profile)
 }

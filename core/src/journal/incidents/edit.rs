@@ -243,7 +243,8 @@ impl Journal {
     }
 
     /// Moves the seen incident at `from`, with all that was said of it.
-    fn move_seen(&self, members: &Members, from: &Place, to: std::ops::Range<i64>) -> rusqlite::Result<()> {
+    fn move_seen(&self, members: &Members, from: &Place, to: std::ops::Range<i64>) -> Result<(), JournalError> {
+        self.unteach_left_behind(&from.span, &to)?;
         let seen = members.seen().find(|it| it.place == *from).map(|it| it.id);
         let is_of_it = |it: &&Said| match it.episode {
             _ if it.kind == Kind::Seen => Some(it.id) == seen,
@@ -252,7 +253,7 @@ impl Journal {
             episode => episode == seen,
         };
         members.said.iter().filter(is_of_it).try_for_each(|it| it.move_to(&self.db, &from.with_span(to.clone())))?;
-        withdraw(&self.db, "said", "kind = 'split' AND episode = ?1", [seen])
+        Ok(withdraw(&self.db, "said", "kind = 'split' AND episode = ?1", [seen])?)
     }
 
     /// Those after the start of `place`, up to its end.

@@ -167,13 +167,14 @@ fn a_version_1_journal_opens() {
     assert!(matches!(copy.execute("DELETE FROM said", []).map_err(JournalError::from), Err(JournalError::ReadOnly)));
     assert!(fs::read(&path).unwrap() == bytes);
 
-    let journal = Journal::open_existing(&path).unwrap();
+    let mut journal = Journal::open_existing(&path).unwrap();
     let entry = journal.episode(Uid(1)).unwrap();
     assert_eq!((entry.start, entry.duration.as_millis()), (at("1970-01-01T01:00+01"), 2500));
     assert_eq!((entry.state, entry.verdict), (Ending::Interrupted, Some(Verdict::SomeoneElse)));
     assert_eq!(entry.kind, None);
     assert_eq!(entry.notes, Notes { helped: vec!["hug".into()], ..text("note") });
-    assert_eq!(journal.examples("model").unwrap()[0].embedding, [1.0]);
+    journal.set_verdict(Uid(1), Some(Verdict::Right)).unwrap();
+    assert_eq!(super::examples(&journal, "model"), [(Uid(1), vec![1.0])]);
     assert_eq!(journal.spans(Period::ALL).unwrap()[0].hearing, Hearing::DigitalSilence);
     assert_eq!(journal.outbox().unwrap()[0].1.episode, Some(Uid(1)));
 }

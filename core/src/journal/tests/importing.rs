@@ -20,6 +20,7 @@ pub fn recording(start: &str, episodes: &[(u64, u64)]) -> Recording {
                 kind: None,
                 peak_level_dbfs: -9.0,
                 embedding: vec![1.0],
+                inputs: Vec::new(),
             },
             None,
             None,
@@ -74,7 +75,7 @@ fn another_model_and_a_corrected_time_keep_the_caregivers_work() {
     assert_eq!(new[2].verdict, Some(Verdict::FalseAlarm));
     assert_eq!(journal.episodes(days("2026-03-05", "2026-03-05")).unwrap(), new);
     assert_eq!(listened(&journal), [(at("2026-03-05T08:00+01"), 120)]);
-    assert_eq!(journal.examples("model-b").unwrap()[0].episode, old[0].id);
+    assert_eq!(super::examples(&journal, "model-b")[0].0, old[0].id);
 }
 
 #[test]

@@ -107,7 +107,7 @@ fn the_rest_are_reviewed_at_once_and_tags_are_offered_again() {
     let all = ids(&journal);
     journal.review(&all[1..2], Some(Verdict::SomeoneElse)).unwrap();
     assert_eq!(journal.review_rest(Period::ALL, Verdict::Right).unwrap(), [all[0], all[2]]);
-    assert_eq!(journal.examples("model-a").unwrap().len(), 4);
+    assert_eq!(super::examples(&journal, "model-a").len(), 3);
     for (&id, tag) in all.iter().zip(["Kitchen", "car", "kitchen"]) {
         journal.add_to_record(id, &Record { setting: vec![tag.into()], ..Record::default() }).unwrap();
     }

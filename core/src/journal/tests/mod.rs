@@ -53,6 +53,7 @@ pub fn episode(start: &str, seconds: u64) -> HeardEpisode {
         sounds_before: Some(Default::default()),
         levels: Vec::new(),
         embedding: vec![0.25, -1.5],
+        inputs: Vec::new(),
         model_hash: "model-a".into(),
     }
 }
@@ -97,4 +98,10 @@ fn listened(journal: &Journal) -> Vec<(Moment, u64)> {
 fn contents(folder: &TempDir) -> BTreeMap<OsString, Vec<u8>> {
     let files = std::fs::read_dir(folder).unwrap().map(Result::unwrap);
     files.map(|file| (file.file_name(), std::fs::read(file.path()).unwrap())).collect()
+}
+
+/// The episodes of this model that teach a profile, with their embeddings.
+pub fn examples(journal: &Journal, model: &str) -> Vec<(Uid, Vec<f32>)> {
+    let judged = super::teach::judged(&journal.db, "true").unwrap().into_iter().filter(|it| it.model == model);
+    judged.filter_map(|it| Some((it.episode, it.example?.embedding))).collect()
 }

@@ -175,9 +175,9 @@ fn embeddings_serve_their_own_model_and_are_never_exported() {
     add(&mut journal, episode("2026-03-02T09:00+01", 5));
     let id = add(&mut journal, HeardEpisode { embedding: vec![4321.5], ..episode("2026-03-02T10:00+01", 5) });
     journal.set_verdict(id, Some(Verdict::FalseAlarm)).unwrap();
-    let expected = Example { episode: id, verdict: Verdict::FalseAlarm, confidence: 0.9, embedding: vec![4321.5] };
-    assert_eq!(journal.examples("model-a").unwrap(), [expected]);
-    assert_eq!(journal.examples("model-b").unwrap(), []);
+    let expected = (id, vec![4321.5]);
+    assert_eq!(super::examples(&journal, "model-a"), [expected]);
+    assert_eq!(super::examples(&journal, "model-b"), []);
     let exported =
         journal.export_json(Period::ALL).unwrap() + &journal.export_csv(Table::Episodes, Period::ALL).unwrap();
     assert!(exported.contains(&id.to_string()) && !exported.contains("4321.5") && !exported.contains("embedding"));

@@ -153,7 +153,7 @@ fn verdict_covers_what_had_been_heard_by_then() {
     type Mark = fn(&mut Journal, &HeardEpisode);
     let ways: [Mark; 5] = [
         |journal, _| journal.review(&ids(journal), Some(Verdict::FalseAlarm)).unwrap(),
-        |journal, it| journal.set_verdict(it.id, Some(Verdict::SomeoneElse)).unwrap(),
+        |journal, it| journal.set_verdict(it.id, Some(Verdict::Television)).unwrap(),
         |journal, it| {
             let (verdict, time) = (Verdict::Television, time("10:00:05").time);
             journal.write(&[Change::NotAProtest { episode: it.id, verdict, time }]).unwrap();
@@ -176,7 +176,7 @@ fn verdict_covers_what_had_been_heard_by_then() {
         mark(&mut journal, &open);
         let mut goes_on = |seconds| {
             add(&mut journal, HeardEpisode { duration: Duration::from_secs(seconds), ..open.clone() });
-            (shape(&journal), all(&journal)[0].is_the_childs(), journal.examples("model-a").unwrap().len())
+            (shape(&journal), all(&journal)[0].is_the_childs(), super::examples(&journal, "model-a").len())
         };
         assert_eq!(goes_on(7), (vec![one("10:00:00", 7, 1)], false, 1));
         assert_eq!(goes_on(544), (vec![one("10:00:05", 539, 1)], true, 0));

@@ -43,7 +43,7 @@ impl Pending {
                 (Change::Episode(old), Change::Episode(new)) => old.id == new.id,
                 (Change::Span(old), Change::Span(new)) => old.id == new.id,
                 (Change::Control(old), Change::Control(new)) => old.id() == new.id(),
-                (Change::PipeAhead { .. }, Change::PipeAhead { .. }) => true,
+                (Change::PipeAhead { .. }, Change::PipeAhead { .. }) | (Change::Profile(_), Change::Profile(_)) => true,
                 _ => false,
             });
             if let Some(entry) = superseded {

@@ -119,6 +119,7 @@ impl Pipeline {
             levels: self.surroundings.levels_during(&live.episode),
             ..HeardEpisode::of(live.id, live.started, &live.episode, &self.parts.model_hash)
         };
-        self.lead().into_iter().chain(self.spans.heartbeat()).chain([Change::Episode(heard)]).collect()
+        let profile = self.profile.as_ref().and_then(|profile| profile.path()).map(|path| Change::Profile(path.into()));
+        self.lead().into_iter().chain(self.spans.heartbeat()).chain(profile).chain([Change::Episode(heard)]).collect()
     }
 }

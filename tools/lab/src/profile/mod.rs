@@ -6,7 +6,7 @@ use std::num::NonZeroU16;
 use std::path::Path;
 use std::time::Duration;
 
-use heedful::episode::{ADJUSTMENT_STEPS, Adjustment};
+use heedful::episode::Adjustment;
 use heedful::profile::Heard;
 use heedful::resample::SAMPLE_RATE;
 use heedful::{Detector, DetectorError, Model, Sensitivity};
@@ -31,9 +31,9 @@ pub fn hear_samples(model: &Model, audio: &[f32]) -> Result<Heard, DetectorError
     Ok(detector.heard(Duration::MAX))
 }
 
-/// What a profile makes of `value`, that of the window which ends before step `end`.
+/// What a profile's lessons of sound make of `value`, that of the window which ends before step `end`.
 pub(crate) fn adjusted(adjustment: &dyn Adjustment, heard: &Heard, end: usize, value: f32) -> f32 {
-    adjustment.apply(value, &heard.mean_embedding(end.saturating_sub(ADJUSTMENT_STEPS)..end))
+    value + adjustment.shift(&heard.voice(end), None)
 }
 
 /// It scores every step, so that a lesson can hold protest that sparse scoring would pass over.

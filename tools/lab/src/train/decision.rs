@@ -12,13 +12,11 @@ use rayon::prelude::*;
 use serde::Serialize;
 
 use super::bags::{self, Bag};
-use super::homes::{CRYING, Home, Hours, MELTDOWN, Played};
+use super::homes::{AFTERMATH_STEPS, CRYING, Home, Hours, MELTDOWN, Played};
 use crate::seeded;
 
 const INPUTS: usize = Input::Constant as usize + 1;
 const DAY_STEPS: f32 = 12.0 * 3600.0 * 25.0;
-/// An alert within 30 s after an incident is neither right nor wrong.
-const AFTERMATH_STEPS: usize = 750;
 /// Other sound is cut into bags as long as the cooldown, since each can raise one false alert.
 const BAG_STEPS: usize = 3_000;
 /// Neighbouring steps are so alike that one in three will do.

@@ -7,7 +7,7 @@ use std::time::Duration;
 
 use heedful::episode::Evidence;
 use heedful::resample::SAMPLE_RATE;
-use heedful::{Detector, DetectorError, Model, Sensitivity};
+use heedful::{Detector, DetectorError, DetectorEvent, Episode, Model, Sensitivity};
 use rand::RngExt;
 use rand::seq::IndexedRandom;
 use rayon::prelude::*;
@@ -47,7 +47,7 @@ const TELEVISION: &str = "television";
 const MUSIC: &str = "music";
 pub(super) const CRYING: &str = "crying";
 pub(super) const MELTDOWN: &str = "meltdown";
-const SOBBING: &str = "sobbing";
+pub(super) const SOBBING: &str = "sobbing";
 
 /// What fills a block.
 const ACTIVITIES: [Kind; 6] = [
@@ -86,6 +86,8 @@ const INCIDENTS: [Kind; 5] = [
     kind("lone scream", &["scream"], 1.0, 74.0..98.0, ONE_CLIP, 1.0),
 ];
 
+/// An alert within 30 s after an incident is neither right nor wrong.
+pub(super) const AFTERMATH_STEPS: usize = 750;
 const BLOCK_SECONDS: f32 = 600.0;
 /// Long enough for the usual level to settle.
 const BLOCKS: usize = 18;
@@ -130,6 +132,7 @@ pub(super) struct Played {
 pub(super) struct Home {
     pub hours: Hours,
     pub steps: Vec<Evidence>,
+    pub episodes: Vec<Episode>,
     pub incidents: Vec<Played>,
 }
 
@@ -188,7 +191,7 @@ impl<'a> Homes<'a> {
             augment::add(&mut tone, &augment::machine(length, rng), gain(rng.random_range(35.0..56.0)));
         }
 
-        let mut home = Home { hours, steps: Vec::new(), incidents: Vec::new() };
+        let mut home = Home { hours, steps: Vec::new(), episodes: Vec::new(), incidents: Vec::new() };
         let mut detector = Detector::new(model, Sensitivity::Medium, SAMPLE_RATE)?;
         let mut activity = self.choose(&ACTIVITIES, rng);
         for index in 0..blocks {
@@ -210,10 +213,13 @@ impl<'a> Homes<'a> {
             // In pieces, since the detector remembers an embedding with each step.
             for piece in block.audio.chunks(60 * SAMPLE_RATE as usize) {
                 detector.remember(Duration::MAX);
-                detector.push(piece, &mut Vec::new())?;
+                let mut events = Vec::new();
+                detector.push(piece, &mut events)?;
+                home.episodes.extend(events.into_iter().filter_map(DetectorEvent::into_ended));
                 home.steps.extend(detector.heard(Duration::MAX).steps().map(|step| step.evidence));
             }
         }
+        home.episodes.extend(detector.open_episode());
         Ok(home)
     }
 

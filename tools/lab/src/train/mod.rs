@@ -17,6 +17,7 @@ mod optimizer;
 mod orthogonal;
 mod output_layer;
 mod recipe;
+mod reference;
 mod translation;
 
 use std::collections::BTreeSet;
@@ -118,6 +119,7 @@ impl Training<'_> {
         if kept.is_none() && is_telling && recipe.rule.is_none() && recipe.has_classes() && recipe.choice.homes.days > 0
         {
             self.fit_decision(&mut parts, &corpus, progress)?;
+            parts.anchors.reference = self.reference(&parts, &corpus, progress)?;
         }
 
         let model = Model::from_parts(&parts)?;
@@ -147,15 +149,24 @@ impl Training<'_> {
         clips.extend(corpus.split(Split::Train)?.into_iter().filter(|clip| !labels.contains(&*clip.label)));
         clips.retain(|clip| homes::can_play(clip));
         let (library, Recipe { seed, choice, .. }) = (self.library(clips, progress)?, &self.recipe);
-        let mut rooms = corpus.rooms(Split::Train).map_err(CorpusError::from)?;
-        rooms.extend(corpus.rooms(Split::Dev).map_err(CorpusError::from)?);
-        rooms.extend((0..12).map(|index| crate::augment::room(&mut crate::seeded(*seed, "home's room", index))));
-        let homes = Homes::new(&library, &rooms).listen(&Model::from_parts(parts)?, choice.homes, *seed, progress);
+        let homes = Homes::new(&library, &self.rooms(corpus)?).listen(
+            &Model::from_parts(parts)?,
+            choice.homes,
+            *seed,
+            progress,
+        );
         let homes = homes.map_err(EvaluateError::from)?;
         progress.begin("fitting the decision", 1);
         parts.rule.decision = Some(decision::fit(&homes, parts.rule, choice.false_alerts_a_day));
         parts.recipe["homes"] = serde_json::json!(decision::outcome(&homes, parts.rule));
         Ok(())
+    }
+
+    /// The rooms of simulated homes.
+    fn rooms(&self, corpus: &Corpus) -> Result<Vec<Vec<f32>>, CorpusError> {
+        let made =
+            (0..12).map(|index| crate::augment::room(&mut crate::seeded(self.recipe.seed, "home's room", index)));
+        Ok([corpus.rooms(Split::Train)?, corpus.rooms(Split::Dev)?, made.collect()].concat())
     }
 
     /// Gives the recipe the shape of the model that is fine-tuned, and checks it.

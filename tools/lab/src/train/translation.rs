@@ -1,6 +1,5 @@
 //! Fits the map that carries an earlier model's lessons over to a new one, on training sound that both have heard.
 
-use heedful::episode::ADJUSTMENT_STEPS;
 use heedful::model::Translation;
 use heedful::{DetectorError, Model};
 use rayon::prelude::*;
@@ -14,6 +13,7 @@ use crate::{Progress, seeded};
 const SCENES: usize = 6_000;
 /// Of each scene, this many windows count: those that the earlier model finds most like protest, as a lesson's are.
 const WINDOWS: usize = 4;
+const WINDOW_STEPS: usize = 8;
 const RIDGE: f64 = 10.0;
 
 /// Ridge regression from `earlier`'s embedding and window value to `model`'s.
@@ -60,10 +60,10 @@ fn windows(model: &Model, audio: &[f32]) -> Result<Vec<Vec<f64>>, DetectorError>
     let heard = hear_samples(model, audio)?;
     let evidence: Vec<_> = heard.steps().map(|step| step.evidence).collect();
     let window = |end: usize| {
-        let mean = heard.mean_embedding(end - ADJUSTMENT_STEPS..end);
+        let mean = heard.mean_embedding(end - WINDOW_STEPS..end);
         // A veto's value is far below all others, and would bend the line.
         let value = model.parts().rule.pool(&evidence[..end]).max(-heedful::episode::LOGIT_LIMIT);
         mean.into_iter().chain([value]).map(f64::from).collect()
     };
-    Ok((2 * ADJUSTMENT_STEPS..=evidence.len()).step_by(4).map(window).collect())
+    Ok((2 * WINDOW_STEPS..=evidence.len()).step_by(4).map(window).collect())
 }
