@@ -2,12 +2,12 @@
 
 use std::io::{self, Write};
 use std::num::{NonZeroU16, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 use clap::builder::{PossibleValuesParser, TypedValueParser};
 use heedful::text::{Catalogue, set_catalogue};
-use heedful::{Model, ModelError, Sensitivity};
+use heedful::{Model, ModelError, Profile, Sensitivity};
 use heedful_lab::audio::Found;
 use heedful_lab::detect::Search;
 
@@ -42,7 +42,7 @@ pub struct SearchOptions {
 impl SearchOptions {
     pub fn search(&self) -> anyhow::Result<Search> {
         let model = self.detector.model()?;
-        let profile = self.profile.as_ref().map(|path| crate::profile::open_existing(path, &model)).transpose()?;
+        let profile = self.profile.as_ref().map(|path| open_profile(path, &model)).transpose()?;
         let sensitivity = self.detector.sensitivity.unwrap_or_default();
         Ok(Search { profile, sensitivity, channel: self.channel.channel, ..Search::new(model) })
     }
@@ -115,4 +115,17 @@ pub fn load_model(path: &PathBuf) -> anyhow::Result<Model> {
         ModelError::Read { .. } => error.into(),
         other => anyhow::Error::new(other).context(path.display().to_string()),
     })
+}
+
+/// Opens a profile that must exist, so that a mistyped path cannot pass for one, and says if part of it is not applied.
+pub fn open_profile(path: &Path, model: &Model) -> anyhow::Result<Profile> {
+    let profile = Profile::open(path, model)?;
+    ensure!(path.exists(), "there is no profile at {}", path.display());
+    warn_of_profile(&profile)?;
+    Ok(profile)
+}
+
+/// Says if part of a profile is not applied.
+pub fn warn_of_profile(profile: &Profile) -> anyhow::Result<()> {
+    Ok(profile.problem().map_or(Ok(()), |problem| writeln!(io::stderr(), "heedful: {problem}"))?)
 }

@@ -5,13 +5,13 @@ use std::path::{Path, PathBuf};
 use std::process::ExitCode;
 
 use anyhow::{Context, Result, ensure};
+use heedful::Profile;
 use heedful::Uid;
 use heedful::profile::{Lesson, Sound};
-use heedful::{Model, Profile};
 use jiff::tz::TimeZone;
 
 use crate::journal::{Location, confirm};
-use crate::options::{Channel, data_file, find, model_or_default};
+use crate::options::{Channel, data_file, find, model_or_default, open_profile, warn_of_profile};
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -73,21 +73,13 @@ pub fn default_path() -> Result<PathBuf> {
     data_file("profile.json", "--profile")
 }
 
-/// Opens a profile that must exist, so that a mistyped path cannot pass for one, and says if part of it is not applied.
-pub fn open_existing(path: &Path, model: &Model) -> Result<Profile> {
-    let profile = Profile::open(path, model)?;
-    ensure!(path.exists(), "there is no profile at {}", path.display());
-    warn(&profile)?;
-    Ok(profile)
-}
-
 pub fn run(Args { profile, model, action }: Args) -> Result<ExitCode> {
     let (path, model) = (profile.map_or_else(default_path, Ok)?, model_or_default(model.as_ref())?);
     match action {
         Action::Learn(subject) => learn(&mut Profile::open(&path, &model)?, subject)?,
         Action::Show => show(&Profile::open(&path, &model)?, &path)?,
-        Action::Undo => writeln!(io::stdout(), "Forgot {}.", open_existing(&path, &model)?.undo()?)?,
-        Action::Forget { id } => writeln!(io::stdout(), "Forgot {}.", open_existing(&path, &model)?.forget(id)?)?,
+        Action::Undo => writeln!(io::stdout(), "Forgot {}.", open_profile(&path, &model)?.undo()?)?,
+        Action::Forget { id } => writeln!(io::stdout(), "Forgot {}.", open_profile(&path, &model)?.forget(id)?)?,
         Action::Reset { yes } => {
             ensure!(path.exists(), "there is no profile at {}", path.display());
             if !yes {
@@ -111,7 +103,7 @@ fn learn(profile: &mut Profile, subject: Subject) -> Result<()> {
         Some(lesson) => writeln!(io::stdout(), "Learned {lesson}.")?,
         None => writeln!(io::stdout(), "The journal has no new verdicts for this profile.")?,
     }
-    warn(profile)
+    warn_of_profile(profile)
 }
 
 fn from_recordings(profile: &mut Profile, sound: Sound, recordings: &Recordings) -> Result<Lesson> {
@@ -137,9 +129,5 @@ fn show(profile: &Profile, path: &Path) -> Result<()> {
         let taught = TimeZone::system().to_datetime(lesson.taught);
         writeln!(io::stdout(), "{}  {}  {lesson}", lesson.id, taught.strftime("%F %T"))?;
     }
-    warn(profile)
-}
-
-fn warn(profile: &Profile) -> Result<()> {
-    Ok(profile.problem().map_or(Ok(()), |problem| writeln!(io::stderr(), "heedful: {problem}"))?)
+    warn_of_profile(profile)
 }
