@@ -159,7 +159,7 @@ message-answered-here = This alert was answered on the listening device.
 button-acknowledge = Got it
 button-snooze = Snooze
 button-not-a-protest = False alarm
-button-television = Television or music
+button-television = TV or music
 
 ## Causes. Each follows "because", and some are also made into a sentence.
 

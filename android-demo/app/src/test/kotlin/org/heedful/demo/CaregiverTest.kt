@@ -69,13 +69,13 @@ class CaregiverTest : AppTest() {
             until("quiet") { session.state.status?.episodeId == null }
             room.cry()
             val alert = awaitNotification("PROTEST").also { room.hush() }
-            assertEquals(listOf("Got it", "False alarm", "Television or music"), alert.actions.map { "${it.title}" })
+            assertEquals(listOf("Got it", "False alarm", "TV or music"), alert.actions.map { "${it.title}" })
             alert.press(label)
             until("the notification's end") { notification("PROTEST") == null }
         }
         answer("False alarm")
         until("the verdict") { incidents().singleOrNull()?.verdict == Verdict.FALSE_ALARM }
-        answer("Television or music")
+        answer("TV or music")
         until("the verdict") { episodes().any { it.verdict == Verdict.TELEVISION } }
         answer("Got it")
         tap("Snooze alerts for 15 min")
@@ -96,11 +96,13 @@ class CaregiverTest : AppTest() {
         room.cry()
         awaitNotification("PROTEST").also { room.hush() }
         until("quiet") { session.state.status?.episodeId == null }
-        for (verdict in listOf(Verdict.TELEVISION, null, Verdict.TELEVISION)) {
-            tap("Television or music")
+        val chip = "Television or music"
+        val taps = listOf("TV or music" to Verdict.TELEVISION, chip to null, chip to Verdict.TELEVISION)
+        for ((label, verdict) in taps) {
+            tap(label)
             until("the verdict $verdict") { incidents().single().verdict == verdict }
             tap("History")
-            until("the chip") { isChosen("Television or music") == (verdict != null) }
+            until("the chip") { isChosen(chip) == (verdict != null) }
         }
     }
 
