@@ -32,7 +32,12 @@ KINDS = {
     "scream": ({"scream", "shout"}, (72, 94)),
     "sob": ({"sob", "child_cry"}, (56, 74)),
 }
-RIGHT_LESSONS = [("happy", "laugh"), ("home", "dog"), ("home", "child_play"), ("home", "programme")]
+RIGHT_LESSONS = [
+    ("happy", {"laugh"}),
+    ("home", {"dog"}),
+    ("home", {"child_play", "playground"}),
+    ("home", {"programme"}),
+]
 Row = dict[str, str]
 Home, teach = day.Home, day.teach
 # Clips come again and again, and decoding them is half the work.
@@ -135,7 +140,7 @@ def lessons(pool: Path, split: str, folder: Path) -> None:
     print("Found with no profile:", {kind: f"{len(before & set(own)) / len(own):.2f}" for kind, own in scenes.items()})
 
     def profiles() -> Iterator[tuple[str, Path, list[Path]]]:
-        plans = {"right lessons": [(sound, {label}, 5) for sound, label in RIGHT_LESSONS] * 3}
+        plans = {"right lessons": [(sound, labels, 5) for sound, labels in RIGHT_LESSONS] * 3}
         plans |= {f"{kind} as happy": [("happy", labels, 1)] * LESSONS for kind, (labels, _) in KINDS.items()}
         for name, plan in plans.items():
             for sound, labels, count in plan:

@@ -90,6 +90,6 @@ impl Journal {
             super::piped::move_back(&tx, listener)?;
             let _ = fs::remove_file(lock_path(&self.path, listener));
         }
-        Self::commit(tx)
+        self.commit(tx)
     }
 }

@@ -21,7 +21,7 @@ impl Journal {
             return Err(JournalError::Invalid(format!("episode {id} {why}")));
         }
         self.put_verdicts(&Heard::all(&tx, "id = ?", [id])?, verdict)?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// Records that a caregiver has seen the alerts up to `latest`, or with `None` all so far, while nothing listens.
@@ -67,7 +67,7 @@ impl Journal {
             false => it.episode.is_some(),
         });
         self.write_words(&place, Some(id), &shown, record, replace)?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// Of an episode or a seen incident.

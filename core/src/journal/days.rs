@@ -44,7 +44,7 @@ impl Journal {
     pub fn set_day_note(&mut self, day: Date, text: &str) -> Result<(), JournalError> {
         let tx = self.begin()?;
         replace(&tx, Kind::DayNote, day, Some(text).filter(|text| !text.trim().is_empty()))?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// Adds to a day's note, on a new line.
@@ -54,7 +54,7 @@ impl Journal {
         }
         let tx = self.begin()?;
         Said::new(Kind::DayNote, text, place_of_day(day), None).add(&tx)?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// Every phase, oldest first. Of two that begin on one day, as after a merge, the one named last counts.
@@ -76,7 +76,7 @@ impl Journal {
         }
         let tx = self.begin()?;
         replace(&tx, Kind::Phase, first_day, Some(&name))?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// Makes `last_day` the last day of the phase that it lies in.
@@ -84,7 +84,7 @@ impl Journal {
         let (tx, _) = (self.begin()?, self.phase_on(last_day)?);
         let next = last_day.tomorrow().map_err(|error| JournalError::Invalid(error.to_string()))?;
         begin_unless_begun(&tx, next, "")?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// Removes the phase that `day` lies in. Its days go to the phase before it, if that has not ended.
@@ -93,7 +93,7 @@ impl Journal {
         replace(&tx, Kind::Phase, phase.first_day, None)?;
         let next = phase.last_day.map(|last| midnight(last) + DAY_MS);
         withdraw(&tx, "said", "kind = 'phase' AND start_ms = ?1 AND value = ''", [next])?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     fn phase_on(&self, day: Date) -> Result<Phase, JournalError> {

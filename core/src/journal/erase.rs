@@ -112,7 +112,7 @@ impl Journal {
         may_write_again.retain(|&listener| self.is_alive(listener));
         let erased = delete(Eraser { journal: self, may_write_again })?;
         tx.execute("INSERT INTO unwiped VALUES (random())", [])?;
-        Self::commit(tx)?;
+        self.commit(tx)?;
         self.finish_erasing()?;
         Ok(erased)
     }

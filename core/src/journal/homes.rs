@@ -74,7 +74,7 @@ impl Journal {
         } else if tx.execute("UPDATE homes SET name = ? WHERE home = ?", params![name, home])? == 0 {
             format!("the journal has no home {home}")
         } else {
-            return Self::commit(tx);
+            return self.commit(tx);
         };
         Err(JournalError::Invalid(why))
     }
@@ -105,7 +105,7 @@ impl Journal {
         }
         .copy(&tx, &theirs)?;
         take_spans(&tx, &theirs)?;
-        Self::commit(tx).map(|()| Merged { home, episodes, entries })
+        self.commit(tx).map(|()| Merged { home, episodes, entries })
     }
 }
 

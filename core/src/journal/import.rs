@@ -163,7 +163,7 @@ impl Journal {
             }
         }
         control.iter().try_for_each(|hour| hour.put(&tx, None, Some(key)))?;
-        Self::commit(tx)?;
+        self.commit(tx)?;
         let sql = "SELECT count(DISTINCT incident) FROM episodes WHERE recording = ?";
         let (episodes, incidents) =
             ((found.len() + kept.len()) as u32, self.db.query_row(sql, [key], |row| row.get(0))?);

@@ -133,9 +133,9 @@ impl Journal {
     }
 
     /// Brings the incidents and the profiles up to date, and commits.
-    fn commit(tx: Transaction<'_>) -> Result<(), JournalError> {
+    fn commit(&self, tx: Transaction<'_>) -> Result<(), JournalError> {
         incidents::update(&tx)?;
-        teach::pass_on_verdicts(&tx)?;
+        self.pass_on_verdicts()?;
         Ok(tx.commit()?)
     }
 

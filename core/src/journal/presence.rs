@@ -140,7 +140,7 @@ impl Journal {
         super::said::withdraw(&tx, "said", "kind = 'schedule' AND home = 0 AND start_ms >= ?1", [from])?;
         let value = absences.iter().map(write).collect::<Vec<_>>().join(",");
         Said::new(Kind::Schedule, value, here(from..NEVER), None).add(&tx)?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// The schedules, each after its first day, oldest first.
@@ -164,7 +164,7 @@ impl Journal {
         super::said::withdraw(&tx, "said", covered, (span.start, span.end))?;
         let value = whereabouts.map_or("", |it| if it == Whereabouts::Away { "away" } else { "home" });
         Said::new(Kind::Presence, value, here(span), None).add(&tx)?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// The switch. While it is on the child is away, whatever else was said.
@@ -174,7 +174,7 @@ impl Journal {
             on.move_to(&tx, &here(on.place.span.start..now_ms.max(on.place.span.start)))?;
         }
         is_away.then(|| Said::new(Kind::Presence, "away", here(now_ms..NEVER), None).add(&tx)).transpose()?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// The marks, in the order in which they were made.

@@ -26,16 +26,40 @@ impl Journal {
     ///
     /// A listener's profile needs no such call, unless it has been reset or has forgotten its verdicts.
     pub fn teach(&mut self, profile: &mut Profile) -> Result<Option<profile::Lesson>, JournalError> {
-        let tx = self.begin()?;
-        profile.path().map_or(Ok(()), |path| note_profile(&tx, path))?;
-        tx.commit()?;
+        profile.path().map_or(Ok(()), |path| self.note_profile(path))?;
         let _no_erasing = self.begin()?;
         Ok(profile.learn_verdicts(judged(&self.db, "true")?)?)
     }
 
-    /// Notes that erasures and verdicts must reach the profile at `path`.
+    /// Notes that erasures and verdicts must reach the profile at `path`. The one noted last has the highest rowid.
     pub(crate) fn note_profile(&self, path: &Path) -> Result<(), JournalError> {
-        Ok(note_profile(&self.db, path)?)
+        let in_real_folder = |path: &Path| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
+        let path = std::path::absolute(path).map_err(super::file::failed(path))?;
+        let path = in_real_folder(&path).unwrap_or(path);
+        // Relative if it can be, because an app's folder moves with each update on iOS, and people move folders too.
+        let stored = path.strip_prefix(self.folder()).unwrap_or(&path).to_str();
+        let stored = stored.ok_or_else(|| JournalError::Invalid(format!("{} is not a UTF-8 path", path.display())))?;
+        let sql = "INSERT OR REPLACE INTO profiles (path)
+                   SELECT ?1 WHERE ?1 IS NOT (SELECT path FROM profiles ORDER BY rowid DESC LIMIT 1)";
+        Ok(run(&self.db, sql, [stored])?)
+    }
+
+    /// Brings the profiles into line with the verdicts that have changed. If one cannot be changed, the verdicts are still
+    /// recorded, and each later commit tries again.
+    pub(super) fn pass_on_verdicts(&self) -> Result<(), JournalError> {
+        if !self.db.prepare_cached("SELECT 1 FROM untaught, profiles")?.exists([])? {
+            return Ok(());
+        }
+        let (changed, profiles) = (judged(&self.db, "id IN untaught")?, self.profiles()?);
+        for (place, path) in profiles.iter().enumerate() {
+            // A profile whose folder is gone has been moved or thrown away.
+            let learns = place + 1 == profiles.len() && path.parent().is_some_and(Path::exists);
+            if let Err(error) = profile::follow_verdicts(path, &changed, learns) {
+                log::debug!("verdicts wait to be learned: {error}");
+                return Ok(());
+            }
+        }
+        Ok(run(&self.db, "DELETE FROM untaught", [])?)
     }
 
     /// A missed incident moves. What was learned from the microphone around it, and is then no longer near it, goes now,
@@ -48,7 +72,7 @@ impl Journal {
             };
             example.protest && is_near(from) && !is_near(to)
         };
-        Ok(profiles(&self.db)?.iter().try_for_each(|path| profile::drop_examples(path, unwanted))?)
+        self.drop_examples(unwanted)
     }
 
     /// Takes out of every profile the verdicts on `episodes`, all that was heard during them, and all that was heard in
@@ -71,38 +95,23 @@ impl Journal {
                     || episodes.iter().any(|episode| during(episode, time_ms))
             }
         };
-        Ok(profiles(&self.db)?.iter().try_for_each(|path| profile::drop_examples(path, unwanted))?)
+        self.drop_examples(unwanted)
     }
-}
 
-/// The one that was noted last has the highest rowid.
-pub(super) fn note_profile(db: &Connection, path: &Path) -> rusqlite::Result<()> {
-    let in_real_folder = |path: &Path| Some(fs::canonicalize(path.parent()?).ok()?.join(path.file_name()?));
-    let path = std::path::absolute(path).unwrap_or_else(|_| path.into());
-    let path = in_real_folder(&path).unwrap_or(path);
-    // Relative if it can be, because an app's folder moves with each update on iOS, and people move folders too.
-    let stored = path.strip_prefix(folder(db)).unwrap_or(&path).to_str();
-    let sql = "INSERT OR REPLACE INTO profiles (path)
-               SELECT ?1 WHERE ?1 IS NOT (SELECT path FROM profiles ORDER BY rowid DESC LIMIT 1)";
-    run(db, sql, [stored.ok_or_else(|| rusqlite::Error::InvalidPath(path.clone()))?])
-}
+    fn drop_examples(&self, unwanted: impl Fn(&Example) -> bool) -> Result<(), JournalError> {
+        Ok(self.profiles()?.iter().try_for_each(|path| profile::drop_examples(path, &unwanted))?)
+    }
 
-/// Brings the profiles into line with the verdicts that have changed. If one cannot be changed, the verdicts are still
-/// recorded, and each later commit tries again.
-pub(super) fn pass_on_verdicts(db: &Connection) -> rusqlite::Result<()> {
-    if !db.prepare_cached("SELECT 1 FROM untaught, profiles")?.exists([])? {
-        return Ok(());
+    /// The one that learns comes last.
+    fn profiles(&self) -> Result<Vec<PathBuf>, JournalError> {
+        self.rows("SELECT path FROM profiles ORDER BY rowid", [], |row| {
+            Ok(self.folder().join(row.get::<_, String>(0)?))
+        })
     }
-    let (changed, profiles) = (judged(db, "id IN untaught")?, profiles(db)?);
-    for (place, path) in profiles.iter().enumerate() {
-        // A profile whose folder is gone has been moved or thrown away.
-        let learns = place + 1 == profiles.len() && path.parent().is_some_and(Path::exists);
-        if let Err(error) = profile::follow_verdicts(path, &changed, learns) {
-            log::debug!("verdicts wait to be learned: {error}");
-            return Ok(());
-        }
+
+    fn folder(&self) -> &Path {
+        self.path.parent().unwrap_or(&self.path)
     }
-    run(db, "DELETE FROM untaught", [])
 }
 
 /// What each episode that `filter` chooses teaches, oldest first.
@@ -135,13 +144,4 @@ pub(super) fn judged(db: &Connection, filter: &str) -> rusqlite::Result<Vec<Judg
         let example = example.map(|example| Example { from_medium: true, inputs, incident, ..example });
         Ok(Judged { episode, model: row.get(4)?, example: example.filter(Example::has_sound_numbers) })
     })
-}
-
-/// The one that learns comes last.
-fn profiles(db: &Connection) -> rusqlite::Result<Vec<PathBuf>> {
-    rows(db, "SELECT path FROM profiles ORDER BY rowid", [], |row| Ok(folder(db).join(row.get::<_, String>(0)?)))
-}
-
-fn folder(db: &Connection) -> &Path {
-    db.path().and_then(|path| Path::new(path).parent()).unwrap_or(Path::new(""))
 }

@@ -124,18 +124,21 @@ impl Journal {
         if file::identity(&self.path) != self.identity {
             return Err(JournalError::Removed);
         }
-        let tx = self.db.transaction_with_behavior(rusqlite::TransactionBehavior::Immediate)?;
+        let tx = rusqlite::Transaction::new_unchecked(&self.db, rusqlite::TransactionBehavior::Immediate)?;
         let listener = match &self.alive {
             Some(alive) => alive.id,
             None => self.alive.insert(Alive::claim(&self.path)?).id,
         };
         for change in changes {
-            if matches!(change, Change::NotAProtest { .. }) {
-                incidents::update(&tx)?;
+            match change {
+                Change::NotAProtest { .. } => incidents::update(&tx)?,
+                // No episode is lost over a path that cannot be stored.
+                Change::Profile(path) => self.note_profile(path).unwrap_or_else(|error| log::warn!("{error}")),
+                _ => {}
             }
             apply(&tx, change, listener)?;
         }
-        Self::commit(tx)?;
+        self.commit(tx)?;
         if file::identity(&self.path) == self.identity { Ok(()) } else { Err(JournalError::Removed) }
     }
 
@@ -166,7 +169,7 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
         Change::Control(control) => control.put(db, source.listener, None),
         Change::Decision { alert, draw } => decisions::put(db, *alert, draw),
         Change::PipeAhead { began, lead } => piped::note_lead(db, listener, *began, *lead),
-        Change::Profile(path) => super::teach::note_profile(db, path),
+        Change::Profile(_) => Ok(()),
         Change::PipeEnded => piped::move_back(db, listener),
         Change::NotAProtest { verdict, .. } if verdict.is_the_childs() => Ok(()),
         Change::NotAProtest { episode, verdict, time } => judge_until(db, OF_THE_SAME_ALERT, *episode, *verdict, *time),

@@ -9,7 +9,7 @@ use crate::features::VIEWS;
 
 const MAX_LAYERS: usize = 32;
 /// The most that any size of a layer may be.
-const MAX_EXTENT: usize = 512;
+pub(crate) const MAX_EXTENT: usize = 512;
 /// The most values that a layer may keep or gather for one step.
 const MAX_LAYER_VALUES: usize = 1 << 20;
 

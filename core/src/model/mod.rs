@@ -22,6 +22,7 @@ pub use self::file::{FORMAT_VERSION, MAX_MODEL_BYTES};
 #[doc(hidden)]
 pub use self::gmm::{Class, ClassMixtures, Densities, Gaussian, Gmm};
 pub use self::layer::Layer;
+pub(crate) use self::layer::MAX_EXTENT;
 #[doc(hidden)]
 pub use self::network::{History, Network, Output, protest_logit, read_outputs};
 #[doc(hidden)]

@@ -10,7 +10,8 @@ use crate::features::dot;
 /// The broad kernel on embeddings is `exp(SHARPNESS * (cosine - 1))`, and the narrow one is its square.
 const SHARPNESS: f32 = 3.5;
 /// The inputs that make the setting, and the kernel's width in their standard deviations.
-const SETTING: std::ops::RangeInclusive<usize> = Input::Crying as usize..=Input::Programme as usize;
+const FIRST_INPUT: usize = Input::Crying as usize;
+type Setting = [f32; Input::Programme as usize + 1 - FIRST_INPUT];
 const SETTING_WIDTH: f32 = 1.33;
 /// Added to each variance before whitening, as a share of their mean.
 const SHRINKAGE: f32 = 0.3;
@@ -19,9 +20,9 @@ const RAREST: f32 = 0.08;
 
 /// A moment, ready to be compared.
 #[derive(Debug, Clone)]
-pub(super) struct Point {
-    sound: Vec<f32>,
-    setting: Option<Vec<f32>>,
+pub(super) struct Point<Sound = Vec<f32>> {
+    sound: Sound,
+    setting: Option<Setting>,
     pub weight: f32,
 }
 
@@ -42,15 +43,15 @@ impl Density {
     }
 }
 
-impl Point {
+impl<Sound: AsRef<[f32]>> Point<Sound> {
     pub fn has_setting(&self) -> bool {
         self.setting.is_some()
     }
 
-    pub fn density(&self, points: &[Self]) -> Density {
+    pub fn density(&self, points: &[Point]) -> Density {
         let mut sums = Density::default();
         for point in points {
-            let sound = (SHARPNESS * (dot(&point.sound, &self.sound) - 1.0)).exp();
+            let sound = (SHARPNESS * (dot(&point.sound, self.sound.as_ref()) - 1.0)).exp();
             sums.sound += point.weight * sound * sound;
             if let Some((own, other)) = self.setting.as_ref().zip(point.setting.as_ref()) {
                 let distance: f32 = own.iter().zip(other).map(|(own, other)| (own - other).powi(2)).sum();
@@ -75,7 +76,7 @@ pub(super) struct Usual {
 pub(super) struct Likeness {
     space: Space,
     /// What each input of the setting is multiplied by. `None` if settings are not compared.
-    factors: Option<Vec<f32>>,
+    factors: Option<Setting>,
     protest: Vec<Point>,
     other: Vec<Point>,
     /// The protest again, by kinds, each point with how common it is among the rest.
@@ -100,12 +101,13 @@ impl Likeness {
         }
         let all = lists.concat();
         let factor = |input: usize| {
-            let values: Vec<f32> = all.iter().filter_map(|(_, inputs)| Some(inputs.as_ref()?[input])).collect();
+            let values: Vec<f32> =
+                all.iter().filter_map(|(_, inputs)| Some(inputs.as_ref()?[FIRST_INPUT + input])).collect();
             1.0 / (SETTING_WIDTH * heedful_dsp::slices::variance(&values).sqrt().max(1e-3))
         };
         let mut likeness = Self {
             space: Space::new(&all.iter().map(|(embedding, _)| *embedding).collect::<Vec<_>>()),
-            factors: (has_reference && model.parts().rule.decision.is_some()).then(|| SETTING.map(factor).collect()),
+            factors: (has_reference && model.parts().rule.decision.is_some()).then(|| std::array::from_fn(factor)),
             protest: Vec::new(),
             other: Vec::new(),
             kinds: Vec::new(),
@@ -132,15 +134,23 @@ impl Likeness {
     }
 
     pub fn place(&self, embedding: &[f32], inputs: Option<&Inputs>) -> Point {
-        let mut sound = vec![0.0; embedding.len()];
-        self.space.place(embedding, &mut sound);
-        let scaled = |(inputs, factors): (&Inputs, &Vec<f32>)| {
-            inputs[SETTING].iter().zip(factors).map(|(input, factor)| input * factor).collect()
-        };
-        Point { sound, setting: inputs.zip(self.factors.as_ref()).map(scaled), weight: 1.0 }
+        self.place_in(vec![0.0; embedding.len()], embedding, inputs)
     }
 
-    pub fn usual(&self, point: &Point) -> Usual {
+    /// The same in a buffer of the embedding's length, so that scoring allocates nothing.
+    pub fn place_in<Sound: AsMut<[f32]>>(
+        &self,
+        mut sound: Sound,
+        embedding: &[f32],
+        inputs: Option<&Inputs>,
+    ) -> Point<Sound> {
+        self.space.place(embedding, sound.as_mut());
+        let scaled =
+            |(inputs, factors): (&Inputs, Setting)| std::array::from_fn(|i| inputs[FIRST_INPUT + i] * factors[i]);
+        Point { sound, setting: inputs.zip(self.factors).map(scaled), weight: 1.0 }
+    }
+
+    pub fn usual(&self, point: &Point<impl AsRef<[f32]>>) -> Usual {
         Usual { protest: point.density(&self.protest), other: point.density(&self.other) }
     }
 }

@@ -12,6 +12,7 @@ use super::likeness::{Density, Likeness, Point, Usual};
 use super::verdicts::occasion;
 use crate::Model;
 use crate::episode::{Adjustment, Inputs};
+use crate::model::MAX_EXTENT;
 
 /// The limits of a shift, in log-odds.
 pub(super) const MOST_DROP: f32 = 4.0;
@@ -87,7 +88,7 @@ impl Side {
         self.everywhere.is_empty() && self.in_a_setting.is_empty()
     }
 
-    fn density(&self, point: &Point) -> Density {
+    fn density(&self, point: &Point<impl AsRef<[f32]>>) -> Density {
         Density { sound: point.density(&self.everywhere).sound, ..point.density(&self.in_a_setting) }
     }
 }
@@ -123,7 +124,7 @@ impl Shift {
     }
 
     /// The shift before any weakening.
-    fn in_full(&self, point: &Point, usual: &Usual) -> f32 {
+    fn in_full(&self, point: &Point<impl AsRef<[f32]>>, usual: &Usual) -> f32 {
         let (child, home, floor) = (self.protest.density(point), self.other.density(point), self.likeness.floor);
         let ratios = |taught: Density, own: Density, opposite: Density| {
             let usual = own.with(opposite, |own, opposite| OWN_SIDE * own + (1.0 - OWN_SIDE) * opposite);
@@ -147,7 +148,8 @@ impl Adjustment for Shift {
     }
 
     fn shift(&self, embedding: &[f32], inputs: Option<&Inputs>) -> f32 {
-        let point = self.likeness.place(embedding, inputs);
+        let mut buffer = [0.0; MAX_EXTENT];
+        let point = self.likeness.place_in(&mut buffer[..embedding.len()], embedding, inputs);
         let shift = self.in_full(&point, &self.likeness.usual(&point));
         if shift < 0.0 { self.strength * shift } else { shift }
     }

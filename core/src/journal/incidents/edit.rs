@@ -56,7 +56,7 @@ impl Journal {
             changed.extend(heard);
         }
         self.put_verdicts(&changed, verdict)?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// Gives `verdict` to every incident of these days that has none, and returns them.
@@ -197,7 +197,7 @@ impl Journal {
             let is_given = duration.is_some() || old.duration.is_none();
             is_given.then(|| correction(Kind::End, String::new(), place.clone(), end_ms).add(&tx)).transpose()?;
         }
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     pub(in crate::journal) fn add_seen(
@@ -217,7 +217,7 @@ impl Journal {
         self.withdraw_splits(&place)?;
         let seen = Said::new(Kind::Seen, if silent { SILENT } else { "" }, place, None);
         seen.add(&tx)?;
-        Self::commit(tx).map(|()| seen.id)
+        self.commit(tx).map(|()| seen.id)
     }
 
     pub(in crate::journal) fn members(&self, incident: Uid) -> Result<Members, JournalError> {
@@ -266,7 +266,7 @@ impl Journal {
     fn commit_and_find(&self, tx: rusqlite::Transaction<'_>, said: Uid) -> Result<Uid, JournalError> {
         super::update(&tx)?;
         let incident = tx.query_row("SELECT incident FROM said WHERE id = ?", [said], |row| row.get(0))?;
-        Self::commit(tx).map(|()| incident)
+        self.commit(tx).map(|()| incident)
     }
 }
 

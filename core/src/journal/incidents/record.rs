@@ -120,7 +120,7 @@ impl Journal {
         let (tx, mut members) = (self.begin()?, self.members(incident)?);
         members.said.retain(|it| it.kind.is_written() && !it.belonging.aside);
         self.write_words(&members.place, None, &members.said, record, replace)?;
-        Self::commit(tx)
+        self.commit(tx)
     }
 
     /// Writes `record` about all in `place`, or about one `episode`, beside or in place of what is `shown` there. What

@@ -216,7 +216,7 @@ fn no_word_is_lost_unless_it_was_erased_and_no_time_is_both_calm_and_unheard() {
             let piecewise = anonymous(journal);
             let tx = journal.begin().unwrap();
             tx.execute_batch("INSERT INTO stale SELECT 0, column1, 0, 1 << 50 FROM (VALUES (0), (-1))").unwrap();
-            Journal::commit(tx).unwrap();
+            journal.commit(tx).unwrap();
             assert_eq!(piecewise, anonymous(journal), "{place}");
         }
     }
