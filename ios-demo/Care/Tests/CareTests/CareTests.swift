@@ -47,7 +47,10 @@ final class CareTests: XCTestCase {
         try care.session.respond(card.answers[1].action, to: card.topic, alertId: card.id, episodeId: card.episode)
         try await until("the snooze") { care.session.home.action == .endSnooze }
         let journal = try care.session.storage.journal
-        let id = try journal.history(utcOffsetSeconds: utcOffsetSeconds(), limit: 5).days[0].incidents[0].id
+        // An alert does not wait for a slow disk, so the incident may come after it.
+        let id = try await eventually("the incident") {
+            (try? journal.history(utcOffsetSeconds: utcOffsetSeconds(), limit: 5))?.days.first?.incidents.first?.id
+        }
         try journal.toggleTag(id: id, kind: .helped, chip: TagChip(text: "a walk", isChosen: false))
         let report = try await care.reportFile(lastMonth())
         XCTAssert(try String(contentsOf: report, encoding: .utf8).contains("a walk"))
