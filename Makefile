@@ -42,7 +42,7 @@ FITTED := target/models/default.safetensors target/models/open.safetensors
 TRAIN = mkdir -p $(@D) && target/release/heedful train --corpus "$(or $(POOL),$(error name the pool's folder in POOL))" \
   --recipe tools/lab/recipes/refit.toml --from core/models/format-2/$(@F) --carry-over core/models/format-1/open.safetensors -o $@
 models: $(FITTED)
-	mv $(FITTED) core/models/
+	mv $(FITTED) core/detector/models/
 
 target/models/default.safetensors: | build
 	$(TRAIN) --carry-over core/models/format-1/default.safetensors --carry-over core/models/format-2/open.safetensors

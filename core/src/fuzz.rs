@@ -91,7 +91,7 @@ proptest! {
 
     #[test]
     fn a_damaged_model_description_is_refused_or_runs(edits in edits()) {
-        let bytes = crate::model::redescribed(include_bytes!("../models/default.safetensors"), |text| edited(text, &edits));
+        let bytes = crate::model::redescribed(include_bytes!("../detector/models/default.safetensors"), |text| edited(text, &edits));
         if let Ok(model) = Model::from_bytes(&bytes) {
             prop_assert!(scores_are_sound(&mut detector(&model)));
         }

@@ -27,47 +27,36 @@ pub mod alerts;
 #[doc(hidden)]
 pub mod checksum;
 mod clock;
-#[doc(hidden)]
-pub mod detector;
-#[doc(hidden)]
-pub mod episode;
 #[cfg(test)]
 mod fuzz;
 pub mod health;
 pub mod journal;
-pub mod model;
 pub mod monitor;
 pub mod notify;
 pub mod precursor;
 mod private;
 pub mod profile;
 pub mod report;
-pub mod ring;
 pub mod screens;
 pub mod session;
-#[doc(hidden)]
-pub mod sound;
 mod statistics;
 mod sync;
-pub mod synth;
 pub mod text;
 mod uid;
 
+pub use heedful_detector::{
+    Detector, DetectorError, DetectorEvent, Episode, Model, ModelError, OPEN_MODEL, ProtestKind, Score, Sensitivity,
+    SoundClass, SoundDetail, SoundReport, model, ring, synth,
+};
+#[doc(hidden)]
+pub use heedful_detector::{detector, episode, sound};
 #[cfg(feature = "voice")]
 pub use heedful_dsp::voice;
 #[doc(hidden)]
 pub use heedful_dsp::{features, resample};
 
 pub use clock::{Clock, ManualClock, Moment, SystemClock};
-pub use detector::{Detector, DetectorError};
-pub use episode::{DetectorEvent, Episode, Score, Sensitivity};
-pub use model::{Model, ModelError};
 pub use monitor::Monitor;
 pub use profile::Profile;
 pub use session::Session;
-pub use sound::{ProtestKind, SoundClass, SoundDetail, SoundReport};
 pub use uid::{ParseUidError, Uid};
-
-/// The file of the model that was fitted only on recordings that allow commercial use, for [`Model::from_bytes`]. It is
-/// linked in only where it is used.
-pub const OPEN_MODEL: &[u8] = include_bytes!("../models/open.safetensors");

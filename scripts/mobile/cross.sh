@@ -24,7 +24,7 @@ case $1 in
   test)
     export CARGO_TARGET_AARCH64_UNKNOWN_LINUX_GNU_RUNNER='qemu-aarch64 -L /usr/aarch64-linux-gnu'
     export HEEDFUL_REFERENCE=$root/target/mobile/reference
-    "${cargo[@]}" test --profile emulated --target aarch64-unknown-linux-gnu -p heedful -p heedful-ffi --lib \
+    "${cargo[@]}" test --profile emulated --target aarch64-unknown-linux-gnu -p heedful -p heedful-detector -p heedful-ffi --lib \
       --no-fail-fast -- --include-ignored detector::
     ;;
   size | listener-size)

@@ -20,4 +20,4 @@ pub use settings::{QuietHours, Settings, SettingsError};
 pub use stage::Stage;
 pub use trial::{Draw, Trial, TrialMessage};
 
-pub use crate::uid::{ParseUidError, Uid};
+pub use crate::{ParseUidError, Uid};

@@ -30,7 +30,7 @@ macro_rules! stored_by_name {
         }
     )*};
 }
-stored_by_name!(Ending, Hearing, Kind, ProtestKind, Verdict);
+stored_by_name!(Ending, Hearing, Kind, Stored<ProtestKind>, Verdict);
 
 fn to_json(value: &impl serde::Serialize) -> Result<Value> {
     serde_json::to_value(value).map_err(|error| rusqlite::Error::ToSqlConversionFailure(error.into()))
@@ -49,6 +49,7 @@ impl FromSql for Uid {
 }
 
 /// A value in the form that the journal gives it.
+#[derive(serde::Serialize, serde::Deserialize)]
 pub(super) struct Stored<T>(pub T);
 
 impl ToSql for Stored<&Alert> {

@@ -168,7 +168,7 @@ impl Journal {
                     probability: row.get(13)?,
                     unsure: row.get(14)?,
                     peak_level_dbfs: row.get(6)?,
-                    kind: row.get(11)?,
+                    kind: row.get::<_, Option<Stored<_>>>(11)?.map(|kind| kind.0),
                     level_before: row.get::<_, Option<f32>>(7)?.map(|level_dbfs| LevelBefore { level_dbfs, rise_db }),
                     verdict: row.get(9)?,
                     incident: row.get(12)?,

@@ -254,7 +254,7 @@ pub(super) fn put_episode(db: &Connection, episode: &HeardEpisode, source: Sourc
             episode.level_before.and_then(|before| before.rise_db),
             source.listener,
             source.recording,
-            episode.kind,
+            episode.kind.map(Stored),
             episode.sounds_before.map(|sounds| sounds.0),
             episode.probability,
             !episode.believed,

@@ -5,23 +5,9 @@ use std::fmt;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::shift::MOST_DROP;
-use crate::Model;
-use crate::Uid;
-use crate::episode::Inputs;
+use super::{Example, Sound};
 use crate::text::say;
-
-/// What a caregiver says a stretch of sound was.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub enum Sound {
-    /// This home's ordinary sound, with no protest in it.
-    Home,
-    /// This child's protest.
-    Protest,
-    /// This child's happy or self-soothing sounds, which must not alert.
-    Happy,
-}
+use crate::{Model, Uid};
 
 /// One thing that was taught. It prints as a line for a caregiver.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -107,62 +93,4 @@ impl Record {
     pub fn new(model: &str, sound: Option<Sound>, examples: Vec<Example>) -> Self {
         Self { id: Uid::random(), taught: Timestamp::now(), sound, model: model.into(), examples }
     }
-}
-
-/// A moment of sound, or a judged episode.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
-pub(crate) struct Example {
-    pub protest: bool,
-    pub source: Source,
-    /// The highest window value of the sound that it is part of.
-    pub peak: f32,
-    /// The peak counts from the model's medium threshold, since a journal teaches without knowing the model.
-    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
-    pub from_medium: bool,
-    pub embedding: Vec<f32>,
-    /// What the decision went by. Without it the example holds in every setting.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub inputs: Option<Inputs>,
-    /// The episodes of one incident together weigh as much as one lesson.
-    #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub incident: Option<Uid>,
-}
-
-impl Example {
-    pub fn new(protest: bool, source: Source, peak: f32, embedding: &[f32]) -> Self {
-        // Rounding halves the file.
-        let embedding = embedding.iter().map(|value| (value * 1e3).round() / 1e3).collect();
-        Self { protest, source, peak, from_medium: false, embedding, inputs: None, incident: None }
-    }
-
-    pub fn episode(&self) -> Option<Uid> {
-        if let Source::Episode(id) = self.source { Some(id) } else { None }
-    }
-
-    /// Whether it was taught as no protest, but lies further above the threshold than any lesson lowers sound.
-    pub(super) fn is_set_aside(&self, model: &Model) -> bool {
-        let rule = &model.parts().rule;
-        let margin = rule.decision.zip(self.inputs).map(|(decision, inputs)| decision.margin(&inputs));
-        !self.protest && margin.unwrap_or(self.peak - rule.thresholds.medium) >= MOST_DROP
-    }
-
-    pub fn suits(&self, model: &Model) -> bool {
-        self.embedding.len() == model.parts().network.width() && self.has_sound_numbers()
-    }
-
-    pub fn has_sound_numbers(&self) -> bool {
-        self.embedding.iter().chain([&self.peak]).chain(self.inputs.iter().flatten()).all(|number| number.abs() < 1e6)
-    }
-}
-
-/// Where an example came from, so that erasing can find it.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
-#[serde(rename_all = "snake_case")]
-pub(crate) enum Source {
-    /// A recording that was handed over for the purpose.
-    Recording,
-    /// A monitor heard it then.
-    Live { time: Timestamp, utc_offset_seconds: i32 },
-    /// A verdict on this episode.
-    Episode(Uid),
 }

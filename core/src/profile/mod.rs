@@ -23,14 +23,9 @@
 //! # Ok::<(), Box<dyn std::error::Error>>(())
 //! ```
 
-mod choose;
 mod error;
 mod file;
-mod heard;
 mod lesson;
-mod likeness;
-mod scale;
-mod shift;
 #[cfg(all(test, feature = "embedded-model"))]
 mod tests;
 mod verdicts;
@@ -38,21 +33,22 @@ mod verdicts;
 use std::path::{Path, PathBuf};
 use std::sync::{Arc, OnceLock};
 
+#[doc(hidden)]
+pub use heedful_detector::profile::Step;
+pub use heedful_detector::profile::{Heard, Sound};
+use heedful_detector::profile::{Lessons, Likeness, NothingToLearn, Scale, Shift, examples};
+
 pub use self::error::ProfileError;
 pub use self::file::FORMAT_VERSION;
-pub use self::heard::Heard;
-#[doc(hidden)]
-pub use self::heard::Step;
+pub use self::lesson::Lesson;
 use self::lesson::Record;
-pub(crate) use self::lesson::{Example, Source};
-pub use self::lesson::{Lesson, Sound};
-use self::likeness::Likeness;
-use self::scale::Scale;
-use self::shift::Shift;
 pub(crate) use self::verdicts::{Judged, follow_verdicts};
 use crate::Model;
 use crate::Uid;
 use crate::episode::Adjustment;
+
+pub(crate) type Example = heedful_detector::profile::Example<Uid>;
+pub(crate) type Source = heedful_detector::profile::Source<Uid>;
 
 /// Lessons about one child and one home, for use with one model.
 ///
@@ -131,7 +127,11 @@ impl Profile {
             return Err(ProfileError::OtherModel);
         }
         let scale = self.scale.ok_or(ProfileError::CannotLearn)?;
-        let record = Record::new(self.model.hash(), Some(sound), choose::examples(sound, heard, &scale)?);
+        let examples = examples(sound, heard, &scale).map_err(|cause| match cause {
+            NothingToLearn::Silence => ProfileError::NothingHeard,
+            NothingToLearn::NoProtest => ProfileError::NoProtest,
+        })?;
+        let record = Record::new(self.model.hash(), Some(sound), examples);
         self.change(|records| {
             records.push(record.clone());
             Ok(())
@@ -164,7 +164,7 @@ impl Profile {
         };
         let (taught, judged): (Vec<_>, Vec<_>) = self.records.iter().filter(applies).partition(|it| it.sound.is_some());
         let examples = judged.iter().flat_map(|record| &record.examples);
-        let incidents = examples.map(verdicts::occasion).collect::<std::collections::HashSet<_>>().len();
+        let incidents = examples.map(Example::occasion).collect::<std::collections::HashSet<_>>().len();
         let stages = [3, 15].iter().filter(|least| incidents >= **least).map(|_| "+".into());
         taught.iter().map(|record| record.id.to_string()).chain(stages).collect()
     }
@@ -225,6 +225,14 @@ impl Profile {
         let Record { id, taught, sound, .. } = *record;
         let (examples, set_aside) = (record.examples.len() as u32, aside.len() as u32);
         Lesson { id, taught, sound, examples, set_aside, weakened, applies }
+    }
+}
+
+impl Lessons for Profile {
+    type Error = ProfileError;
+
+    fn adjustment_for(&self, model: &Model) -> Result<Option<Arc<dyn Adjustment>>, ProfileError> {
+        if model.hash() == self.model.hash() { Ok(self.adjustment()) } else { Err(ProfileError::OtherModel) }
     }
 }
 

@@ -2,6 +2,7 @@ use std::fs;
 use std::sync::LazyLock;
 use std::time::Duration;
 
+use heedful_detector::profile::{LOST_PER_UNIT, MOST_DROP};
 use tempfile::TempDir;
 
 use super::*;
@@ -110,7 +111,7 @@ fn a_taught_sound_moves_but_never_beyond_the_limit() {
     for _ in 0..20 {
         teach(&mut profile, Sound::Happy, &steady(&strange(0), medium));
     }
-    assert!(shift(&profile, &strange(0)) >= -shift::MOST_DROP);
+    assert!(shift(&profile, &strange(0)) >= -MOST_DROP);
     teach(&mut profile, Sound::Protest, &steady(&strange(1), medium - 2.0));
     assert!(shift(&profile, &strange(1)) > 2.0);
 }
@@ -153,7 +154,7 @@ fn no_lessons_however_wrong_cost_a_kind_of_the_reference_more_than_three_points(
         profile.adopt(kind.iter().take(12 + 10 * index).map(lesson).collect()).unwrap();
         let cost = |kind: &Vec<crate::model::CloseCall>| {
             let drops = kind.iter().map(|call| -shift_in(&profile, &call.embedding, &call.inputs));
-            shift::LOST_PER_UNIT * drops.sum::<f32>() / kind.len() as f32
+            LOST_PER_UNIT * drops.sum::<f32>() / kind.len() as f32
         };
         assert!(kinds.iter().all(|kind| cost(kind) <= 0.0301) && cost(kind) > 0.01, "{index}: {}", cost(kind));
         let says_so = profile.lessons().iter().any(|lesson| lesson.weakened && lesson.to_string().contains("weakened"));

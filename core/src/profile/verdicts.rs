@@ -56,11 +56,6 @@ pub(super) fn learn_all(records: &mut Vec<Record>, judged: Vec<Judged>, model: &
     record
 }
 
-/// Names the incident of an example of a verdict, or else its episode. Examples of a taught sound have neither.
-pub(super) fn occasion(example: &Example) -> Option<Uid> {
-    example.incident.or(example.episode())
-}
-
 fn outdated_by(judged: &[Judged]) -> impl Fn(&Example) -> bool + use<> {
     let now: HashMap<Uid, Option<bool>> =
         judged.iter().map(|it| (it.episode, it.example.as_ref().map(|example| example.protest))).collect();
@@ -79,7 +74,7 @@ fn unknown<'a, 'b>(records: impl Iterator<Item = &'a Record>, judged: &'b [Judge
 fn worth_keeping<'a>(examples: impl Iterator<Item = &'a Example>) -> HashSet<Uid> {
     let (mut counts, mut sides) = (HashMap::new(), [Vec::new(), Vec::new()]);
     for example in examples {
-        let count = counts.entry((occasion(example), example.protest)).or_insert(0);
+        let count = counts.entry((example.occasion(), example.protest)).or_insert(0);
         *count += 1;
         sides[usize::from(example.protest)].extend(example.episode().filter(|_| *count <= MOST_OF_AN_INCIDENT));
     }

@@ -8,8 +8,8 @@ use jiff::civil::Date;
 
 use crate::journal::{Ending, Entry, Home, Incident, Journal, JournalError, Period, TagKind, Verdict};
 use crate::precursor::Ambient;
-use crate::sound::protest_words;
 use crate::text::format::{brief_length, date, list};
+use crate::text::protest_words;
 use crate::text::{clock_time, say};
 use crate::{Moment, Uid};
 

@@ -65,6 +65,11 @@ macro_rules! say {
 }
 pub(crate) use say;
 
+/// Words for protest of this kind, or of any, which begin a sentence.
+pub(crate) fn protest_words(kind: Option<crate::ProtestKind>) -> String {
+    say!(kind.map_or("protest-any".into(), |kind| format!("protest-{kind}")))
+}
+
 /// The name that serde gives a plain enum's variant, which is the end of its key.
 pub(crate) fn serde_name(variant: &impl serde::Serialize) -> String {
     std::fmt::from_fn(|f| variant.serialize(f)).to_string()

@@ -8,7 +8,7 @@ use rusqlite::{Connection, Params, Result};
 use super::is_the_childs;
 use crate::Uid;
 use crate::episode::INCIDENT_GAP;
-use crate::journal::columns::rows;
+use crate::journal::columns::{Stored, rows};
 use crate::journal::said::{Belonging, Kind, Place, SILENT, Said};
 use crate::journal::time::{DAY_MS, Timeline, WRITTEN_WITHIN_MS, touches};
 use crate::journal::{Ending, Verdict};
@@ -58,7 +58,7 @@ impl Heard {
                 state: row.get(6)?,
                 unsure: row.get(7)?,
                 has_old_control: row.get(8)?,
-                kind: row.get(9)?,
+                kind: row.get::<_, Option<Stored<_>>>(9)?.map(|kind| kind.0),
                 peak_dbfs: row.get(10)?,
                 before: (row.get(11)?, row.get(12)?, row.get(13)?),
                 standing: Standing { incident: row.get(14)?, verdict: row.get(15)?, dismissed_until_ms: row.get(16)? },

@@ -6,7 +6,7 @@ use std::collections::HashSet;
 use std::time::Duration;
 
 use super::scale::Scale;
-use super::{Example, Heard, ProfileError, Sound, Source};
+use super::{Example, Heard, Sound, Source};
 use crate::episode::{Evidence, Rule, STEP};
 use crate::sound::SoundClass;
 
@@ -34,8 +34,17 @@ const LOUDEST_RANGE_DB: f32 = 8.0;
 /// Protest that the network doubts must stand this far above the quietest tenth of its stretch, or it is the room's own tone.
 const ABOVE_THE_ROOM_DB: f32 = 3.0;
 
-/// The most protest-like come first.
-pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<Vec<Example>, ProfileError> {
+/// Why a stretch of sound gave no example.
+#[derive(Debug, Clone, Copy)]
+pub enum NothingToLearn {
+    /// It was too short, or silent.
+    Silence,
+    /// It was taught as protest, but no moment of it comes near that.
+    NoProtest,
+}
+
+/// The examples that `heard` gives of this kind of sound. The most protest-like come first.
+pub fn examples<Id: Copy>(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<Vec<Example<Id>>, NothingToLearn> {
     let sounding = heard.iter().flat_map(Heard::steps).filter(|step| step.evidence.level_dbfs > SILENT_DBFS);
     let values: Vec<Vec<f32>> = heard.iter().map(|heard| window_values(heard, heard.model.parts().rule)).collect();
     // Persistence lingers into the pauses, so moments are ranked without it.
@@ -45,7 +54,7 @@ pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<V
     let moments_of = |part: usize| (MOMENT_STEPS - 1..values[part].len()).map(move |step| (part, step));
     let mut moments: Vec<(usize, usize)> = (0..heard.len()).flat_map(moments_of).collect();
     if moments.is_empty() || STEP * (sounding.count() as u32) < LEAST_SOUND {
-        return Err(ProfileError::NothingHeard);
+        return Err(NothingToLearn::Silence);
     }
     let value = |(part, step): (usize, usize)| ranks[part][step];
     moments.sort_by(|a, b| value(*b).total_cmp(&value(*a)));
@@ -56,7 +65,7 @@ pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<V
         let room = *levels.select_nth_unstable_by(moments.len() / 10, f32::total_cmp).1;
         moments.retain(|moment| value(*moment) > 0.0 || level(moment) >= room + ABOVE_THE_ROOM_DB);
     }
-    let best = value(*moments.first().ok_or(ProfileError::NoProtest)?);
+    let best = value(*moments.first().ok_or(NothingToLearn::NoProtest)?);
     // Where the model hears little, only the best moments stand for the protest: the rest may be talk.
     let floor = scale.faintest_protest().max(best.min(scale.medium) - MISSED_RANGE * scale.unit);
     if protest && best < floor {
@@ -78,7 +87,7 @@ pub(super) fn examples(sound: Sound, heard: &[Heard], scale: &Scale) -> Result<V
             chosen.push(example(&heard[part], step, protest, peak));
         }
     }
-    if chosen.is_empty() { Err(ProfileError::NoProtest) } else { Ok(chosen) }
+    if chosen.is_empty() { Err(NothingToLearn::NoProtest) } else { Ok(chosen) }
 }
 
 /// Of protest that the model has missed outright: the moments that are about as loud as the loudest that may be a voice.
@@ -103,7 +112,7 @@ fn window_values(heard: &Heard, rule: Rule) -> Vec<f32> {
     (1..=steps.len()).map(|end| rule.pool(&steps[..end])).collect()
 }
 
-fn example(heard: &Heard, last: usize, protest: bool, peak: f32) -> Example {
+fn example<Id: Copy>(heard: &Heard, last: usize, protest: bool, peak: f32) -> Example<Id> {
     let source = heard.origin.map_or(Source::Recording, |(origin, utc_offset_seconds)| Source::Live {
         time: origin.checked_add(heard.steps[last].at).unwrap_or(jiff::Timestamp::MAX),
         utc_offset_seconds,

@@ -6,7 +6,7 @@
 //! samples, so that the reader's count of time stays right.
 //!
 //! ```
-//! use heedful::ring::{self, Chunk, Format, Pace};
+//! use heedful_detector::ring::{self, Chunk, Format, Pace};
 //!
 //! let (mut writer, mut reader) = ring::new(Format { sample_rate: 48_000, channels: 2 }, Pace::RealTime, 1024)?;
 //! writer.write(&[0.25_f32, 0.75])?;

@@ -28,11 +28,6 @@ impl ProtestKind {
     }
 }
 
-/// Words for protest of this kind, or of any, which begin a sentence.
-pub(crate) fn protest_words(kind: Option<ProtestKind>) -> String {
-    crate::text::say!(kind.map_or("protest-any".into(), |kind| format!("protest-{kind}")))
-}
-
 /// A class of sound: a kind of protest, or something else that a home holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -172,7 +167,6 @@ pub struct SoundDetail {
 
 /// What about a second of sound was.
 #[derive(Debug, Clone, Copy, PartialEq)]
-#[non_exhaustive]
 pub struct SoundReport {
     /// The stream time of its start.
     pub start: Duration,

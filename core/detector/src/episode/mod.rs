@@ -30,7 +30,7 @@ pub const LOGIT_LIMIT: f32 = 8.0;
 /// Episodes less than this far apart are one incident.
 pub const INCIDENT_GAP: Duration = Duration::from_secs(120);
 
-/// Moves the log-odds of distress by what a sound and its setting are like. A [`Profile`](crate::Profile) gives one.
+/// Moves the log-odds of distress by what a sound and its setting are like. A profile gives one.
 ///
 /// What it takes off the decision, it also takes off the value that starts an unsure episode. Under a rule with no
 /// decision it moves only the value.

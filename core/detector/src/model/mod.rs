@@ -16,8 +16,8 @@ use std::io::Read;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-#[cfg(test)]
-pub(crate) use self::file::redescribed;
+#[doc(hidden)]
+pub use self::file::redescribed;
 pub use self::file::{FORMAT_VERSION, MAX_MODEL_BYTES};
 #[doc(hidden)]
 pub use self::gmm::{Class, ClassMixtures, Densities, Gaussian, Gmm};

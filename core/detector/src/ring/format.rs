@@ -48,7 +48,8 @@ impl Format {
     }
 
     /// How long `frames` last.
-    pub(crate) fn duration(self, frames: u64) -> Duration {
+    #[doc(hidden)]
+    pub fn duration(self, frames: u64) -> Duration {
         Duration::from_secs(frames) / self.sample_rate
     }
 }

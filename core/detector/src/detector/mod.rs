@@ -17,7 +17,8 @@ use self::scorer::Scorer;
 use self::sounds::Details;
 use crate::episode::{DetectorEvent, Episode, Sensitivity};
 use crate::model::Model;
-use crate::profile::{Heard, Profile, ProfileError};
+use crate::profile::Heard;
+pub use crate::profile::Lessons;
 use crate::resample::{Resampler, SAMPLE_RATE, UnsupportedRate, duration_of};
 use crate::sound::SoundDetail;
 
@@ -108,7 +109,8 @@ impl Detector {
     }
 
     /// A caregiver has said that the recent sound was no protest, so it no longer counts toward the next episode.
-    pub(crate) fn forget_protest(&mut self) {
+    #[doc(hidden)]
+    pub fn forget_protest(&mut self) {
         self.scorer.tracker.forget_protest();
     }
 
@@ -121,11 +123,8 @@ impl Detector {
     /// Applies what `profile` has learned so far to the audio that is scored from now on, in place of any other profile.
     ///
     /// A profile that was opened for another model is refused.
-    pub fn set_profile(&mut self, profile: &Profile) -> Result<(), ProfileError> {
-        if profile.model().hash() != self.scorer.model.hash() {
-            return Err(ProfileError::OtherModel);
-        }
-        self.scorer.tracker.set_adjustment(profile.adjustment());
+    pub fn set_profile<Profile: Lessons>(&mut self, profile: &Profile) -> Result<(), Profile::Error> {
+        self.scorer.tracker.set_adjustment(profile.adjustment_for(&self.scorer.model)?);
         Ok(())
     }
 
@@ -135,7 +134,7 @@ impl Detector {
         self.scorer.heard = Heard::new(&self.scorer.model, last);
     }
 
-    /// What is remembered of the `last` so much of the stream, for [`Profile::learn`].
+    /// What is remembered of the `last` so much of the stream, for `Profile::learn`.
     pub fn heard(&self, last: Duration) -> Heard {
         self.scorer.heard.since(self.position().saturating_sub(last))
     }
@@ -156,13 +155,15 @@ impl Detector {
     }
 
     /// With this much more audio there will be the next batch of scores, and the one after.
-    pub(crate) fn until_next_scores(&self) -> [Duration; 2] {
+    #[doc(hidden)]
+    pub fn until_next_scores(&self) -> [Duration; 2] {
         let next = duration_of(self.scorer.wanted() as u64, SAMPLE_RATE) + self.resampler.delay();
         [next, next + self.scorer.batch()]
     }
 
     /// With less audio than this, the open episode will still be open.
-    pub(crate) fn until_episode_can_end(&self) -> Duration {
+    #[doc(hidden)]
+    pub fn until_episode_can_end(&self) -> Duration {
         self.scorer.tracker.earliest_close().saturating_sub(self.position())
     }
 

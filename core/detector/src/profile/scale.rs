@@ -8,7 +8,7 @@ const LEAST_ANCHORS: usize = 8;
 
 /// All are log-odds, like a window's value.
 #[derive(Debug, Clone, Copy)]
-pub(super) struct Scale {
+pub struct Scale {
     /// The median of the anchors that are not protest.
     pub ordinary: f32,
     /// From there to the median of the protest anchors.

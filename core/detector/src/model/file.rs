@@ -114,9 +114,8 @@ pub(super) fn write(parts: &Parts) -> Result<Vec<u8>, ModelError> {
     seal(description, tensors)
 }
 
-/// A model file with another description, and the checksum to match.
-#[cfg(test)]
-pub(crate) fn redescribed(bytes: &[u8], edit: impl FnOnce(&str) -> String) -> Vec<u8> {
+/// A model file with another description, and the checksum to match, for tests of damage.
+pub fn redescribed(bytes: &[u8], edit: impl FnOnce(&str) -> String) -> Vec<u8> {
     let (header, file) = (SafeTensors::read_metadata(bytes).unwrap().1, SafeTensors::deserialize(bytes).unwrap());
     let description = edit(&header.metadata().as_ref().unwrap()[DESCRIPTION]);
     seal(description, file.iter().filter(|(name, _)| *name != CHECKSUM).collect()).unwrap()

@@ -5,22 +5,22 @@
 //! than in protest. The constants were chosen on the `dev` split.
 
 use std::collections::HashMap;
+use std::hash::Hash;
 use std::sync::Arc;
 
 use super::Example;
 use super::likeness::{Density, Likeness, Point, Usual};
-use super::verdicts::occasion;
 use crate::Model;
 use crate::episode::{Adjustment, Inputs};
 use crate::model::MAX_EXTENT;
 
-/// The limits of a shift, in log-odds.
-pub(super) const MOST_DROP: f32 = 4.0;
+/// The most that lessons lower the log-odds.
+pub const MOST_DROP: f32 = 4.0;
 const MOST_LIFT: f32 = 8.0;
 /// All lessons together may cost this share of each kind of protest in the reference.
 const MOST_COST: f32 = 0.03;
 /// The share of incidents that is lost for each unit of log-odds. It is that of sobbing, whose curve is the steepest.
-pub(super) const LOST_PER_UNIT: f32 = 0.08;
+pub const LOST_PER_UNIT: f32 = 0.08;
 
 /// A lift is `LIFT * ln(1 + (ratio / LIFT_RATIO)²)`. The square keeps it from spreading to voices that are only similar.
 const LIFT: f32 = 2.0;
@@ -46,7 +46,7 @@ const WEAKENED: f32 = 0.95;
 
 /// The lessons of one profile, ready to be applied.
 #[derive(Debug)]
-pub(super) struct Shift {
+pub struct Shift {
     likeness: Arc<Likeness>,
     protest: Side,
     other: Side,
@@ -64,11 +64,15 @@ struct Side {
 
 impl Side {
     /// Each lesson and each judged incident has the same weight, so no side wins by numbers.
-    fn new(likeness: &Likeness, lessons: &[Vec<Example>], wanted: impl Fn(&Example) -> bool) -> Self {
+    fn new<Id: Copy + Eq + Hash>(
+        likeness: &Likeness,
+        lessons: &[Vec<Example<Id>>],
+        wanted: impl Fn(&Example<Id>) -> bool,
+    ) -> Self {
         let (mut ranked, mut counts) = (Vec::new(), HashMap::new());
         for (lesson, examples) in lessons.iter().enumerate().rev() {
             for example in examples.iter().filter(|example| wanted(example)) {
-                let group = occasion(example).ok_or(lesson);
+                let group = example.occasion().ok_or(lesson);
                 ranked.push((*counts.entry(group).and_modify(|rank| *rank += 1).or_insert(0), group, example));
             }
         }
@@ -95,7 +99,11 @@ impl Side {
 
 impl Shift {
     /// `None` if the lessons change nothing.
-    pub fn new(model: &Model, likeness: &Arc<Likeness>, lessons: &[Vec<Example>]) -> Option<Self> {
+    pub fn new<Id: Copy + Eq + Hash>(
+        model: &Model,
+        likeness: &Arc<Likeness>,
+        lessons: &[Vec<Example<Id>>],
+    ) -> Option<Self> {
         let (rule, of_protest) = (&model.parts().rule, lessons.iter().flatten().filter(|example| example.protest));
         let faintest = of_protest.map(|example| example.peak).fold(f32::MAX, f32::min);
         let mut shift = Self {

@@ -19,11 +19,14 @@ const VOICE_STEPS: usize = 35;
 /// [`Detector::heard`](crate::Detector::heard) gives one.
 #[derive(Debug, Clone)]
 pub struct Heard {
-    pub(super) model: Model,
+    /// The model that heard it.
+    #[doc(hidden)]
+    pub model: Model,
     pub(super) steps: VecDeque<Step>,
     longest: Duration,
     /// For live sound, the wall-clock time at which the stream began and the local offset in seconds.
-    pub(crate) origin: Option<(jiff::Timestamp, i32)>,
+    #[doc(hidden)]
+    pub origin: Option<(jiff::Timestamp, i32)>,
 }
 
 /// 40 ms of a [`Heard`].
@@ -46,7 +49,8 @@ impl Step {
 
 impl Heard {
     /// Keeps the last `longest` of what it is given.
-    pub(crate) fn new(model: &Model, longest: Duration) -> Self {
+    #[doc(hidden)]
+    pub fn new(model: &Model, longest: Duration) -> Self {
         Self { model: model.clone(), steps: VecDeque::new(), longest, origin: None }
     }
 
@@ -86,7 +90,8 @@ impl Heard {
     }
 
     /// Takes the end and the evidence of steps that all have one embedding.
-    pub(crate) fn extend(&mut self, steps: impl IntoIterator<Item = (Duration, Evidence)>, embedding: &[f32]) {
+    #[doc(hidden)]
+    pub fn extend(&mut self, steps: impl IntoIterator<Item = (Duration, Evidence)>, embedding: &[f32]) {
         if self.longest.is_zero() {
             return;
         }

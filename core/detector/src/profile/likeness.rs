@@ -73,16 +73,16 @@ pub(super) struct Usual {
 
 /// A model's reference, or its anchors if it has none.
 #[derive(Debug)]
-pub(super) struct Likeness {
+pub struct Likeness {
     space: Space,
     /// What each input of the setting is multiplied by. `None` if settings are not compared.
     factors: Option<Setting>,
     protest: Vec<Point>,
     other: Vec<Point>,
     /// The protest again, by kinds, each point with how common it is among the rest.
-    pub kinds: Vec<Vec<(Point, Usual)>>,
+    pub(super) kinds: Vec<Vec<(Point, Usual)>>,
     /// Added to each density that a lesson's is divided by.
-    pub floor: Density,
+    pub(super) floor: Density,
 }
 
 type Moment<'a> = (&'a [f32], Option<&'a Inputs>);
@@ -133,12 +133,12 @@ impl Likeness {
         Self { kinds, floor, ..likeness }
     }
 
-    pub fn place(&self, embedding: &[f32], inputs: Option<&Inputs>) -> Point {
+    pub(super) fn place(&self, embedding: &[f32], inputs: Option<&Inputs>) -> Point {
         self.place_in(vec![0.0; embedding.len()], embedding, inputs)
     }
 
     /// The same in a buffer of the embedding's length, so that scoring allocates nothing.
-    pub fn place_in<Sound: AsMut<[f32]>>(
+    pub(super) fn place_in<Sound: AsMut<[f32]>>(
         &self,
         mut sound: Sound,
         embedding: &[f32],
@@ -150,7 +150,7 @@ impl Likeness {
         Point { sound, setting: inputs.zip(self.factors).map(scaled), weight: 1.0 }
     }
 
-    pub fn usual(&self, point: &Point<impl AsRef<[f32]>>) -> Usual {
+    pub(super) fn usual(&self, point: &Point<impl AsRef<[f32]>>) -> Usual {
         Usual { protest: point.density(&self.protest), other: point.density(&self.other) }
     }
 }

@@ -33,7 +33,7 @@ pub fn demo_scene() -> Vec<f32> {
     scene
 }
 
-/// How long a [check of hearing](crate::Session::check_hearing) with [`test_cry`] should last.
+/// How long a check of hearing with [`test_cry`] should last.
 pub const CHECK_LENGTH: Duration = Duration::from_secs(10);
 
 /// The demo's cry, as loud as a loudspeaker can play it: 7 s.
