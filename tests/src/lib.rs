@@ -3,7 +3,6 @@
 mod phone;
 mod servers;
 
-use std::io::Write;
 use std::path::{Path, PathBuf};
 use std::process::Command;
 use std::sync::OnceLock;
@@ -36,22 +35,11 @@ pub fn heedful() -> Command {
     }))
 }
 
-/// The corpus folder, from `HEEDFUL_CORPUS`. Without one the calling test is skipped, except in CI.
-pub fn corpus() -> Option<PathBuf> {
+/// The corpus folder, from `HEEDFUL_CORPUS`. A test that calls this is ignored if the build script finds none.
+pub fn corpus() -> PathBuf {
     let folder = workspace().join(std::env::var_os("HEEDFUL_CORPUS").unwrap_or("../shared/corpus".into()));
-    if folder.join("manifest.csv").is_file() {
-        return Some(folder);
-    }
-    skip(&format!("no corpus at {}; set HEEDFUL_CORPUS", folder.display()));
-    None
-}
-
-/// Says that the calling test was skipped. In CI nothing may be missing, so there it fails the test.
-pub fn skip(reason: &str) {
-    assert!(std::env::var_os("CI").is_none(), "{reason}");
-    let test = std::thread::current();
-    // Not `eprintln!`: the test harness hides that for a test that passes.
-    let _ = writeln!(std::io::stderr(), "SKIPPED {}: {reason}", test.name().unwrap_or("a test"));
+    assert!(folder.join("manifest.csv").is_file(), "no corpus at {}; set HEEDFUL_CORPUS", folder.display());
+    folder
 }
 
 /// Writes mono 16-bit PCM.

@@ -19,9 +19,9 @@ struct Home {
 }
 
 impl Home {
-    fn new(longest_seconds: usize) -> Option<Self> {
-        let corpus = Corpus::open(&corpus()?).unwrap();
-        Some(Self { rooms: Channel::new(longest_seconds * SECOND, &corpus.rooms(Split::Test).unwrap()), corpus })
+    fn new(longest_seconds: usize) -> Self {
+        let corpus = Corpus::open(&corpus()).unwrap();
+        Self { rooms: Channel::new(longest_seconds * SECOND, &corpus.rooms(Split::Test).unwrap()), corpus }
     }
 
     /// So many clips of a kind, spread over the split.
@@ -88,8 +88,9 @@ fn alerts(background: &[f32], at_seconds: usize, sound: &[f32]) -> bool {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn cries_alert_over_buzz_as_over_pink_noise_and_most_over_a_fan_and_through_a_wall() {
-    let Some(home) = Home::new(45) else { return };
+    let home = Home::new(45);
     let (pink, mut fan) = (home.pink_noise(45), drone(380, 4, 1.0, 45));
     add(&mut fan, &pink, 0.3);
     let cries: Vec<_> = home.clips("infant_cry/clean", 40).into_iter().map(|clip| home.one_voice(clip, 15)).collect();
@@ -106,8 +107,9 @@ fn cries_alert_over_buzz_as_over_pink_noise_and_most_over_a_fan_and_through_a_wa
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn two_minutes_of_faint_distress_alert_and_some_with_the_television_on() {
-    let Some(home) = Home::new(300) else { return };
+    let home = Home::new(300);
     let quiet = at_level(home.pink_noise(300), -75.0);
     let mut television = home.heard(home.run_of(home.clips("broadcast/clean", 10).into_iter(), 300), 0, 0.0, -52.0);
     add(&mut television, &quiet, 1.0);
@@ -125,8 +127,9 @@ fn two_minutes_of_faint_distress_alert_and_some_with_the_television_on() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn a_scream_just_after_a_bang_alerts_as_it_does_alone() {
-    let Some(home) = Home::new(70) else { return };
+    let home = Home::new(70);
     let quiet = at_level(home.pink_noise(70), -65.0);
     let bang = white_noise(SECOND, &mut seeded(1, "bang", 0)).into_iter().zip(0u16..);
     let bang = home.heard(bang.map(|(sample, n)| sample * (-f32::from(n) / 800.0).exp()).collect(), 0, 0.0, -12.0);
@@ -146,8 +149,9 @@ fn a_scream_just_after_a_bang_alerts_as_it_does_alone() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn rooms_screams_sobs_and_broadcasts_keep_their_figures() {
-    let Some(Home { corpus, .. }) = Home::new(1) else { return };
+    let Home { corpus, .. } = Home::new(1);
     let (mut clips, model) = (corpus.split(Split::Test).unwrap(), Model::embedded());
     clips.retain(|clip| clip.is_protest() || ["broadcast", "child_speech"].contains(&&*clip.label));
     let tally = Trials::run(&model, &corpus, &clips, None, &()).unwrap().tally(model.parts().rule);

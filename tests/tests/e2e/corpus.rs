@@ -80,8 +80,9 @@ fn annotated_recordings_import_once_their_labels_are_mapped() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn manifest_of_the_real_corpus_is_read_whole() {
-    let Some(folder) = heedful_tests::corpus() else { return };
+    let folder = heedful_tests::corpus();
     let plainly: Result<Vec<_>, _> =
         csv::Reader::from_path(folder.join("manifest.csv")).unwrap().deserialize().collect();
     let plainly: Vec<heedful_lab::corpus::Clip> = plainly.unwrap();

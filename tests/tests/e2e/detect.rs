@@ -110,8 +110,9 @@ fn a_cut_recording_gives_its_episodes_and_says_so() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn real_cries_give_the_same_episodes_at_16_44_and_48_khz() {
-    let Some(audio) = real_cries() else { return };
+    let audio = real_cries();
     let folder = Folder::new();
     let expected = spans(wav(&folder, "16000.wav", &audio));
     for rate in [44_100, 48_000] {
@@ -122,8 +123,9 @@ fn real_cries_give_the_same_episodes_at_16_44_and_48_khz() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn one_cry_gives_the_same_episodes_however_it_was_saved() {
-    let Some(folder) = corpus().map(|corpus| corpus.join("../formats/same-cry")) else { return };
+    let folder = corpus().join("../formats/same-cry");
     let expected = spans(folder.join("reference.wav"));
     let files: Vec<_> = fs::read_dir(folder).unwrap().map(|entry| entry.unwrap().path()).collect();
     assert!(files.len() > 20);
@@ -133,8 +135,9 @@ fn one_cry_gives_the_same_episodes_however_it_was_saved() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "corpus", lacks = "ffmpeg"), ignore = "needs the corpus and FFmpeg")]
 fn other_programs_files_are_read_at_their_length() {
-    let Some(folder) = corpus().map(|corpus| corpus.join("../formats")) else { return };
+    let folder = corpus().join("../formats");
     let rows = csv::Reader::from_path(folder.join("expected.csv")).unwrap().into_deserialize();
     let rows: Vec<(String, String, u32, u16, f64)> = rows.map(Result::unwrap).collect();
     assert!(rows.len() > 30);

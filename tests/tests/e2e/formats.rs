@@ -10,8 +10,8 @@ use crate::listen::harness::{Folder, scene};
 
 type Row = HashMap<String, String>;
 
-fn shared(folder: &str) -> Option<PathBuf> {
-    corpus().map(|corpus| corpus.join("../formats").join(folder))
+fn shared(folder: &str) -> PathBuf {
+    corpus().join("../formats").join(folder)
 }
 
 fn table(bytes: &[u8]) -> Vec<Row> {
@@ -52,8 +52,9 @@ fn ffmpeg(folder: &Folder, words: &str) -> String {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "corpus", lacks = "ffmpeg"), ignore = "needs the corpus and FFmpeg")]
 fn each_awkward_recording_gives_its_first_episode_and_warns_only_of_damage() {
-    let Some(folder) = shared("awkward") else { return };
+    let folder = shared("awkward");
     let rows = table(&std::fs::read(folder.join("expected.csv")).unwrap());
     assert!(rows.len() >= 13);
     for row in &rows {
@@ -70,8 +71,9 @@ fn each_awkward_recording_gives_its_first_episode_and_warns_only_of_damage() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn each_awkward_annotation_gives_its_result() {
-    let Some(folder) = shared("annotations") else { return };
+    let folder = shared("annotations");
     let voice = |words: &str| heedful().current_dir(&folder).arg("voice").args(words.split(' ')).output().unwrap();
     for file in ["two-media.eaf", "unaligned-note.eaf --ignore-other-tiers", "speaker-codes.txt", "lena.its"] {
         assert!(near(&starts(&voice(&format!("v.wav --annotations {file}"))), &[0.3]), "{file}");
@@ -85,6 +87,7 @@ fn each_awkward_annotation_gives_its_result() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ffmpeg", ignore = "needs FFmpeg")]
 fn other_codecs_and_containers_give_the_same_time_without_a_warning() {
     let (folder, start) = cry();
     let picture = "-f lavfi -i color=s=32x32:r=5:d=30";
@@ -107,6 +110,7 @@ fn other_codecs_and_containers_give_the_same_time_without_a_warning() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ffmpeg", ignore = "needs FFmpeg")]
 fn joined_files_give_both_parts() {
     let (folder, start) = cry();
     for (ending, second) in [("wav", ""), ("ogg", "-ar 44100 "), ("mp3", "-ac 2 "), ("aac", "-ac 2 "), ("ts", "")] {
@@ -119,6 +123,7 @@ fn joined_files_give_both_parts() {
 
 /// FLAC has no way to be joined, and neither Symphonia nor FFmpeg reads on into the second part.
 #[test]
+#[cfg_attr(lacks = "ffmpeg", ignore = "needs FFmpeg")]
 fn joined_flac_gives_its_first_part_and_a_warning() {
     let (folder, start) = cry();
     let output =
@@ -127,6 +132,7 @@ fn joined_flac_gives_its_first_part_and_a_warning() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ffmpeg", ignore = "needs FFmpeg")]
 fn a_hole_or_a_cut_is_told_of_and_moves_no_time() {
     let (folder, start) = cry();
     for words in ["a.flac", "a.opus", "a.ogg", "a.mka", "-movflags faststart a.m4a", "a.mp3", "a.aiff"] {
@@ -143,6 +149,7 @@ fn a_hole_or_a_cut_is_told_of_and_moves_no_time() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ffmpeg", ignore = "needs FFmpeg")]
 fn one_channel_can_be_picked() {
     let (folder, start) = cry();
     for name in ["right.wav", "right.flac", "right.aiff"] {
@@ -154,6 +161,7 @@ fn one_channel_can_be_picked() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ffmpeg", ignore = "needs FFmpeg")]
 fn ffmpeg_is_needed_only_for_other_formats_and_opens_only_the_named_file() {
     let (folder, start) = cry();
     let run = |name: &str, path: &str| {

@@ -16,13 +16,13 @@ use crate::listen::harness::{Finished, Folder, Listener, command, cry, on_stdin,
 const SECOND: usize = 16_000;
 
 /// The `dev` clips with this label, as they come: none is chosen for being heard.
-fn clips(label: &str) -> Option<Vec<Vec<f32>>> {
-    let folder = corpus()?;
+fn clips(label: &str) -> Vec<Vec<f32>> {
+    let folder = corpus();
     let mut manifest = csv::Reader::from_path(folder.join("manifest.csv")).unwrap();
     let rows = manifest.deserialize::<HashMap<String, String>>().map(Result::unwrap);
     let wanted = [("label", label), ("split", "dev"), ("condition", "clean")];
     let rows = rows.filter(|row| wanted.iter().all(|(column, value)| row[*column] == *value));
-    Some(rows.map(|row| read_mono_16k(folder.join(&row["path"])).unwrap()).collect())
+    rows.map(|row| read_mono_16k(folder.join(&row["path"])).unwrap()).collect()
 }
 
 fn mix(into: &mut [f32], clip: &[f32], level_dbfs: f32) {
@@ -57,8 +57,9 @@ fn first_alerts(finished: &Finished) -> Vec<&Value> {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn three_outbursts_over_speech_are_three_incidents_without_a_rise_and_with_one_first_alert_each() {
-    let Some((speech, screams)) = clips("adult_speech").zip(clips("scream")) else { return };
+    let (speech, screams) = (clips("adult_speech"), clips("scream"));
     let mut rng = ChaCha8Rng::seed_from_u64(std::env::var("HEEDFUL_SEED").map_or(1, |seed| seed.parse().unwrap()));
     let mut audio = synth::background(1320.0, 1);
     fill(&mut audio, &speech, -42.0, 0.3, &mut rng);
@@ -79,8 +80,9 @@ fn three_outbursts_over_speech_are_three_incidents_without_a_rise_and_with_one_f
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn vacuum_cleaner_before_screams_is_reported_and_then_gives_a_heads_up() {
-    let Some((folder, screams)) = corpus().zip(clips("scream")) else { return };
+    let (folder, screams) = (corpus(), clips("scream"));
     let vacuum = [read_mono_16k(folder.join("dev/household/0037.ogg")).unwrap()];
     let (mut rng, folder) = (ChaCha8Rng::seed_from_u64(1), Folder::new());
     let (journal, recording) = (folder.path("journal.db"), folder.path("afternoon.wav"));

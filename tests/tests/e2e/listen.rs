@@ -48,8 +48,9 @@ fn standard_input_gives_the_same_at_any_pace() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn ten_minutes_of_real_crying_lose_no_episode_and_give_a_handful_of_alerts() {
-    let Some(clips) = real_clips() else { return };
+    let clips = real_clips();
     let bouts = clips.iter().cycle().flat_map(|cry| [cry.to_vec(), synth::background(8.0, 4)].concat());
     let bytes = pcm(&bouts.take(600 * 16_000).collect::<Vec<f32>>());
     let run = Listener::start(&mut on_stdin(&["--no-journal"])).write(&bytes).finish();

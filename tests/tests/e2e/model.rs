@@ -33,8 +33,9 @@ fn scoring_every_step(model: &Model) -> Model {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn the_reference_cry_is_found_whatever_its_offset_after_silence_or_noise_sparse_or_not() {
-    let Some(folder) = corpus() else { return };
+    let folder = corpus();
     let mut noise = white_noise(48_000, &mut seeded(1, "lead", 0));
     scale(&mut noise, 0.3);
     let leads =
@@ -49,8 +50,9 @@ fn the_reference_cry_is_found_whatever_its_offset_after_silence_or_noise_sparse_
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn few_clean_protest_clips_change_verdict_with_their_offset_or_with_sparse_scoring() {
-    let Some(folder) = corpus() else { return };
+    let folder = corpus();
     let (corpus, model) = (Corpus::open(&folder).unwrap(), Model::embedded());
     let (every_step, mut clips) = (scoring_every_step(&model), corpus.split(Split::Dev).unwrap());
     clips.retain(|clip| clip.is_protest() && clip.condition == Condition::Clean);
@@ -69,8 +71,9 @@ fn few_clean_protest_clips_change_verdict_with_their_offset_or_with_sparse_scori
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn a_cry_is_called_a_cry_in_detect_and_in_the_journal() {
-    let Some(corpus) = corpus() else { return };
+    let corpus = corpus();
     let folder = tempfile::tempdir().unwrap();
     write_wav(folder.path().join("cry.wav"), &reference_cry(&corpus), 16_000);
     let found =
@@ -123,8 +126,9 @@ fn carry_over(name: &str) {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn a_look_alike_taught_to_a_released_model_keeps_most_of_its_effect() {
-    let Some(folder) = corpus() else { return };
+    let folder = corpus();
     let corpus = Corpus::open(&folder).unwrap();
     let mut clips = corpus.split(Split::Dev).unwrap();
     clips.retain(|clip| clip.label == "cat");
@@ -142,8 +146,9 @@ fn a_look_alike_taught_to_a_released_model_keeps_most_of_its_effect() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn a_scream_or_sob_that_the_model_missed_can_be_taught() {
-    let Some(folder) = corpus() else { return };
+    let folder = corpus();
     let (corpus, model) = (Corpus::open(&folder).unwrap(), Model::embedded());
     let mut clips = corpus.split(Split::Dev).unwrap();
     clips.retain(|clip| clip.is_protest() && clip.label != "infant_cry");

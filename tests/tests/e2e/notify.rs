@@ -25,8 +25,9 @@ fn press_acknowledge(message: &Value) {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "corpus", lacks = "ntfy"), ignore = "needs the corpus and ntfy")]
 fn real_cry_reaches_ntfy_before_the_listener_exits() {
-    let (Some(ntfy), Some(cries)) = (Ntfy::running(), real_cries()) else { return };
+    let (ntfy, cries) = (Ntfy::running(), real_cries());
     let run = Listener::start(&mut on_stdin(&["--no-journal", "--notify", &ntfy.topic()])).play(&cries).finish();
     assert!(run.status.success(), "{}", run.stderr);
     let (alert, shown) = (run.named("alert")[0], ntfy.stored().shown());
@@ -39,8 +40,9 @@ fn real_cry_reaches_ntfy_before_the_listener_exits() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "corpus", lacks = "ntfy"), ignore = "needs the corpus and ntfy")]
 fn alert_arrives_when_the_server_comes_up() {
-    let (Some(mut ntfy), Some(cries)) = (Ntfy::down(), real_cries()) else { return };
+    let (mut ntfy, cries) = (Ntfy::down(), real_cries());
     let mut listener = Listener::start(&mut on_stdin(&["--no-journal", "--notify", &ntfy.topic()]));
     let alert = listener.play(&cries).expect(json!({ "event": "alert" }));
     assert!(listener.expect(json!({ "event": "route", "purpose": "alert" }))["problem"].is_string());
@@ -50,8 +52,9 @@ fn alert_arrives_when_the_server_comes_up() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn alert_outlives_a_crash_in_the_journal_and_is_sent_once() {
-    let (Some(mut ntfy), folder) = (Ntfy::down(), Folder::new()) else { return };
+    let (mut ntfy, folder) = (Ntfy::down(), Folder::new());
     let (path, topic) = (folder.path("j.db"), ntfy.topic());
     let (journal, listen) =
         (Journal::open(&path).unwrap(), || Listener::start(&mut on_stdin(&["--journal", &path, "--notify", &topic])));
@@ -67,8 +70,9 @@ fn alert_outlives_a_crash_in_the_journal_and_is_sent_once() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn second_phone_is_told_when_the_listener_is_killed() {
-    let (Some(ntfy), folder) = (Ntfy::running(), Folder::new()) else { return };
+    let (ntfy, folder) = (Ntfy::running(), Folder::new());
     let config = folder.file("c.toml", "stopped_after_seconds = 10");
     let mut listener =
         Listener::start(&mut on_stdin(&["--no-journal", "--config", &config, "--notify", &ntfy.topic()]));
@@ -82,8 +86,9 @@ fn second_phone_is_told_when_the_listener_is_killed() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn phone_that_reconnects_after_an_alert_is_told_of_a_death() {
-    let (Some(ntfy), folder) = (Ntfy::running(), Folder::new()) else { return };
+    let (ntfy, folder) = (Ntfy::running(), Folder::new());
     let config = folder.file("c.toml", format!("stopped_after_seconds = 15\n[[routes]]\nntfy = '{}'", ntfy.topic()));
     let mut listener = Listener::start(&mut on_stdin(&["--no-journal", "--config", &config]));
     let first = eventually("the scheduled message", || ntfy.scheduled().pop());
@@ -96,8 +101,9 @@ fn phone_that_reconnects_after_an_alert_is_told_of_a_death() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn watchdog_is_rationed_by_what_the_server_allows() {
-    let (Some(mut ntfy), folder) = (Ntfy::down(), Folder::new()) else { return };
+    let (mut ntfy, folder) = (Ntfy::down(), Folder::new());
     ntfy.daily_limit = Some(2);
     ntfy.start();
     let config = folder.file("c.toml", "stopped_after_seconds = 10");
@@ -109,8 +115,9 @@ fn watchdog_is_rationed_by_what_the_server_allows() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn second_caregiver_is_told_in_turn_and_snoozes_it_for_both() {
-    let (Some(first), Some(second), folder) = (Ntfy::running(), Ntfy::running(), Folder::new()) else { return };
+    let (first, second, folder) = (Ntfy::running(), Ntfy::running(), Folder::new());
     let config = folder.file("c.toml", "name = 'Zoë'\nunacknowledged_seconds = 20");
     let routes = [format!("Mum={}", first.topic()), format!("Dad={}", second.topic())];
     let args = ["--no-journal", "--config", &config, "--notify", &routes[0], "--notify", &routes[1]];
@@ -129,8 +136,9 @@ fn second_caregiver_is_told_in_turn_and_snoozes_it_for_both() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn ordinary_stop_withdraws_the_scheduled_message() {
-    let Some(ntfy) = Ntfy::running() else { return };
+    let ntfy = Ntfy::running();
     let mut listener = Listener::start(on_stdin(&["--no-journal"]).env("HEEDFUL_NTFY_URL", ntfy.topic()));
     // The stop comes before the server has stored what it must replace.
     listener.play(&scene(4.0)).expect(json!({ "event": "delivered" }));
@@ -141,9 +149,10 @@ fn ordinary_stop_withdraws_the_scheduled_message() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn button_acknowledges_on_a_private_server_and_no_token_is_shown() {
     const TOKEN: &str = "tk_s3cret00000000000000000000000";
-    let (Some(ntfy), folder) = (Ntfy::private(TOKEN), Folder::new()) else { return };
+    let (ntfy, folder) = (Ntfy::private(TOKEN), Folder::new());
     let (accepted, refusal) = notify_test(&["--notify", &ntfy.topic()], "tk_s3cret11111111111111111111111");
     assert!(!accepted && refusal.contains("check the token") && !refusal.contains("s3cret"), "{refusal}");
 
@@ -164,8 +173,9 @@ fn button_acknowledges_on_a_private_server_and_no_token_is_shown() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn caregivers_words_arrive_as_plain_text() {
-    let (Some(ntfy), folder) = (Ntfy::running(), Folder::new()) else { return };
+    let (ntfy, folder) = (Ntfy::running(), Folder::new());
     let longest = "😢".repeat(100);
     let texts = [
         "<script>alert(1)</script>",
@@ -194,8 +204,9 @@ fn caregivers_words_arrive_as_plain_text() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn first_alert_rings_through_vibrate_unless_its_route_is_gentle_and_an_urgent_one_always() {
-    let (Some(ntfy), folder) = (Ntfy::running(), Folder::new()) else { return };
+    let (ntfy, folder) = (Ntfy::running(), Folder::new());
     for (gentle, urgent) in [(false, &[][..]), (true, &[]), (true, &["--urgent"])] {
         let config = folder.file("c.toml", format!("[[routes]]\nntfy = '{}'\ngentle = {gentle}", ntfy.topic()));
         assert!(notify_test(&[&["--config", &config], urgent].concat(), "").0);
@@ -205,8 +216,9 @@ fn first_alert_rings_through_vibrate_unless_its_route_is_gentle_and_an_urgent_on
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn translated_buttons_arrive() {
-    let (Some(ntfy), folder) = (Ntfy::running(), Folder::new()) else { return };
+    let (ntfy, folder) = (Ntfy::running(), Folder::new());
     let catalogue = folder.file("de.ftl", "button-acknowledge = Bestätigen 👍\nshort-snooze = Später");
     let args = ["--no-journal", "--notify", &ntfy.topic(), "--catalogue", &catalogue];
     assert!(Listener::start(&mut on_stdin(&args)).play(&scene(4.0)).finish().status.success());
@@ -214,8 +226,9 @@ fn translated_buttons_arrive() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ntfy", ignore = "needs ntfy")]
 fn notify_test_fails_when_the_server_is_down() {
-    let Some(ntfy) = Ntfy::down() else { return };
+    let ntfy = Ntfy::down();
     let (accepted, output) = notify_test(&["--notify", &ntfy.topic()], "");
     assert!(!accepted && output.contains("ntfy: sending an alert failed: the server cannot be reached"), "{output}");
 }

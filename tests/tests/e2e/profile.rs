@@ -25,9 +25,9 @@ struct LookAlike {
     audio: Vec<f32>,
 }
 
-fn look_alike() -> Option<&'static LookAlike> {
+fn look_alike() -> &'static LookAlike {
     static MADE: LazyLock<LookAlike> = LazyLock::new(|| {
-        let (corpus, mut parts) = (Corpus::open(&corpus().unwrap()).unwrap(), Model::embedded().parts().clone());
+        let (corpus, mut parts) = (Corpus::open(&corpus()).unwrap(), Model::embedded().parts().clone());
         parts.rule.decision = None;
         let embedded = Model::from_parts(&parts).unwrap();
         let mut clips = corpus.split(Split::Dev).unwrap();
@@ -43,7 +43,7 @@ fn look_alike() -> Option<&'static LookAlike> {
         let files = clips.iter().map(|clip| corpus.folder.join(&clip.path).to_str().unwrap().to_owned()).collect();
         LookAlike { audio: clips.into_iter().flat_map(padded).collect(), files, model }
     });
-    corpus().map(|_| &*MADE)
+    &MADE
 }
 
 fn episodes(profile: &Profile, audio: &[f32]) -> usize {
@@ -83,8 +83,9 @@ fn run(folder: &Folder, args: &[&str]) -> Result<String, String> {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn the_command_learns_a_home_and_undoes_it() {
-    let (Some(sounds), folder) = (look_alike(), Folder::new()) else { return };
+    let (sounds, folder) = (look_alike(), Folder::new());
     folder.file("eager", sounds.model.to_bytes().unwrap());
     let files: Vec<&str> = sounds.files.iter().map(String::as_str).collect();
     let with = |args: &[&str], files: &[&str]| run(&folder, &[args, &["--model", "eager"], files].concat());
@@ -129,8 +130,9 @@ fn the_command_learns_a_home_and_undoes_it() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn a_monitor_learns_from_the_last_minute_and_remembers_it_after_a_restart() {
-    let (Some(sounds), folder) = (look_alike(), Folder::new()) else { return };
+    let (sounds, folder) = (look_alike(), Folder::new());
     let mut live = Live::start(&sounds.model, &folder);
     let nothing = live.0.learn(Sound::Happy, MEMORY);
     assert!(matches!(nothing, Err(MonitorError::Profile(ProfileError::NothingHeard))), "{nothing:?}");
@@ -150,8 +152,9 @@ fn a_monitor_learns_from_the_last_minute_and_remembers_it_after_a_restart() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn verdicts_teach_and_erasing_unteaches() {
-    let (Some(sounds), folder) = (look_alike(), Folder::new()) else { return };
+    let (sounds, folder) = (look_alike(), Folder::new());
     let before = Live::start(&sounds.model, &folder).play(&sounds.audio);
     let mut journal = Journal::open(folder.path("journal.db")).unwrap();
     for entry in journal.episodes(Period::ALL.with_unsure()).unwrap() {
@@ -223,8 +226,9 @@ fn a_running_monitor_notices_a_change_made_elsewhere() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn real_cries_taught_as_no_protest_many_times_over_are_still_heard() {
-    let Some(folder) = corpus() else { return };
+    let folder = corpus();
     let (corpus, model) = (Corpus::open(&folder).unwrap(), Model::embedded());
     let mut clips = corpus.split(Split::Dev).unwrap();
     clips.retain(|clip| clip.label == "infant_cry" && clip.condition == Condition::Clean);

@@ -206,8 +206,9 @@ fn each_child_has_the_features_that_a_study_would_give_also_if_a_recording_lacks
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn real_cries_with_both_labels_for_each_baby_give_a_report() {
-    let Some(table) = corpus().map(|corpus| corpus.join("../reference/study/pain.csv")) else { return };
+    let table = corpus().join("../reference/study/pain.csv");
     let output = run(&[
         "study",
         table.to_str().unwrap(),

@@ -11,7 +11,7 @@ use heedful::synth;
 use heedful_tests::{upsample, write_wav};
 use serde_json::json;
 
-use super::harness::{Folder, Listener, Process, command, on_stdin, pcm, program, scene, talk};
+use super::harness::{Folder, Listener, Process, command, on_stdin, pcm, scene, talk};
 use crate::notify::servers::Webhook;
 
 /// Feeds room noise at `speed` times real time, as a recorder does: what the pipe does not take in time is dropped.
@@ -69,8 +69,9 @@ fn live_pipe_at_the_wrong_speed_is_deaf() {
 }
 
 #[test]
+#[cfg_attr(lacks = "ffmpeg", ignore = "needs FFmpeg")]
 fn whatever_ffmpeg_pipes_in_alerts_or_is_refused() {
-    let (Some(ffmpeg), folder) = (program("ffmpeg"), Folder::new()) else { return };
+    let folder = Folder::new();
     write_wav(folder.path("a.wav"), &scene(5.0), 16_000);
     let playback = "anoisesrc=c=pink:a=0.5:r=16000:d=17[p];[0][p]amerge,pan=4c|c0=c0|c2=c1|c3=c1";
     for (form, channel, refusal) in [
@@ -84,7 +85,7 @@ fn whatever_ffmpeg_pipes_in_alerts_or_is_refused() {
         ("-id3v2_version 0 -write_xing 0 -f mp3", "", Some("compressed")),
         ("-f mp2", "", Some("compressed")),
     ] {
-        let mut convert = std::process::Command::new(&ffmpeg);
+        let mut convert = std::process::Command::new("ffmpeg");
         let bytes = convert.args(["-i", &folder.path("a.wav")]).args(form.split(' ')).arg("-").output().unwrap().stdout;
         let mut listen = on_stdin(&["--no-journal"]);
         listen.args(["--channel", channel].iter().filter(|_| !channel.is_empty()));

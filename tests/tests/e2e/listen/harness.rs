@@ -1,14 +1,13 @@
 //! Audio to play, and a running `heedful listen` to play it to.
 
 use std::io::{BufRead, BufReader, Read, Seek, Write};
-use std::path::PathBuf;
 use std::process::{Child, Command, ExitStatus, Stdio};
 use std::sync::OnceLock;
 use std::time::{Duration, Instant};
 
 use crossbeam_channel::{Receiver, RecvTimeoutError};
 use heedful::{Detector, DetectorEvent, Episode, Model, Sensitivity, synth};
-use heedful_tests::{corpus, heedful, skip};
+use heedful_tests::{corpus, heedful};
 use serde_json::Value;
 
 /// Reached only when a test fails.
@@ -29,8 +28,8 @@ pub fn episodes(events: Vec<DetectorEvent>) -> Vec<Episode> {
 }
 
 /// Five clean cries of the `dev` split in which the model hears a long episode. Accuracy is measured elsewhere.
-pub fn real_clips() -> Option<Vec<Vec<f32>>> {
-    let folder = corpus()?;
+pub fn real_clips() -> Vec<Vec<f32>> {
+    let folder = corpus();
     let mut manifest = csv::Reader::from_path(folder.join("manifest.csv")).unwrap();
     let rows = manifest.deserialize::<std::collections::HashMap<String, String>>().map(Result::unwrap);
     let wanted = [("label", "infant_cry"), ("split", "dev"), ("condition", "clean")];
@@ -39,12 +38,12 @@ pub fn real_clips() -> Option<Vec<Vec<f32>>> {
     let is_heard = |clip: &Vec<f32>| episodes(detect(clip)).iter().any(|episode| episode.duration().as_secs() >= 3);
     let heard: Vec<Vec<f32>> = clips.filter(is_heard).take(5).collect();
     assert_eq!(heard.len(), 5, "the model hears too few of the corpus's cries");
-    Some(heard)
+    heard
 }
 
 /// [`real_clips`] end to end, after a little background.
-pub fn real_cries() -> Option<Vec<f32>> {
-    Some([synth::background(2.0, 1), real_clips()?.concat()].concat())
+pub fn real_cries() -> Vec<f32> {
+    [synth::background(2.0, 1), real_clips().concat()].concat()
 }
 
 /// Synthetic crying that the model hears throughout, so that no test of the plumbing hangs on one model's scores.
@@ -72,16 +71,6 @@ pub fn talk(seconds: f32) -> Vec<f32> {
 
 pub fn pcm(audio: &[f32]) -> Vec<u8> {
     audio.iter().flat_map(|sample| ((sample * 32_767.0) as i16).to_le_bytes()).collect()
-}
-
-/// A program on `PATH`. Without it the calling test is skipped.
-pub fn program(name: &str) -> Option<PathBuf> {
-    let path = std::env::var_os("PATH").unwrap_or_default();
-    let found = std::env::split_paths(&path).map(|folder| folder.join(name)).find(|file| file.is_file());
-    if found.is_none() {
-        skip(&format!("{name} is not installed"));
-    }
-    found
 }
 
 pub fn eventually<T>(what: &str, mut look: impl FnMut() -> Option<T>) -> T {

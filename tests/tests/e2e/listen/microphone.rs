@@ -7,17 +7,16 @@ use heedful::journal::{Journal, Period, Verdict};
 use heedful::synth;
 use serde_json::json;
 
-use super::harness::{Folder, Listener, Process, command, eventually, pcm, program, real_cries};
+use super::harness::{Folder, Listener, Process, command, eventually, pcm, real_cries};
 
 struct Room(Folder);
 
 impl Room {
-    fn new() -> Option<Self> {
-        program("pulseaudio").and(program("paplay"))?;
+    fn new() -> Self {
         let folder = Folder::new();
         let both_ways = r#"type asym; capture.pcm { type pulse; device "mic.monitor" }; playback.pcm { type pulse }"#;
         folder.file("asound.conf", format!(r#"pcm.!default {{ {both_ways}; hint.description "Nursery" }}"#));
-        Some(Self(folder))
+        Self(folder)
     }
 
     fn enter(&self, mut command: Command) -> Command {
@@ -50,8 +49,9 @@ impl Room {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "corpus", lacks = "pulseaudio"), ignore = "needs the corpus and PulseAudio")]
 fn real_cry_into_the_microphone_is_announced() {
-    let (Some(room), Some(cries)) = (Room::new(), real_cries()) else { return };
+    let (room, cries) = (Room::new(), real_cries());
     let _server = room.plug_in();
     let mut listener = room.listen(&["--interactive"]);
     listener.expect(json!({ "state": "digital_silence" }));
@@ -66,8 +66,9 @@ fn real_cry_into_the_microphone_is_announced() {
 }
 
 #[test]
+#[cfg_attr(any(lacks = "corpus", lacks = "pulseaudio"), ignore = "needs the corpus and PulseAudio")]
 fn keyboard_names_a_television_and_adds_a_missed_one() {
-    let (Some(room), Some(cries)) = (Room::new(), real_cries()) else { return };
+    let (room, cries) = (Room::new(), real_cries());
     let (_server, path) = (room.plug_in(), room.0.path("journal.db"));
     let mut listener = Listener::start(&mut room.enter(command(&["listen", "--interactive", "--journal", &path])));
     listener.write(b"tv\n").expect(json!({ "state": "digital_silence" }));
@@ -90,16 +91,18 @@ fn keyboard_names_a_television_and_adds_a_missed_one() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pulseaudio", ignore = "needs PulseAudio")]
 fn check_plays_a_cry_that_the_microphone_detects() {
-    let Some(room) = Room::new() else { return };
+    let room = Room::new();
     let _server = room.plug_in();
     let output = room.enter(command(&["check", "--yes"])).output().unwrap();
     assert!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
 }
 
 #[test]
+#[cfg_attr(any(lacks = "corpus", lacks = "pulseaudio"), ignore = "needs the corpus and PulseAudio")]
 fn lost_microphone_is_reported_and_reopened() {
-    let (Some(room), Some(cries)) = (Room::new(), real_cries()) else { return };
+    let (room, cries) = (Room::new(), real_cries());
     let server = room.plug_in();
     let player = room.play(&synth::background(120.0, 1));
     let mut listener = room.listen(&["--device", "nurs", "--config", &room.0.file("c.toml", "deaf_after_seconds = 3")]);
@@ -113,8 +116,9 @@ fn lost_microphone_is_reported_and_reopened() {
 }
 
 #[test]
+#[cfg_attr(lacks = "pulseaudio", ignore = "needs PulseAudio")]
 fn devices_are_listed_and_a_wrong_one_is_named() {
-    let Some(room) = Room::new() else { return };
+    let room = Room::new();
     let server = room.plug_in();
     let listed = String::from_utf8(room.enter(command(&["devices"])).output().unwrap().stdout).unwrap();
     assert!(

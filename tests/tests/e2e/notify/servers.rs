@@ -1,20 +1,18 @@
 //! A real ntfy server and a scripted webhook, both on loopback.
 
 use std::net::TcpListener;
-use std::path::PathBuf;
 use std::process::{Command, Stdio};
 use std::time::Instant;
 
 use serde_json::Value;
 
-use crate::listen::harness::{DEADLINE, Folder, Process, eventually, program};
+use crate::listen::harness::{DEADLINE, Folder, Process, eventually};
 
 pub fn http() -> ureq::Agent {
     ureq::Agent::config_builder().proxy(None).timeout_global(Some(DEADLINE)).build().new_agent()
 }
 
 pub struct Ntfy {
-    program: PathBuf,
     folder: Folder,
     address: String,
     server: Option<Process>,
@@ -25,29 +23,22 @@ pub struct Ntfy {
 
 impl Ntfy {
     /// A server that has its port and is not running yet.
-    pub fn down() -> Option<Self> {
+    pub fn down() -> Self {
         let address = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-        Some(Self {
-            program: program("ntfy")?,
-            folder: Folder::new(),
-            address,
-            server: None,
-            token: None,
-            daily_limit: None,
-        })
+        Self { folder: Folder::new(), address, server: None, token: None, daily_limit: None }
     }
 
-    pub fn running() -> Option<Self> {
-        let mut ntfy = Self::down()?;
+    pub fn running() -> Self {
+        let mut ntfy = Self::down();
         ntfy.start();
-        Some(ntfy)
+        ntfy
     }
 
     /// A server that lets in only `token`, and acknowledgements from anyone.
-    pub fn private(token: &'static str) -> Option<Self> {
-        let mut ntfy = Self { token: Some(token), ..Self::down()? };
+    pub fn private(token: &'static str) -> Self {
+        let mut ntfy = Self { token: Some(token), ..Self::down() };
         ntfy.start();
-        Some(ntfy)
+        ntfy
     }
 
     pub fn start(&mut self) {
@@ -64,7 +55,7 @@ impl Ntfy {
                 "auth-tokens: ['home:{token}']\nauth-access: ['home:nursery*:rw', '*:nursery-ack:write-only']\n"
             );
         }
-        let mut server = Command::new(&self.program);
+        let mut server = Command::new("ntfy");
         server.args(["serve", "--listen-http", &self.address, "--cache-file", &self.folder.path("cache.db")]);
         server.args(["--config", &self.folder.file("server.yml", config)]).stderr(Stdio::null());
         let server = self.server.insert(Process(server.spawn().unwrap()));

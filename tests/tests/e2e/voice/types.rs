@@ -11,8 +11,8 @@ use crate::listen::harness::Folder;
 const TURN_SECONDS: usize = 5;
 
 /// Twelve turns of four seconds and a pause, going round these labels.
-fn talk(labels: &[&str]) -> Option<Vec<f32>> {
-    let corpus = Corpus::open(&corpus()?).unwrap();
+fn talk(labels: &[&str]) -> Vec<f32> {
+    let corpus = Corpus::open(&corpus()).unwrap();
     let mut sound = synth::background(12.0 * TURN_SECONDS as f32, 1);
     for (turn, place) in sound.chunks_mut(TURN_SECONDS * 16_000).enumerate() {
         let mut clips = corpus.split(Split::Test).unwrap();
@@ -20,7 +20,7 @@ fn talk(labels: &[&str]) -> Option<Vec<f32>> {
         let audio = corpus.audio(clips[turn * clips.len() / 12]).unwrap();
         add(&mut place[16_000..], &audio, 0.05 / Loudness::of(&audio).rms);
     }
-    Some(sound)
+    sound
 }
 
 fn saved(folder: &Folder, name: &str, sound: &[f32]) -> String {
@@ -29,12 +29,13 @@ fn saved(folder: &Folder, name: &str, sound: &[f32]) -> String {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn only_a_child_is_measured_unless_all_voices_are_asked_for() {
     let folder = Folder::new();
     for (label, kept_share) in
         [("infant_cry", 0.85..1.01), ("child_speech", 0.85..1.01), ("adult_speech", 0.0..0.1), ("music", 0.0..0.1)]
     {
-        let Some(sound) = talk(&[label]) else { return };
+        let sound = talk(&[label]);
         let file = saved(&folder, "a.wav", &sound);
         let (kept, all) = (run(&["voice", &file]), rows(&run(&["voice", &file, "--all-voices"])));
         let (children, others): (Vec<_>, Vec<_>) = all.iter().partition(|row| row["voice_type"] == "child");
@@ -56,9 +57,10 @@ fn only_a_child_is_measured_unless_all_voices_are_asked_for() {
 }
 
 #[test]
+#[cfg_attr(lacks = "corpus", ignore = "needs the corpus")]
 fn a_summary_counts_each_hour_and_its_hours_add_up_to_the_recording() {
     let folder = Folder::new();
-    let (Some(chat), Some(crying)) = (talk(&["child_speech", "adult_speech"]), talk(&["infant_cry"])) else { return };
+    let (chat, crying) = (talk(&["child_speech", "adult_speech"]), talk(&["infant_cry"]));
     let quiet = synth::background(60.0, 2).repeat(58);
     saved(&folder, "day.wav", &[&chat[..], &quiet, &quiet[..30 * 16_000], &crying].concat());
     folder.file("broken.wav", "");
