@@ -1,19 +1,8 @@
 //! How audio is laid out as bytes.
 
-use heedful::ring::{self, Chunk, Format, Pace};
+use heedful::ring::{self, Chunk, Encoding, Format, Pace};
 
 use crate::error::{Result, guarded};
-
-type PcmEncoding = ring::Encoding;
-
-/// How one sample is stored.
-#[uniffi::remote(Enum)]
-pub enum PcmEncoding {
-    /// Signed 16-bit, little-endian.
-    I16Le,
-    /// 32-bit float, little-endian.
-    F32Le,
-}
 
 /// The layout of interleaved PCM.
 #[derive(Debug, Clone, Copy, uniffi::Record)]
@@ -21,7 +10,7 @@ pub struct PcmFormat {
     /// Frames a second, from 8,000 to 192,000.
     pub sample_rate: u32,
     /// How one sample is stored.
-    pub encoding: PcmEncoding,
+    pub encoding: Encoding,
     /// Samples in a frame. They are averaged.
     #[uniffi(default = 1)]
     pub channels: u16,
@@ -37,7 +26,7 @@ impl From<PcmFormat> for Format {
 pub(crate) struct Mixer {
     writer: ring::Writer,
     reader: ring::Reader,
-    encoding: PcmEncoding,
+    encoding: Encoding,
 }
 
 impl Mixer {

@@ -3,86 +3,12 @@
 use std::sync::Mutex;
 use std::time::Duration;
 
-use heedful::{ProtestKind, Score, Sensitivity, SoundClass, SoundReport};
+use heedful::{Episode, Score, Sensitivity, SoundClass, SoundReport};
 
 use crate::audio::{Mixer, PcmFormat};
 use crate::error::{Result, guarded};
 use crate::lock;
 use crate::model::Model;
-
-/// One stretch of crying, screaming or shouting. Its times count from the first sample.
-#[derive(Debug, Clone, PartialEq, uniffi::Record)]
-pub struct Episode {
-    /// When the protest began.
-    pub start: Duration,
-    /// When protest was last heard.
-    pub end: Duration,
-    /// When the start was decided.
-    pub announced: Duration,
-    /// The highest score so far. It ranks episodes; it is not a calibrated probability.
-    pub confidence: f32,
-    /// The level of its loudest 40 ms.
-    pub peak_level_dbfs: f32,
-    /// What most of it sounded like, if the model names kinds of protest.
-    #[uniffi(default = None)]
-    pub kind: Option<ProtestKind>,
-    /// How probable it is that a child here is in distress, at the highest so far.
-    #[uniffi(default = 0.0)]
-    pub probability: f32,
-    /// Whether that is enough to alert and to enter the record. Otherwise the episode is unsure.
-    #[uniffi(default = false)]
-    pub believed: bool,
-}
-
-/// How readily an episode starts.
-#[uniffi::remote(Enum)]
-pub enum Sensitivity {
-    /// Fewer false alarms, more misses.
-    Low,
-    /// The default balance.
-    Medium,
-    /// Fewer misses, more false alarms.
-    High,
-}
-
-/// What a protest sounds like. A shout counts as a scream.
-#[uniffi::remote(Enum)]
-pub enum ProtestKind {
-    Cry,
-    Scream,
-    Sob,
-}
-
-/// A class of sound. The model card says which of them the default model reports, and how reliably.
-#[uniffi::remote(Enum)]
-#[non_exhaustive]
-pub enum SoundClass {
-    Cry,
-    Scream,
-    Sob,
-    Speech,
-    Children,
-    Laughter,
-    Music,
-    Dog,
-    Cat,
-    Animal,
-    Appliance,
-    Alarm,
-    Clatter,
-    Traffic,
-    Quiet,
-    Other,
-}
-
-impl From<heedful::Episode> for Episode {
-    fn from(episode: heedful::Episode) -> Self {
-        let heedful::Episode {
-            start, end, announced, confidence, peak_level_dbfs, kind, probability, believed, ..
-        } = episode;
-        Self { start, end, announced, confidence, peak_level_dbfs, kind, probability, believed }
-    }
-}
 
 /// What a detector reports, in order.
 #[derive(Debug, Clone, PartialEq, uniffi::Enum)]
@@ -105,8 +31,8 @@ impl From<heedful::DetectorEvent> for DetectorEvent {
             Core::Sound(SoundReport { start, end, level_dbfs, class, .. }) => {
                 Self::SoundHeard { start, end, level_dbfs, sound: class }
             }
-            Core::EpisodeStarted(episode) => Self::EpisodeStarted { episode: episode.into() },
-            Core::EpisodeEnded { episode, .. } => Self::EpisodeEnded { episode: episode.into() },
+            Core::EpisodeStarted(episode) => Self::EpisodeStarted { episode },
+            Core::EpisodeEnded { episode, .. } => Self::EpisodeEnded { episode },
         }
     }
 }
@@ -114,7 +40,7 @@ impl From<heedful::DetectorEvent> for DetectorEvent {
 /// Finds episodes in one stream of audio, on the calling thread. The same audio always gives the same events.
 #[derive(uniffi::Object)]
 pub struct Detector {
-    pub(crate) stages: Mutex<(Mixer, heedful::Detector)>,
+    stages: Mutex<(Mixer, heedful::Detector)>,
 }
 
 #[uniffi::export]

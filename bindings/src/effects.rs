@@ -1,81 +1,14 @@
-//! What a session asks of the Kotlin and Swift shells.
+//! What a session asks of the Kotlin and Swift shells, and the buttons of its notifications.
 
 use std::sync::Arc;
 use std::time::Duration;
 
-use heedful::session::{self, Activity, Effect, Loudness, Notice, Topic};
+use heedful::alerts::Action;
+use heedful::monitor::EventKind;
+use heedful::session::{Activity, Effect, Notice, Topic};
 
-use crate::alerts::{CareAlert, NoticeAction};
-use crate::events::MonitorEvent;
 use crate::notify::HttpRequest;
 use crate::sink::AudioSink;
-
-pub(crate) type NoticeTopic = Topic;
-type NoticeLoudness = Loudness;
-type ListeningActivity = Activity;
-
-/// One notification is shown on each topic. The last seven are warnings.
-#[uniffi::remote(Enum)]
-pub enum NoticeTopic {
-    Protest,
-    Calm,
-    Hearing,
-    Test,
-    Demo,
-    /// A tap on this one should resume listening.
-    Interrupted,
-    MicrophoneDenied,
-    SecondPhoneUnreachable,
-    BatteryLow,
-    JournalFailing,
-    ProfileUnusable,
-    Muted,
-}
-
-/// How a notification draws attention.
-#[uniffi::remote(Enum)]
-pub enum NoticeLoudness {
-    /// No sound, vibration or light, whatever the alert: the phone is beside the child.
-    Silent,
-    /// News that can wait.
-    Quiet,
-    /// With sound, over other things.
-    Alert,
-    /// As insistently as the phone allows.
-    Urgent,
-}
-
-/// An alert or a warning as a notification.
-#[uniffi::remote(Record)]
-pub struct Notice {
-    /// What it is about. It replaces any notification on the same topic.
-    pub topic: NoticeTopic,
-    /// Its title.
-    pub title: String,
-    /// Its text.
-    pub text: String,
-    /// How it draws attention.
-    pub loudness: NoticeLoudness,
-    /// Its buttons. Give a press to the session's `respond`.
-    pub actions: Vec<NoticeAction>,
-    /// The alert behind it, unless it is a warning.
-    pub alert: Option<CareAlert>,
-    /// How long from now to show it. In Kotlin it is zero unless the device `keepsStandbyNotice`.
-    pub delay: Duration,
-}
-
-/// What the notification that stays while Heedful listens should say.
-#[uniffi::remote(Enum)]
-pub enum ListeningActivity {
-    /// No sound has arrived yet.
-    Starting,
-    /// Protest could be noticed now.
-    Listening { remark: Option<String> },
-    /// It could, but alerts are held back.
-    Snoozed { remark: String },
-    /// It could not.
-    NotHearing { cause: String },
-}
 
 /// Something for a session's shell to do. Apps have no use for it.
 #[derive(uniffi::Enum)]
@@ -86,16 +19,16 @@ pub enum SessionEffect {
     ReleaseMicrophone,
     ReadDevice,
     Show { notice: Notice },
-    Withdraw { topic: NoticeTopic },
-    ShowActivity { activity: ListeningActivity },
+    Withdraw { topic: Topic },
+    ShowActivity { activity: Activity },
     Send { request: HttpRequest },
-    Tell { event: MonitorEvent },
+    Tell { event: EventKind },
     Log { warning: bool, text: String },
 }
 
-impl SessionEffect {
-    pub(crate) fn of(effect: session::Effect) -> Option<Self> {
-        Some(match effect {
+impl From<Effect> for SessionEffect {
+    fn from(effect: Effect) -> Self {
+        match effect {
             Effect::KeepPolling => Self::KeepPolling,
             Effect::OpenMicrophone { sink, variant } => {
                 Self::OpenMicrophone { sink: Arc::new(AudioSink(sink)), variant }
@@ -107,7 +40,25 @@ impl SessionEffect {
             Effect::Withdraw(topic) => Self::Withdraw { topic },
             Effect::ShowActivity(activity) => Self::ShowActivity { activity },
             Effect::Send(request) => Self::Send { request: request.into() },
-            Effect::Event(event) => Self::Tell { event: MonitorEvent::of(event.kind)? },
-        })
+            Effect::Event(event) => Self::Tell { event: event.kind },
+        }
     }
+}
+
+/// Those of a notice's `actions` to show where there is `room` for only so many. Android has room for three.
+#[uniffi::export]
+pub fn fitting_actions(actions: Vec<Action>, room: u8) -> Vec<Action> {
+    Action::fitting(&actions, room.into())
+}
+
+/// The words on a button of a notification.
+#[uniffi::export]
+pub fn action_label(action: Action) -> String {
+    action.label()
+}
+
+/// How long the Snooze button snoozes.
+#[uniffi::export]
+pub fn snooze_button_length() -> Duration {
+    Action::SNOOZE
 }

@@ -1,132 +1,16 @@
-//! The journal.
+//! The journal: its episodes, incidents, days and exports.
 
 use std::sync::Mutex;
 use std::time::{Duration, SystemTime};
 
-use heedful::Uid;
-use heedful::journal::{self, AlertEntry, Ending, Entry, Moment, Notes, Table, Verdict};
-use heedful::precursor::LevelBefore;
+use heedful::journal::{self, AlertEntry, DayNote, Entry, Incident, Phase, Record, Table, Verdict, Whereabouts};
 use heedful::report::{PageOptions, Summary};
+use heedful::screens::{self, DayPage, PresencePage, ScheduleDay};
+use heedful::{Uid, session};
 
-use crate::alerts::CareAlert;
 use crate::error::{Result, guarded};
 use crate::lock;
-use crate::report::ReportSummary;
-use crate::time::{DayRange, PointInTime, moment};
-
-type ExportTable = Table;
-
-/// What the caregiver says an episode was.
-#[uniffi::remote(Enum)]
-pub enum Verdict {
-    /// It was this child's protest.
-    Right,
-    /// It was no protest.
-    FalseAlarm,
-    /// It was another person.
-    SomeoneElse,
-    /// The detector did not notice it. Only `addMissed` gives this verdict.
-    Missed,
-    /// It came from a television, or was music.
-    Television,
-}
-
-/// Whether the end of an episode was heard.
-#[uniffi::remote(Enum)]
-pub enum Ending {
-    /// It is still going on.
-    Open,
-    /// It ended, or listening was stopped.
-    Closed,
-    /// The listener died meanwhile, so it may have lasted longer.
-    Interrupted,
-}
-
-/// What the caregiver wrote about an episode.
-#[uniffi::remote(Record)]
-pub struct Notes {
-    /// Free text.
-    pub text: String,
-    /// Tags for what came before.
-    pub before: Vec<String>,
-    /// Tags for what helped.
-    pub helped: Vec<String>,
-}
-
-/// An alert as the journal holds it.
-#[uniffi::remote(Record)]
-pub struct AlertEntry {
-    /// The alert, shown or held back.
-    pub alert: CareAlert,
-    /// When a caregiver first acknowledged it.
-    pub acknowledged: Option<PointInTime>,
-}
-
-/// The tables that can be exported as CSV.
-#[uniffi::remote(Enum)]
-#[non_exhaustive]
-pub enum ExportTable {
-    Episodes,
-    Alerts,
-    /// Time listened, and gaps.
-    Spans,
-    Incidents,
-    DayNotes,
-    Phases,
-    /// A trial's decision points, as R's MRTAnalysis reads them.
-    Decisions,
-    /// Each thing that a caregiver said.
-    Entries,
-}
-
-/// An episode as the journal holds it. One that the detector missed has no confidence and no levels.
-#[derive(Debug, uniffi::Record)]
-pub struct JournalEntry {
-    /// Names the episode in every call.
-    pub id: Uid,
-    /// When the protest began.
-    pub start: Moment,
-    /// How long it lasted, if that is known.
-    pub duration: Option<Duration>,
-    /// Whether its end was heard.
-    pub ending: Ending,
-    /// The highest score, from 0 to 1.
-    pub confidence: Option<f32>,
-    /// The level of its loudest moment.
-    pub peak_level_dbfs: Option<f32>,
-    /// How loud the minute before was.
-    pub level_before: Option<LevelBefore>,
-    /// What the caregiver says it was.
-    pub verdict: Option<Verdict>,
-    /// What the caregiver wrote about it.
-    pub notes: Notes,
-    /// What most of it sounded like, if its model names kinds of protest.
-    #[uniffi(default = None)]
-    pub kind: Option<heedful::ProtestKind>,
-    /// The incident that it belongs to. It is empty for an unsure episode that nobody has confirmed.
-    #[uniffi(default = "")]
-    pub incident: String,
-}
-
-impl From<Entry> for JournalEntry {
-    fn from(entry: Entry) -> Self {
-        let (duration, incident) = (entry.known_duration(), entry.incident.map(String::from).unwrap_or_default());
-        let Entry { id, start, state, confidence, peak_level_dbfs, level_before, verdict, notes, kind, .. } = entry;
-        Self {
-            id,
-            start,
-            duration,
-            ending: state,
-            confidence,
-            peak_level_dbfs,
-            level_before,
-            verdict,
-            notes,
-            kind,
-            incident,
-        }
-    }
-}
+use crate::time::{DayRange, moment, today};
 
 /// The private record. It never holds audio. Every call blocks on the disk, so make none on the main thread.
 #[derive(uniffi::Object)]
@@ -141,15 +25,13 @@ impl Journal {
     }
 
     /// The last `limit` episodes of these days, newest first.
-    pub fn episodes(&self, days: DayRange, limit: u32) -> Result<Vec<JournalEntry>> {
-        self.with(|journal| {
-            Ok(journal.latest_episodes(days.period()?, limit)?.into_iter().rev().map(Into::into).collect())
-        })
+    pub fn episodes(&self, days: DayRange, limit: u32) -> Result<Vec<Entry>> {
+        self.with(|journal| Ok(journal.latest_episodes(days.period()?, limit)?.into_iter().rev().collect()))
     }
 
     /// One episode.
-    pub fn episode(&self, id: String) -> Result<JournalEntry> {
-        self.with(|journal| Ok(journal.episode(id.parse()?)?.into()))
+    pub fn episode(&self, id: String) -> Result<Entry> {
+        self.with(|journal| Ok(journal.episode(id.parse()?)?))
     }
 
     /// The alerts of these days, held back or not, oldest first.
@@ -162,29 +44,9 @@ impl Journal {
         self.with(|journal| Ok(journal.set_verdict(id.parse()?, verdict)?))
     }
 
-    /// Replaces an episode's text and tags.
-    pub fn set_notes(&self, id: String, notes: Notes) -> Result<()> {
-        self.with(|journal| Ok(journal.set_notes(id.parse()?, &notes)?))
-    }
-
-    /// Adds an episode that the detector did not notice, and returns its id.
-    pub fn add_missed(&self, start: SystemTime, utc_offset_seconds: i32, duration: Option<Duration>) -> Result<Uid> {
-        self.with(|journal| Ok(journal.add_missed(moment(start, utc_offset_seconds)?, duration)?))
-    }
-
-    /// Erases one episode for real, with its alerts and what was said of it alone.
-    pub fn erase_episode(&self, id: String) -> Result<()> {
-        self.with(|journal| Ok(journal.erase_episode(id.parse()?).map(drop)?))
-    }
-
     /// Erases all that happened on these days, for real.
     pub fn erase(&self, days: DayRange) -> Result<()> {
         self.with(|journal| Ok(journal.erase(days.period()?).map(drop)?))
-    }
-
-    /// The figures of the report.
-    pub fn summary(&self, days: DayRange) -> Result<ReportSummary> {
-        self.with(|journal| Ok(Summary::of(journal, days.period()?)?.into()))
     }
 
     /// The report: one printable page that needs no script and no network.
@@ -194,13 +56,121 @@ impl Journal {
     }
 
     /// One table as CSV. A spreadsheet needs a byte order mark in front to read it as UTF-8, so it comes as bytes.
-    pub fn export_csv(&self, table: ExportTable, days: DayRange) -> Result<Vec<u8>> {
+    pub fn export_csv(&self, table: Table, days: DayRange) -> Result<Vec<u8>> {
         self.with(|journal| Ok(journal.export_csv(table, days.period()?)?.into_bytes()))
     }
 
     /// Every table as one JSON object.
     pub fn export_json(&self, days: DayRange) -> Result<String> {
         self.with(|journal| Ok(journal.export_json(days.period()?)?))
+    }
+
+    /// The last `limit` incidents of these days, newest first.
+    pub fn incidents(&self, days: DayRange, limit: u32) -> Result<Vec<Incident>> {
+        self.with(|journal| Ok(journal.latest_incidents(days.period()?, limit)?.into_iter().rev().collect()))
+    }
+
+    /// One incident.
+    pub fn incident(&self, id: String) -> Result<Incident> {
+        self.with(|journal| Ok(journal.incident(id.parse()?)?))
+    }
+
+    /// Says what these incidents were or, with no verdict, takes that back.
+    pub fn review(&self, incidents: Vec<String>, verdict: Option<Verdict>) -> Result<()> {
+        let ids = incidents.iter().map(|id| id.parse()).collect::<Result<Vec<Uid>, _>>()?;
+        self.with(|journal| Ok(journal.review(&ids, verdict)?))
+    }
+
+    /// Adds an incident that was only seen. It joins the episodes that it covers, and the id of the whole is returned.
+    pub fn add_incident(
+        &self,
+        start: SystemTime,
+        utc_offset_seconds: i32,
+        duration: Option<Duration>,
+        silent: bool,
+    ) -> Result<Uid> {
+        self.with(|journal| Ok(journal.add_incident(moment(start, utc_offset_seconds)?, duration, silent)?))
+    }
+
+    /// Sets when an incident really began, how long it lasted, or both. With neither, it goes by its episodes again.
+    pub fn correct_incident(&self, id: String, start: Option<SystemTime>, duration: Option<Duration>) -> Result<()> {
+        self.with(|journal| {
+            Ok(journal.correct_incident(id.parse()?, start.map(TryInto::try_into).transpose()?, duration)?)
+        })
+    }
+
+    /// Replaces all that is written about an incident.
+    pub fn set_record(&self, id: String, record: Record) -> Result<()> {
+        self.with(|journal| Ok(journal.set_record(id.parse()?, &record)?))
+    }
+
+    /// Erases an incident for real, with its episodes, record and alerts.
+    pub fn erase_incident(&self, id: String) -> Result<()> {
+        self.with(|journal| Ok(journal.erase_incident(id.parse()?).map(drop)?))
+    }
+
+    /// The notes on these days, oldest first.
+    pub fn day_notes(&self, days: DayRange) -> Result<Vec<DayNote>> {
+        self.with(|journal| Ok(journal.day_notes(days.period()?)?))
+    }
+
+    /// Replaces the note on a day such as `2026-03-14`. An empty text removes it.
+    pub fn set_day_note(&self, day: String, text: String) -> Result<()> {
+        self.with(|journal| Ok(journal.set_day_note(day.parse()?, &text)?))
+    }
+
+    /// Every phase, oldest first.
+    pub fn phases(&self) -> Result<Vec<Phase>> {
+        self.with(|journal| Ok(journal.phases()?))
+    }
+
+    /// Begins a phase, which lasts until the next begins.
+    pub fn begin_phase(&self, first_day: String, name: String) -> Result<()> {
+        self.with(|journal| Ok(journal.begin_phase(first_day.parse()?, &name)?))
+    }
+
+    /// Makes this the last day of the phase that it lies in.
+    pub fn end_phase(&self, last_day: String) -> Result<()> {
+        self.with(|journal| Ok(journal.end_phase(last_day.parse()?)?))
+    }
+
+    /// Removes the phase that this day lies in.
+    pub fn remove_phase(&self, day: String) -> Result<()> {
+        self.with(|journal| Ok(journal.remove_phase(day.parse()?)?))
+    }
+
+    /// The page of a day such as `2026-03-14`.
+    pub fn day_page(&self, day: String) -> Result<DayPage> {
+        self.with(|journal| Ok(DayPage::of(journal, day.parse()?)?))
+    }
+
+    /// When the child is away. That time is in no rate, and silences no alert.
+    pub fn presence_page(&self) -> Result<PresencePage> {
+        self.with(|journal| Ok(PresencePage::of(journal)?))
+    }
+
+    /// The switch: the child is away from now on, or is back.
+    pub fn set_away(&self, utc_offset_seconds: i32, is_away: bool) -> Result<()> {
+        self.with(|journal| Ok(journal.set_away(moment(SystemTime::now(), utc_offset_seconds)?.local(), is_away)?))
+    }
+
+    /// Saves the page's week, from today on or for past days too.
+    pub fn save_week(&self, utc_offset_seconds: i32, week: Vec<ScheduleDay>, always: bool) -> Result<()> {
+        self.with(|journal| {
+            Ok(screens::save_week(journal, Some(today(utc_offset_seconds)?).filter(|_| !always), &week)?)
+        })
+    }
+
+    /// Says where the child was on whole days. With no whereabouts, the schedule holds for them again.
+    pub fn mark_days(&self, first: String, last: String, whereabouts: Option<Whereabouts>) -> Result<()> {
+        self.with(|journal| Ok(screens::mark_days(journal, [first.parse()?, last.parse()?], whereabouts)?))
+    }
+
+    /// Merges in another device's journal or transfer file. Doing so again adds only what is new.
+    pub fn merge_file(&self, path: String) -> Result<()> {
+        self.with(|journal| {
+            Ok(session::merge_file(journal, path.as_ref()).map(drop).map_err(session::SessionError::from)?)
+        })
     }
 }
 

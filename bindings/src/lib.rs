@@ -1,21 +1,14 @@
 //! Heedful for Kotlin and Swift. This crate converts and forwards; every decision is made in `heedful`.
+//! The plain data is derived there too. A type is defined here only where it has another shape, or must be checked.
 //!
 //! Doc comments on exported items become the SDKs' documentation. Whatever can fail returns a [`HeedfulError`], a panic
 //! included. Rust never calls the app: the app asks for events, requests and effects, on threads of its own.
 
-#[cfg(not(feature = "listener-only"))]
-mod alerts;
 mod audio;
-#[cfg(not(feature = "listener-only"))]
-mod days;
 mod detector;
 #[cfg(not(feature = "listener-only"))]
 mod effects;
 mod error;
-#[cfg(not(feature = "listener-only"))]
-mod events;
-#[cfg(not(feature = "listener-only"))]
-mod incidents;
 #[cfg(not(feature = "listener-only"))]
 mod journal;
 mod listener;
@@ -30,13 +23,9 @@ mod notify;
 #[cfg(not(feature = "listener-only"))]
 mod profile;
 #[cfg(not(feature = "listener-only"))]
-mod report;
-#[cfg(not(feature = "listener-only"))]
 mod screens;
 #[cfg(not(feature = "listener-only"))]
 mod session;
-#[cfg(not(feature = "listener-only"))]
-mod settings;
 #[cfg(not(feature = "listener-only"))]
 mod setup;
 mod sink;

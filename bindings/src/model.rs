@@ -30,9 +30,4 @@ impl Model {
     pub fn from_bytes(bytes: Vec<u8>) -> Result<Self> {
         guarded(|| Ok(Self(heedful::Model::from_bytes(&bytes)?)))
     }
-
-    /// Names this model among all others: a SHA-256 of its contents, in hexadecimal.
-    pub fn fingerprint(&self) -> String {
-        self.0.hash().to_owned()
-    }
 }

@@ -3,44 +3,28 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use heedful::health::Microphone;
-use heedful::journal::Verdict;
-use heedful::monitor::Options;
+use heedful::alerts::Settings;
+use heedful::monitor::{EventKind, Options, Status};
+use heedful::notify::Outcome;
 use heedful::ring::{Format, Pace, SharedWriter};
 
 use crate::audio::PcmFormat;
 use crate::error::{Result, guarded};
-use crate::events::{MonitorEvent, MonitorStatus};
 use crate::model::Model;
-use crate::notify::{HttpOutcome, HttpRequest, Route};
-use crate::profile::{Lesson, LessonSound};
-use crate::settings::AlertSettings;
+use crate::notify::{HttpRequest, Route};
 use crate::time::HostClock;
-
-type MicrophoneState = Microphone;
-
-/// What the system says about the microphone.
-#[uniffi::remote(Enum)]
-pub enum MicrophoneState {
-    /// Nothing is known to be wrong; the audio decides.
-    Available,
-    /// A call, another app or a privacy switch has it.
-    Silenced,
-    /// It is unplugged, broken or no longer permitted.
-    Lost,
-}
 
 /// How to run a monitor.
 #[derive(Debug, uniffi::Record)]
 pub struct MonitorOptions {
     /// When to alert, and in what words.
-    pub settings: AlertSettings,
+    pub settings: Settings,
     /// How far local time is ahead of UTC now.
     pub utc_offset_seconds: i32,
     /// The journal's file. Without one, nothing is kept.
     #[uniffi(default = None)]
     pub journal_path: Option<String>,
-    /// The profile's file, which need not exist yet. Without one, nothing can be learned.
+    /// The profile's file, which need not exist yet. Without one, no lesson applies.
     #[uniffi(default = None)]
     pub profile_path: Option<String>,
     /// Where else alerts go.
@@ -71,7 +55,7 @@ impl Monitor {
             let clock = Arc::new(HostClock::default());
             clock.set_offset(options.utc_offset_seconds)?;
             let options = Options {
-                settings: options.settings.try_into()?,
+                settings: options.settings,
                 pace: if options.real_time { Pace::RealTime } else { Pace::Any },
                 journal: options.journal_path.map(Into::into),
                 profile: options.profile_path.map(Into::into),
@@ -96,33 +80,18 @@ impl Monitor {
     }
 
     /// Blocks until something happens. After `Stopped` it returns nothing.
-    pub fn next_event(&self) -> Option<MonitorEvent> {
-        self.core.events().iter().find_map(|event| MonitorEvent::of(event.kind))
+    pub fn next_event(&self) -> Option<EventKind> {
+        self.core.events().recv().ok().map(|event| event.kind)
     }
 
     /// How things stand. It is cheap enough for a level meter.
-    pub fn status(&self) -> MonitorStatus {
-        MonitorStatus::of(self.core.status(), self.core.outbox().backlog().into_iter().find_map(|route| route.problem))
-    }
-
-    /// Says whether a level meter is showing. While one is, the status is fresher, which costs battery.
-    pub fn set_metering(&self, shown: bool) -> Result<()> {
-        Ok(self.core.set_metering(shown)?)
-    }
-
-    /// Changes the settings. If they are not valid, the old ones stay.
-    pub fn set_settings(&self, settings: AlertSettings) -> Result<()> {
-        guarded(|| Ok(self.core.set_settings(settings.try_into()?)?))
+    pub fn status(&self) -> Status {
+        self.core.status()
     }
 
     /// Says that the time zone or daylight saving has changed.
     pub fn set_utc_offset(&self, seconds: i32) -> Result<()> {
         self.clock.set_offset(seconds)
-    }
-
-    /// Says what the system knows about the microphone. A fault stands until it is called available.
-    pub fn set_microphone(&self, state: MicrophoneState) -> Result<()> {
-        Ok(self.core.set_microphone(state)?)
     }
 
     /// Says that a caregiver has seen this alert or, without an id, every alert so far.
@@ -135,22 +104,6 @@ impl Monitor {
         Ok(self.core.snooze(length)?)
     }
 
-    /// Records a verdict on an episode, even one that is not saved yet.
-    pub fn set_verdict(&self, episode_id: String, verdict: Verdict) -> Result<()> {
-        Ok(self.core.set_verdict(episode_id.parse()?, verdict)?)
-    }
-
-    /// Raises an alert that takes every way that a real one would.
-    pub fn test_alert(&self) -> Result<()> {
-        Ok(self.core.test_alert()?)
-    }
-
-    /// Teaches the profile that the last stretch of sound, of up to five minutes, was of this kind. The lesson applies
-    /// at once. This blocks on the disk, and listening goes on meanwhile.
-    pub fn learn(&self, sound: LessonSound, last: Duration) -> Result<Lesson> {
-        guarded(|| Ok(self.core.learn(sound, last)?.into()))
-    }
-
     /// Blocks until there is a request to make. It returns nothing once the monitor has stopped and all is sent, or
     /// 20 s after the stop.
     pub fn next_request(&self) -> Result<Option<HttpRequest>> {
@@ -158,7 +111,7 @@ impl Monitor {
     }
 
     /// Says what came of a request.
-    pub fn report(&self, ticket: u64, outcome: HttpOutcome) -> Result<()> {
+    pub fn report(&self, ticket: u64, outcome: Outcome) -> Result<()> {
         guarded(|| {
             self.core.outbox().report(ticket, &outcome);
             Ok(())
@@ -169,12 +122,6 @@ impl Monitor {
     /// up to four seconds if the journal is locked. Stopping again does nothing.
     pub fn stop(&self) {
         self.core.stop();
-        self.writer.close();
-    }
-
-    /// Like `stop`, when no person asked for it. Every route is told urgently that "it ended because" of `cause`.
-    pub fn interrupt(&self, cause: String) {
-        self.core.interrupt(&cause);
         self.writer.close();
     }
 }

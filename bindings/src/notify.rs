@@ -4,44 +4,12 @@ use std::collections::HashMap;
 use std::fmt;
 use std::time::Duration;
 
+use heedful::alerts::Settings;
 use heedful::notify::{self, Outcome, Purpose, Request, RouteKind};
 use jiff::Timestamp;
 use jiff::tz::{Offset, TimeZone};
 
 use crate::error::{HeedfulError, Result, guarded};
-use crate::settings::AlertSettings;
-
-pub(crate) type RequestPurpose = Purpose;
-pub(crate) type HttpOutcome = Outcome;
-
-/// The kinds of route.
-#[uniffi::remote(Enum)]
-pub enum RouteKind {
-    /// A topic on an ntfy server.
-    Ntfy,
-    /// Any URL that takes JSON.
-    Webhook,
-}
-
-/// What a request is for.
-#[uniffi::remote(Enum)]
-pub enum RequestPurpose {
-    /// It carries an alert.
-    Alert,
-    /// It keeps the "stopped listening" message, or is a heartbeat.
-    Watchdog,
-    /// It asks whether anyone has pressed a button.
-    Acknowledgements,
-}
-
-/// What came of a request.
-#[uniffi::remote(Enum)]
-pub enum HttpOutcome {
-    /// The server answered, with whatever status.
-    Response { status: u16, retry_after: Option<String>, body: String },
-    /// It did not.
-    NoResponse { cause: String },
-}
 
 /// A place that takes alerts. Its URL and token are secrets: do not log them.
 #[derive(Clone, PartialEq, uniffi::Record)]
@@ -97,7 +65,7 @@ pub struct HttpRequest {
     /// Names this attempt when its outcome is reported.
     pub ticket: u64,
     /// What it is for.
-    pub purpose: RequestPurpose,
+    pub purpose: Purpose,
     /// `GET`, `POST` or `DELETE`.
     pub method: String,
     /// Where it goes.
@@ -143,20 +111,21 @@ pub fn ntfy_advice() -> String {
 #[uniffi::export(default(urgent = false))]
 pub fn route_check_requests(
     route: Route,
-    settings: AlertSettings,
+    settings: Settings,
     utc_offset_seconds: i32,
     urgent: bool,
 ) -> Result<Vec<HttpRequest>> {
     guarded(|| {
+        settings.validate()?;
         let now = Timestamp::now().to_zoned_datetime(TimeZone::fixed(Offset::from_seconds(utc_offset_seconds)?));
         let check = if urgent { notify::Route::check_urgent } else { notify::Route::check };
-        Ok(check(&route.checked()?, &settings.try_into()?, &now).into_iter().map(Into::into).collect())
+        Ok(check(&route.checked()?, &settings, &now).into_iter().map(Into::into).collect())
     })
 }
 
 /// Fails, with the reason in words that hold no secret, unless this outcome of a request is a success.
 #[uniffi::export]
-pub fn route_check_outcome(route: Route, purpose: RequestPurpose, outcome: HttpOutcome) -> Result<()> {
+pub fn route_check_outcome(route: Route, purpose: Purpose, outcome: Outcome) -> Result<()> {
     guarded(|| match route.checked()?.failure(purpose, &outcome) {
         Some(failure) => Err(HeedfulError::BadRoute(failure)),
         None => Ok(()),

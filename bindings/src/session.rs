@@ -4,50 +4,26 @@ use std::path::Path;
 use std::sync::Arc;
 use std::time::Duration;
 
-use heedful::screens::CheckResult;
-use heedful::session::{Device, Options, Session, SetupError, Source, Storage, Warning};
+use heedful::alerts::Action;
+use heedful::monitor::Status;
+use heedful::notify::Outcome;
+use heedful::profile::{Lesson, Sound};
+use heedful::screens::{CheckResult, Home};
+use heedful::session::{Device, Options, Session, SetupError, Source, Storage, Topic, Warning};
 use heedful::synth;
 
-use crate::alerts::NoticeAction;
 use crate::audio::pcm;
-use crate::effects::{NoticeTopic, SessionEffect};
+use crate::effects::SessionEffect;
 use crate::error::{Result, guarded};
-use crate::events::MonitorStatus;
 use crate::logging;
 use crate::model::Model;
-use crate::notify::HttpOutcome;
-use crate::profile::{Lesson, LessonSound};
-use crate::screens::{HearingCheck, HomeState};
+use crate::screens::HearingCheck;
 use crate::setup::Setup;
 use crate::time::HostClock;
 
-type WarningKind = Warning;
-
-/// A reason not to rely on the phone as it is.
-#[uniffi::remote(Enum)]
-#[non_exhaustive]
-pub enum WarningKind {
-    /// Listening ended without anyone stopping it: the app was killed, the phone restarted, or Heedful failed.
-    Interrupted,
-    /// The permission to use the microphone was taken away while listening.
-    MicrophoneDenied,
-    /// It is listening, but the system will not show its alerts.
-    CannotNotify,
-    /// Messages on a route are failing. The status says why.
-    SecondPhoneUnreachable,
-    /// The battery is nearly flat.
-    BatteryLow,
-    /// Alerts go on, but nothing is being recorded. The status says why.
-    JournalFailing,
-    /// What was learned on this phone is not being used. The status says why.
-    ProfileUnusable,
-    /// Alerts are meant to sound on this phone, but Do Not Disturb, its volume or its settings will not let them.
-    Muted,
-}
-
 /// A sentence for a warning.
 #[uniffi::export]
-pub fn warning_text(warning: WarningKind) -> String {
+pub fn warning_text(warning: Warning) -> String {
     warning.text()
 }
 
@@ -55,13 +31,13 @@ pub fn warning_text(warning: WarningKind) -> String {
 #[derive(uniffi::Record)]
 pub struct SessionSnapshot {
     /// The monitor's level, score and health, while one runs.
-    pub status: Option<MonitorStatus>,
+    pub status: Option<Status>,
     /// What runs is the demo scene, not the microphone.
     pub is_demo: bool,
     /// The microphone is meant to be on. Whether it hears is in the status.
     pub is_listening: bool,
     /// What the caregiver should know, the gravest first.
-    pub warnings: Vec<WarningKind>,
+    pub warnings: Vec<Warning>,
 }
 
 /// Whether there is a setup to listen with.
@@ -160,7 +136,7 @@ impl SessionCore {
         guarded(|| Ok(self.core.import_transfer(path.as_ref())?))
     }
 
-    pub fn home(&self) -> HomeState {
+    pub fn home(&self) -> Home {
         (&self.core.state()).into()
     }
 
@@ -195,8 +171,7 @@ impl SessionCore {
     pub fn snapshot(&self) -> SessionSnapshot {
         let state = self.core.state();
         let (is_demo, is_listening) = (state.demo, state.is_listening());
-        let status = state.status.map(|status| MonitorStatus::of(status, state.route_problem));
-        SessionSnapshot { status, is_demo, is_listening, warnings: state.warnings }
+        SessionSnapshot { status: state.status, is_demo, is_listening, warnings: state.warnings }
     }
 
     pub fn set_metering(&self, shown: bool) {
@@ -211,13 +186,7 @@ impl SessionCore {
         guarded(|| Ok(self.core.snooze(length)?))
     }
 
-    pub fn respond(
-        &self,
-        action: NoticeAction,
-        topic: NoticeTopic,
-        alert_id: String,
-        episode_id: Option<String>,
-    ) -> Result<()> {
+    pub fn respond(&self, action: Action, topic: Topic, alert_id: String, episode_id: Option<String>) -> Result<()> {
         guarded(|| {
             Ok(self.core.respond(action, topic, alert_id.parse()?, episode_id.map(|id| id.parse()).transpose()?)?)
         })
@@ -227,8 +196,8 @@ impl SessionCore {
         guarded(|| Ok(self.core.test_alert()?))
     }
 
-    pub fn learn(&self, sound: LessonSound, last: Duration) -> Result<Lesson> {
-        guarded(|| Ok(self.core.learn(sound, last)?.into()))
+    pub fn learn(&self, sound: Sound, last: Duration) -> Result<Lesson> {
+        guarded(|| Ok(self.core.learn(sound, last)?))
     }
 
     pub fn missed_one(&self) -> Result<String> {
@@ -241,7 +210,7 @@ impl SessionCore {
 
     pub fn next_effect(&self) -> Option<SessionEffect> {
         let line = || logging::take().map(|(warning, text)| SessionEffect::Log { warning, text });
-        std::iter::from_fn(|| self.core.poll()).find_map(SessionEffect::of).or_else(line)
+        self.core.poll().map(Into::into).or_else(line)
     }
 
     pub fn await_effects(&self) -> bool {
@@ -260,7 +229,7 @@ impl SessionCore {
         self.clock.set_offset(utc_offset_seconds)
     }
 
-    pub fn report_outcome(&self, ticket: u64, outcome: HttpOutcome) {
+    pub fn report_outcome(&self, ticket: u64, outcome: Outcome) {
         self.core.report_outcome(ticket, &outcome);
     }
 }

@@ -1,17 +1,16 @@
 //! What a phone remembers between runs.
 
-use heedful::alerts::Stage;
+use heedful::alerts::{Settings, Stage};
 use heedful::session;
 
 use crate::error::{HeedfulError, Result, guarded};
 use crate::notify::Route;
-use crate::settings::AlertSettings;
 
 /// How this phone listens. It is saved, so that listening can resume after the app has been killed.
 #[derive(Debug, Clone, PartialEq, uniffi::Record)]
 pub struct Setup {
     /// When to alert, and in what words.
-    pub settings: AlertSettings,
+    pub settings: Settings,
     /// Where else alerts go.
     pub routes: Vec<Route>,
     /// The phone lies beside the child, so it must make no sound or vibration. This needs a route.
@@ -26,7 +25,7 @@ impl From<session::Setup> for Setup {
     fn from(core: session::Setup) -> Self {
         let session::Setup { settings, routes, stays_with_child, keeps_journal, native_capture } = core;
         let routes = routes.iter().map(Into::into).collect();
-        Self { settings: settings.into(), routes, stays_with_child, keeps_journal, native_capture }
+        Self { settings, routes, stays_with_child, keeps_journal, native_capture }
     }
 }
 
@@ -36,8 +35,15 @@ impl TryFrom<Setup> for session::Setup {
     fn try_from(app: Setup) -> Result<Self> {
         let Setup { settings, routes, stays_with_child, keeps_journal, native_capture } = app;
         let routes = routes.iter().map(Route::checked).collect::<Result<_>>()?;
-        Ok(Self { settings: settings.try_into()?, routes, stays_with_child, keeps_journal, native_capture })
+        settings.validate()?;
+        Ok(Self { settings, routes, stays_with_child, keeps_journal, native_capture })
     }
+}
+
+/// The default settings.
+#[uniffi::export]
+pub fn default_alert_settings() -> Settings {
+    Settings::default()
 }
 
 /// A phone that keeps a journal, alerts aloud and sends nothing.
@@ -69,10 +75,21 @@ pub fn with_advice(mut setup: Setup, advice: String) -> Setup {
 
 #[cfg(test)]
 mod tests {
+    use heedful::alerts::QuietHours;
     use heedful::notify::RouteKind;
+    use uniffi::{Lift, Lower};
 
     use super::*;
-    use crate::settings::QuietHours;
+    use crate::UniFfiTag;
+
+    fn crossed<T: Lower<UniFfiTag> + Lift<UniFfiTag>>(value: T) -> T {
+        T::try_lift_from_rust_buffer(T::lower_into_rust_buffer(value)).unwrap()
+    }
+
+    fn quiet_hours(from_minute: i32, until_minute: i32) -> QuietHours {
+        let bytes = [from_minute.to_be_bytes(), until_minute.to_be_bytes()].concat();
+        <QuietHours as Lift<UniFfiTag>>::try_read(&mut &bytes[..]).unwrap()
+    }
 
     #[test]
     fn setup_crosses_to_the_core_and_back_unchanged() {
@@ -80,11 +97,12 @@ mod tests {
         let route = Route { kind: RouteKind::Webhook, url, token, name, order: 2, heartbeat: true, gentle: true };
         let mut setup = Setup { routes: vec![route], stays_with_child: true, ..default_setup() };
         setup.settings.name = Some("Bedroom".into());
-        setup.settings.quiet_hours = Some(QuietHours { from_minute: 22 * 60 + 30, until_minute: 0 });
+        setup.settings.quiet_hours = Some(quiet_hours(22 * 60 + 30, 0));
+        assert_eq!(setup.settings.quiet_hours.unwrap().from, jiff::civil::time(22, 30, 0, 0));
         setup.settings.messages.insert(Stage::Scream, "\"Ear\" defenders\n🎧".into());
-        assert_eq!(Setup::from(session::Setup::try_from(setup.clone()).unwrap()), setup);
+        assert_eq!(Setup::from(session::Setup::try_from(crossed(setup.clone())).unwrap()), setup);
 
-        setup.settings.quiet_hours = Some(QuietHours { from_minute: 1440, until_minute: 0 });
-        assert!(session::Setup::try_from(setup).unwrap_err().to_string().contains("0 to 1439"));
+        setup.settings.quiet_hours = Some(quiet_hours(1440, 0));
+        assert!(session::Setup::try_from(crossed(setup)).unwrap_err().to_string().contains("0 to 1439"));
     }
 }

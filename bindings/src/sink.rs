@@ -6,27 +6,6 @@ use heedful::session::{self, MicrophoneFact};
 use crate::audio::PcmFormat;
 use crate::error::{Result, guarded};
 
-/// What has befallen a microphone.
-#[uniffi::remote(Enum)]
-pub enum MicrophoneFact {
-    /// It has been opened. The session reports this and the next two itself.
-    Opened,
-    /// It could not be opened: it is missing, busy or broken.
-    Unavailable,
-    /// It could not be opened: the user has not allowed it.
-    Denied,
-    /// A call, another app or a privacy switch has taken it.
-    Silenced,
-    /// Nothing has taken it.
-    Unsilenced,
-    /// It must be built anew: an interruption has ended, the audio route has changed, or the audio server restarted.
-    Changed,
-    /// It has broken.
-    Lost,
-    /// The recording is over, which stops the session.
-    Ended,
-}
-
 /// What an open microphone talks to. Once the session has closed that, every call is ignored. No write takes a lock,
 /// and writes are for one thread at a time.
 #[derive(uniffi::Object)]

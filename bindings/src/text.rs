@@ -40,7 +40,7 @@ pub fn as_sentence(phrase: String) -> String {
 #[cfg(not(feature = "listener-only"))]
 #[uniffi::export]
 pub fn clock_time(minute: i32) -> String {
-    text::clock_time(crate::time::time_of_day(minute))
+    text::clock_time(jiff::civil::Time::MIN.wrapping_add(jiff::SignedDuration::from_mins(minute.into())))
 }
 
 /// A day such as `2026-03-14`, in the catalogue's words.

@@ -10,38 +10,12 @@ use jiff::tz::Offset;
 
 use crate::error::Result;
 
-/// An instant.
-pub(crate) type PointInTime = Timestamp;
-uniffi::custom_type!(PointInTime, SystemTime, {
-    remote,
-    // Every system that Heedful runs on holds all of jiff's range.
-    lower: |time| time.try_into().unwrap_or(SystemTime::UNIX_EPOCH),
-    try_lift: |time| Ok(time.try_into()?),
-});
-
-/// A local day, written as `2026-03-14`.
-pub(crate) type IsoDate = jiff::civil::Date;
-uniffi::custom_type!(IsoDate, String, {
-    remote,
-    lower: |date| date.to_string(),
-    try_lift: |text| Ok(text.parse()?),
-});
-
-/// An instant, and the offset that the family's clocks had then.
-#[uniffi::remote(Record)]
-pub struct Moment {
-    /// The instant.
-    pub time: PointInTime,
-    /// How far local time was ahead of UTC.
-    pub utc_offset_seconds: i32,
-}
-
-pub(crate) fn time_of_day(minute: i32) -> jiff::civil::Time {
-    jiff::civil::Time::MIN.wrapping_add(jiff::SignedDuration::from_mins(minute.into()))
-}
-
 pub(crate) fn moment(time: SystemTime, utc_offset_seconds: i32) -> Result<Moment> {
     Ok(Moment { time: time.try_into()?, utc_offset_seconds: Offset::from_seconds(utc_offset_seconds)?.seconds() })
+}
+
+pub(crate) fn today(utc_offset_seconds: i32) -> Result<jiff::civil::Date> {
+    Ok(moment(SystemTime::now(), utc_offset_seconds)?.local().date())
 }
 
 /// A range of local days, both ends included. With neither end it is every day.

@@ -30,6 +30,7 @@ pub trait Clock: Send + Sync {
 ///
 /// It prints as RFC 3339, such as `2026-03-14T09:30:00.250+01:00`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct Moment {
     /// The instant.
     pub time: Timestamp,

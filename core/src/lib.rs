@@ -22,6 +22,11 @@
 //! # Ok::<(), heedful::DetectorError>(())
 //! ```
 
+// First, since its macro reaches only the modules below.
+#[cfg(feature = "uniffi")]
+#[macro_use]
+mod ffi;
+
 // What is hidden from the documentation is for `heedful-lab`, and may change in any release.
 pub mod alerts;
 #[doc(hidden)]
@@ -56,6 +61,9 @@ pub use heedful_dsp::voice;
 pub use heedful_dsp::{features, resample};
 
 pub use clock::{Clock, ManualClock, Moment, SystemClock};
+#[cfg(feature = "uniffi")]
+#[doc(hidden)]
+pub use ffi::UniFfiTag;
 pub use monitor::Monitor;
 pub use profile::Profile;
 pub use session::Session;

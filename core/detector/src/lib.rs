@@ -2,6 +2,14 @@
 //!
 //! It starts no thread, and has no database or network. Use it through the `heedful` crate, which exports what is stable.
 
+// As in `heedful`, whose `ffi` module gives the reason.
+#[cfg(feature = "uniffi")]
+macro_rules! module_path {
+    () => {
+        "heedful_ffi"
+    };
+}
+
 pub mod detector;
 pub mod episode;
 pub mod model;
@@ -16,6 +24,11 @@ pub use detector::{Detector, DetectorError};
 pub use episode::{DetectorEvent, Episode, Score, Sensitivity};
 pub use model::{Model, ModelError};
 pub use sound::{ProtestKind, SoundClass, SoundDetail, SoundReport};
+
+/// UniFFI's derives look for this at the root of the crate.
+#[cfg(feature = "uniffi")]
+#[doc(hidden)]
+pub struct UniFfiTag;
 
 /// The file of the model that was fitted only on recordings that allow commercial use, for [`Model::from_bytes`]. It is
 /// linked in only where it is used.

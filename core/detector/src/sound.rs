@@ -9,6 +9,7 @@ use serde::{Deserialize, Serialize};
 /// What a protest sounds like.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum ProtestKind {
     /// Voiced crying or wailing.
     Cry,
@@ -32,12 +33,13 @@ impl ProtestKind {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum SoundClass {
-    /// [`ProtestKind::Cry`].
+    /// Voiced crying or wailing.
     Cry,
-    /// [`ProtestKind::Scream`].
+    /// A scream or a shout.
     Scream,
-    /// [`ProtestKind::Sob`].
+    /// Broken or breathy crying.
     Sob,
     /// An adult's speech, also from a television.
     Speech,

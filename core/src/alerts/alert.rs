@@ -14,7 +14,9 @@ use crate::journal::Verdict;
 use crate::text::say;
 
 /// One message for a caregiver.
+// SwiftUI has an `Alert` of its own, hence the other name.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+#[cfg_attr(ffi, derive(uniffi::Record), uniffi(name = "CareAlert"))]
 pub struct Alert {
     /// The same in events, in the journal, and in every attempt to deliver the alert.
     pub id: Uid,
@@ -95,10 +97,11 @@ impl Alert {
 
 /// What a caregiver can answer to an alert. Each answer acknowledges it.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "NoticeAction"))]
 pub enum Action {
     /// "I have seen it."
     Acknowledge,
-    /// Hold back alerts about protest for [`Action::SNOOZE`].
+    /// Hold back alerts about protest for as long as the Snooze button says.
     Snooze,
     /// Mark the episode as a false alarm, which also ends its cooldown.
     NotAProtest,
@@ -145,6 +148,7 @@ pub(crate) enum Consequence {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[cfg_attr(ffi, derive(uniffi::Enum))]
 pub enum AlertKind {
     /// One episode has lasted long enough.
     Sustained,
@@ -183,6 +187,7 @@ impl AlertKind {
 /// How insistently to show an alert.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "AlertPriority"))]
 pub enum Priority {
     /// Without sound.
     Low,
@@ -198,6 +203,7 @@ pub enum Priority {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[cfg_attr(ffi, derive(uniffi::Enum))]
 pub enum HeldBack {
     /// The caregiver was alerted a short while ago.
     Cooldown,

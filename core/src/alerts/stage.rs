@@ -13,6 +13,7 @@ const PLACEHOLDERS: [&str; 6] = ["sound", "minutes", "cause", "started", "length
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "AlertStage"))]
 pub enum Stage {
     /// One episode has lasted long enough.
     Sustained,

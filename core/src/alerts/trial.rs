@@ -13,6 +13,7 @@ const LEAST_REMAINDER: f64 = 0.05;
 /// A trial of advisory messages. It changes the words of an alert, and never whether it is raised.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct Trial {
     /// The participant's id in the export. Use a code, not a name.
     pub participant: String,
@@ -20,6 +21,7 @@ pub struct Trial {
     pub seed: u64,
     /// The outcome is the seconds of protest in this many minutes after the alert.
     #[serde(default = "Trial::default_outcome_minutes")]
+    #[cfg_attr(ffi, uniffi(default = 10))]
     pub outcome_minutes: u32,
     /// What their probabilities leave goes to the usual message, which is the reference. If they leave nothing, the
     /// first is the reference.
@@ -29,6 +31,7 @@ pub struct Trial {
 /// One arm of a trial.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct TrialMessage {
     /// Its name in the export and the report.
     pub name: String,

@@ -31,6 +31,7 @@ const CLIPPED_BLOCKS: u32 = 5;
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum Health {
     /// No sound has arrived yet.
     #[default]

@@ -12,6 +12,7 @@ const LONGEST_NAME: usize = 60;
 
 /// What was special about a day, such as a short night, an illness or a new school.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct DayNote {
     /// The local day.
     pub day: Date,
@@ -21,6 +22,7 @@ pub struct DayNote {
 
 /// A named run of days, which the report sets beside the run before it.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record), uniffi(name = "JournalPhase"))]
 pub struct Phase {
     /// Its name.
     pub name: String,

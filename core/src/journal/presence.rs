@@ -18,6 +18,7 @@ const NEVER: i64 = i64::MAX / 2;
 
 /// Where the child is, for a home.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Enum))]
 pub enum Whereabouts {
     /// There, so that a quiet hour was a calm one.
     Home,

@@ -71,6 +71,7 @@ impl HeardEpisode {
 
 /// An episode as the journal holds it. One that the detector missed has no confidence and no levels.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record), uniffi(name = "JournalEntry"))]
 pub struct Entry {
     /// Names the episode in every call.
     pub id: Uid,
@@ -79,6 +80,7 @@ pub struct Entry {
     /// How long it lasted. Zero for a missed episode whose length was not given.
     pub duration: Duration,
     /// Whether its end was heard.
+    #[cfg_attr(ffi, uniffi(name = "ending"))]
     pub state: Ending,
     /// The highest score, from 0 to 1.
     pub confidence: Option<f32>,
@@ -92,7 +94,7 @@ pub struct Entry {
     pub kind: Option<ProtestKind>,
     /// How loud the minute before was.
     pub level_before: Option<LevelBefore>,
-    /// The [home](super::Home) whose device recorded it.
+    /// The home whose device recorded it.
     pub home: Uid,
     /// What the caregiver says it was. If it went on after it was dismissed, this is about the rest.
     pub verdict: Option<Verdict>,
@@ -112,6 +114,7 @@ impl Entry {
 /// Whether the end of an episode was heard.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(ffi, derive(uniffi::Enum))]
 pub enum Ending {
     /// It is still going on.
     Open,
@@ -124,6 +127,7 @@ pub enum Ending {
 /// What the caregiver says an episode was.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(ffi, derive(uniffi::Enum))]
 pub enum Verdict {
     /// It was this child's protest.
     Right,
@@ -131,7 +135,7 @@ pub enum Verdict {
     FalseAlarm,
     /// It was another person.
     SomeoneElse,
-    /// The detector did not notice it. Only [`Journal::add_missed`](super::Journal::add_missed) gives this verdict.
+    /// The detector did not notice it. Only what a caregiver has added has this verdict.
     Missed,
     /// It came from a television, or was music.
     Television,
@@ -146,6 +150,7 @@ impl Verdict {
 
 /// What the caregiver wrote about an episode.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct Notes {
     /// Free text, kept exactly.
     pub text: String,
@@ -208,6 +213,7 @@ pub enum Hearing {
 
 /// An alert as the journal holds it.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct AlertEntry {
     /// The alert, shown or held back.
     pub alert: Alert,

@@ -186,7 +186,14 @@ impl Monitor {
     /// How things stand: at most a second ago, and never before the latest event. It is cheap enough to call for every
     /// frame of a level meter.
     pub fn status(&self) -> Status {
-        lock(&self.status).clone()
+        let status = lock(&self.status).clone();
+        let route_problem = self.outbox().backlog().into_iter().find_map(|route| route.problem);
+        // Worded here, so that the worker does not do it on every tick.
+        Status { health_text: status.health.to_string(), hears: status.health.hears(), route_problem, ..status }
+    }
+
+    pub(crate) fn health(&self) -> health::Health {
+        lock(&self.status).health
     }
 
     /// Says whether a level meter is showing. While one is, the worker ticks more often, which costs battery.

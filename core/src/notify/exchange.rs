@@ -6,9 +6,10 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-/// The kinds of [`Route`](super::Route).
+/// The kinds of route.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(ffi, derive(uniffi::Enum))]
 pub enum RouteKind {
     /// A topic on an ntfy server.
     Ntfy,
@@ -25,6 +26,7 @@ impl fmt::Display for RouteKind {
 /// What a request is for.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "RequestPurpose"))]
 pub enum Purpose {
     /// It carries an alert.
     Alert,
@@ -81,8 +83,9 @@ impl fmt::Debug for Request {
     }
 }
 
-/// What came of a [`Request`].
+/// What came of a request.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "HttpOutcome"))]
 pub enum Outcome {
     /// The server answered, with whatever status.
     Response {

@@ -25,6 +25,6 @@ pub use exchange::{Outcome, Purpose, Request, RouteKind};
 pub(crate) use outbox::{GRACE, Store};
 pub use outbox::{Next, Outbox};
 pub(crate) use report::Answer;
-pub use report::{Backlog, Report};
+pub use report::Backlog;
 pub use route::{Route, RouteError, random_topic};
 pub(crate) use watchdog::{Closing, Watch};

@@ -7,7 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 
 use super::exchange::{Outcome, Request, RouteKind};
-use super::report::{Answer, Backlog, Outputs, Report};
+use super::report::{Answer, Backlog, Outputs};
 use super::route::{Route, RouteError};
 use super::route_queue::{RouteQueue, STALE, Work};
 use super::turns;
@@ -15,6 +15,7 @@ use super::watchdog::{Closing, Watch};
 use crate::alerts::Alert;
 use crate::clock::Now;
 use crate::health::Health;
+use crate::monitor::EventKind;
 use crate::sync::{Signal, lock};
 use crate::{Clock, Uid};
 
@@ -269,7 +270,7 @@ impl Outbox {
         state.interrupted && state.routes.iter().all(|route| route.watchdog.is_off())
     }
 
-    pub(crate) fn take_news(&self) -> (Vec<Report>, Vec<Answer>) {
+    pub(crate) fn take_news(&self) -> (Vec<EventKind>, Vec<Answer>) {
         let out = &mut lock(&self.0.state).out;
         (std::mem::take(&mut out.reports), std::mem::take(&mut out.answers))
     }
@@ -329,7 +330,7 @@ impl State {
         let is_stale = |(_, alert): &mut (String, Alert)| now.since(Now { time: alert.time, ..now }) >= STALE;
         for (key, alert) in self.for_other_routes.extract_if(.., is_stale) {
             let route = Route::kind_of_key(&key);
-            self.out.reports.push(Report::Abandoned { route, name: route.to_string(), alert: alert.id });
+            self.out.reports.push(EventKind::Abandoned { route, name: route.to_string(), alert: alert.id });
             self.out.dequeued.push((alert.id, key));
         }
     }

@@ -6,13 +6,14 @@ use std::time::Duration;
 use super::exchange::{Outcome, Purpose, Request, RouteKind};
 use super::lane::Lane;
 use super::outbox::GRACE;
-use super::report::{Answer, Backlog, Outputs, Report};
+use super::report::{Answer, Backlog, Outputs};
 use super::route::Route;
 use super::watchdog::{Closing, Step, Watchdog};
 use super::{message, ntfy, webhook};
 use crate::Uid;
 use crate::alerts::{Alert, AlertKind};
 use crate::clock::Now;
+use crate::monitor::EventKind;
 
 /// An alert this old helps nobody, and neither does a longer queue.
 pub(super) const STALE: Duration = Duration::from_secs(24 * 3600);
@@ -363,7 +364,12 @@ impl RouteQueue {
         };
         if *known != problem {
             known.clone_from(&problem);
-            out.reports.push(Report::Route { route, name: self.name.clone(), purpose, problem: problem.clone() });
+            out.reports.push(EventKind::RouteChanged {
+                route,
+                name: self.name.clone(),
+                purpose,
+                problem: problem.clone(),
+            });
         }
         if problem.is_none() && std::mem::take(&mut self.in_outage) {
             if purpose != Purpose::Watchdog {
@@ -373,7 +379,7 @@ impl RouteQueue {
             self.watching.hurry();
             // With nothing left to send, no alert will show that the way is open again.
             if self.due_alerts().next().is_none() && self.alerts.problem.take().is_some() {
-                out.reports.push(Report::Route {
+                out.reports.push(EventKind::RouteChanged {
                     route,
                     name: self.name.clone(),
                     purpose: Purpose::Alert,
@@ -412,7 +418,7 @@ impl RouteQueue {
             self.await_answer(&sent.alert, now);
         }
         out.dequeued.push((alert, self.key.clone()));
-        out.reports.push(Report::Delivered { route: self.route.kind(), name: self.name.clone(), alert });
+        out.reports.push(EventKind::Delivered { route: self.route.kind(), name: self.name.clone(), alert });
     }
 
     fn read_answers(&mut self, body: &str, now: Now, out: &mut Outputs) {
@@ -443,7 +449,7 @@ impl RouteQueue {
         };
         if changed {
             self.rationed = rationed;
-            out.reports.push(Report::Rationed { name: self.name.clone(), stopped_after: plan.delay });
+            out.reports.push(EventKind::Rationed { name: self.name.clone(), stopped_after: plan.delay });
         }
     }
 
@@ -452,8 +458,8 @@ impl RouteQueue {
         due.map(|waiting| waiting.alert.id)
     }
 
-    fn abandoned(&self, alert: Uid) -> Report {
-        Report::Abandoned { route: self.route.kind(), name: self.name.clone(), alert }
+    fn abandoned(&self, alert: Uid) -> EventKind {
+        EventKind::Abandoned { route: self.route.kind(), name: self.name.clone(), alert }
     }
 
     /// Returns the alerts that it removed.

@@ -9,6 +9,7 @@ use super::*;
 use crate::alerts::{Action, Alert, Settings, Stage};
 use crate::clock::Now;
 use crate::health::Health;
+use crate::monitor::EventKind;
 use crate::sync::Signal;
 use crate::{Clock, ManualClock, Uid};
 
@@ -35,7 +36,7 @@ struct Post {
     outbox: Outbox,
     clock: Arc<ManualClock>,
     routes: Vec<Route>,
-    reports: RefCell<Vec<Report>>,
+    reports: RefCell<Vec<EventKind>>,
     worker_alive: bool,
 }
 
@@ -123,18 +124,18 @@ impl Post {
             .collect()
     }
 
-    fn reports(&self) -> Vec<Report> {
+    fn reports(&self) -> Vec<EventKind> {
         self.reports.borrow_mut().extend(self.outbox.take_news().0);
         self.reports.borrow().clone()
     }
 }
 
-fn delivered(route: RouteKind, alert: Uid) -> Report {
-    Report::Delivered { route, name: route.to_string(), alert }
+fn delivered(route: RouteKind, alert: Uid) -> EventKind {
+    EventKind::Delivered { route, name: route.to_string(), alert }
 }
 
-fn abandoned(route: RouteKind, alert: Uid) -> Report {
-    Report::Abandoned { route, name: route.to_string(), alert }
+fn abandoned(route: RouteKind, alert: Uid) -> EventKind {
+    EventKind::Abandoned { route, name: route.to_string(), alert }
 }
 
 #[test]
@@ -148,7 +149,7 @@ fn failures_back_off_and_the_alert_arrives_once_marked_late() {
     assert_eq!(body["title"], format!("Late: {}", alert.title));
     assert_eq!(body["message"], format!("From 21:04, 2 min ago. {}", alert.message));
     let route = RouteKind::Webhook;
-    let news = |problem: Option<&str>| Report::Route {
+    let news = |problem: Option<&str>| EventKind::RouteChanged {
         route,
         name: "webhook".into(),
         purpose: Purpose::Alert,
@@ -217,7 +218,7 @@ fn watchdogs_leave_a_fifth_of_the_allowance_to_alerts_whatever_the_settings() {
         assert!((175..=203).contains(&used.get()), "{host} with {routes}: {}", used.get());
         // No message goes off while the listener lives, and its owner is told of the longer delay.
         assert!(requests.iter().all(|(_, request)| header(request, "X-Delay").is_some()));
-        assert!(matches!(post.reports()[0], Report::Rationed { .. }));
+        assert!(matches!(post.reports()[0], EventKind::Rationed { .. }));
     }
 }
 

@@ -19,6 +19,7 @@ pub(crate) use self::surroundings::{NEAR_AFTER_MS, NEAR_BEFORE_MS};
 
 /// How loud it was before an episode began.
 #[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct LevelBefore {
     /// The level that a third of the seconds in the minute before the start reached.
     pub level_dbfs: f32,
@@ -30,6 +31,7 @@ pub struct LevelBefore {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[cfg_attr(ffi, derive(uniffi::Enum))]
 pub enum Ambient {
     /// A steady noise well above the room's quiet, as from a motor or running water.
     Appliance = 0,

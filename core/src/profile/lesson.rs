@@ -11,8 +11,9 @@ use crate::{Model, Uid};
 
 /// One thing that was taught. It prints as a line for a caregiver.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct Lesson {
-    /// Names it in [`Profile::forget`](super::Profile::forget).
+    /// Its name among the lessons.
     pub id: Uid,
     /// When it was taught.
     pub taught: Timestamp,
@@ -26,10 +27,25 @@ pub struct Lesson {
     pub weakened: bool,
     /// `false` if it was taught with a model whose lessons do not carry over, and so does nothing.
     pub applies: bool,
+    /// All this as a phrase.
+    pub text: String,
+    /// Its name in a list, in a parent's words.
+    pub title: String,
 }
 
 impl fmt::Display for Lesson {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.text)
+    }
+}
+
+impl Lesson {
+    /// With its text and its title worked out from the other fields.
+    pub(super) fn worded(self) -> Self {
+        Self { text: self.text(), title: self.title(), ..self }
+    }
+
+    fn text(&self) -> String {
         let of_sound = |key: &str| say!("lesson-of-sound", what = say!(key), count = self.examples);
         let mut text = match self.sound {
             Some(Sound::Home) => of_sound("lesson-home"),
@@ -43,13 +59,10 @@ impl fmt::Display for Lesson {
         if self.weakened {
             text = say!("lesson-weakened", lesson = text);
         }
-        f.write_str(&if self.applies { text } else { say!("lesson-not-applied", lesson = text) })
+        if self.applies { text } else { say!("lesson-not-applied", lesson = text) }
     }
-}
 
-impl Lesson {
-    /// Its name in a list, in a parent's words.
-    pub fn title(&self) -> String {
+    fn title(&self) -> String {
         let title = say!(match self.sound {
             Some(Sound::Home) => "taught-home",
             Some(Sound::Protest) => "taught-protest",

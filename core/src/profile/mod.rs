@@ -224,7 +224,8 @@ impl Profile {
         let weakened = is_held && !used.is_empty() && self.shift().is_some_and(|shift| shift.is_weakened());
         let Record { id, taught, sound, .. } = *record;
         let (examples, set_aside) = (record.examples.len() as u32, aside.len() as u32);
-        Lesson { id, taught, sound, examples, set_aside, weakened, applies }
+        let (text, title) = Default::default();
+        Lesson { id, taught, sound, examples, set_aside, weakened, applies, text, title }.worded()
     }
 }
 

@@ -18,6 +18,7 @@ const COPY_IS_LATE: Duration = Duration::from_hours(72);
 
 /// The page on which a caregiver writes about a day, and begins or ends a phase on it.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct DayPage {
     /// The day's note.
     pub note: String,
@@ -27,14 +28,15 @@ pub struct DayPage {
 
 /// A phase in a list.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct PhaseLine {
     /// Its name.
     pub name: String,
     /// Its days, in words.
     pub days: String,
-    /// Names it in [`Journal::remove_phase`].
+    /// Names it, for removing it.
     pub first_day: Date,
-    /// [`Journal::end_phase`] with the page's day would shorten it.
+    /// Ending it on the page's day would shorten it.
     pub can_end: bool,
 }
 
@@ -57,6 +59,7 @@ impl DayPage {
 
 /// The page on which a caregiver says when the child is away.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct PresencePage {
     /// The switch is on.
     pub is_away: bool,
@@ -68,6 +71,7 @@ pub struct PresencePage {
 
 /// One weekday of the schedule. Equal times are a whole day and night.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct ScheduleDay {
     /// Its name.
     pub label: String,
@@ -131,6 +135,7 @@ fn mark_line(&Mark { from, until, whereabouts }: &Mark) -> Option<String> {
 
 /// How the daily copy of the record stands, once a family has chosen a place for it.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct CopyState {
     /// It is time to save another.
     pub is_due: bool,

@@ -21,6 +21,7 @@ const LOUDNESS_RANGE_DB: f32 = 40.0;
 
 /// The latest incidents, newest first.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record), uniffi(name = "HistoryState"))]
 pub struct History {
     /// Their days.
     pub days: Vec<HistoryDay>,
@@ -30,6 +31,7 @@ pub struct History {
 
 /// One day of the history.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct HistoryDay {
     /// "Today", or its date.
     pub title: String,
@@ -41,6 +43,7 @@ pub struct HistoryDay {
 
 /// An incident in the list.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct IncidentCard {
     /// The incident.
     pub id: Uid,
@@ -58,8 +61,9 @@ pub struct IncidentCard {
 
 /// What a caregiver can say that an incident was.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct VerdictChoice {
-    /// For [`Journal::review`].
+    /// For the journal's `review`.
     pub verdict: Verdict,
     /// Its words.
     pub label: String,
@@ -80,6 +84,7 @@ impl VerdictChoice {
 
 /// The page on which a caregiver writes about an incident.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct IncidentPage {
     /// Its day.
     pub day: String,
@@ -109,6 +114,7 @@ pub struct IncidentPage {
 
 /// The tags of one kind: the incident's own, those used lately, and a few to begin with.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct TagGroup {
     /// The kind.
     pub kind: TagKind,
@@ -120,6 +126,7 @@ pub struct TagGroup {
 
 /// A tag to choose.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct TagChip {
     /// The tag.
     pub text: String,

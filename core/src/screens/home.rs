@@ -11,6 +11,7 @@ const METER_DBFS: [f32; 2] = [-70.0, -10.0];
 
 /// The state, as it can be told from across a room.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "HomeLook"))]
 pub enum Look {
     /// A person has stopped it, or it was never started.
     Off,
@@ -30,14 +31,15 @@ pub enum Look {
 
 /// What the main button does.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Enum))]
 pub enum HomeAction {
     /// Start listening.
     Start,
-    /// Snooze for [`Action::SNOOZE`].
+    /// Snooze for as long as an alert's Snooze button does.
     Snooze,
     /// Snooze for no time.
     EndSnooze,
-    /// [`Session::retry_microphone`](crate::Session::retry_microphone).
+    /// Try the microphone again at once.
     RetryMicrophone,
     /// Stop.
     StopDemo,
@@ -45,6 +47,7 @@ pub enum HomeAction {
 
 /// All that the home screen shows.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record), uniffi(name = "HomeState"))]
 pub struct Home {
     /// The state.
     pub look: Look,
@@ -68,8 +71,9 @@ pub struct Home {
     pub warnings: Vec<WarningCard>,
 }
 
-/// An alert that waits for an answer. Give a press to [`Session::respond`](crate::Session::respond).
+/// An alert that waits for an answer. Give a press to the session's `respond`.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct AlertCard {
     /// Its notification's topic.
     pub topic: Topic,
@@ -89,6 +93,7 @@ pub struct AlertCard {
 
 /// A button of an alert.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record), uniffi(name = "AlertAnswer"))]
 pub struct Answer {
     /// What it does.
     pub action: Action,
@@ -98,6 +103,7 @@ pub struct Answer {
 
 /// A warning.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct WarningCard {
     /// A sentence.
     pub text: String,

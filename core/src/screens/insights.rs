@@ -18,6 +18,7 @@ const LEAST_LISTENING: Duration = Duration::from_hours(12);
 
 /// All that the screen shows.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record), uniffi(name = "InsightsState"))]
 pub struct Insights {
     /// How many incidents the last seven days had.
     pub headline: String,
@@ -37,6 +38,7 @@ pub struct Insights {
 
 /// One bar of the week.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct InsightDay {
     /// The weekday, short.
     pub label: String,

@@ -57,6 +57,7 @@ impl Default for Device {
 
 /// An alert or a warning as a notification.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct Notice {
     /// What it is about.
     pub topic: Topic,
@@ -66,16 +67,17 @@ pub struct Notice {
     pub text: String,
     /// How it draws attention.
     pub loudness: Loudness,
-    /// Its buttons, of which [`Action::fitting`] chooses if not all fit. Give a press to [`respond`](super::Session::respond).
+    /// Its buttons, which may not all fit. Give a press to the session's `respond`.
     pub actions: Vec<Action>,
     /// The alert behind it, unless it is a warning.
     pub alert: Option<Alert>,
-    /// How long from now to show it. It is zero unless [`schedules_notices`](super::Options::schedules_notices).
+    /// How long from now to show it. It is zero unless the shell has said that it can schedule notices.
     pub delay: Duration,
 }
 
 /// One notification is shown on each topic, so that a hard hour does not leave a pile.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "NoticeTopic"))]
 pub enum Topic {
     /// Alerts about protest.
     Protest,
@@ -105,6 +107,7 @@ pub enum Topic {
 
 /// How a notification draws attention.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "NoticeLoudness"))]
 pub enum Loudness {
     /// No sound, vibration or light, whatever the alert: the phone is beside the child.
     Silent,
@@ -118,6 +121,7 @@ pub enum Loudness {
 
 /// What the notification that stays should say.
 #[derive(Debug, Clone, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "ListeningActivity"))]
 pub enum Activity {
     /// No sound has arrived yet.
     Starting,

@@ -21,17 +21,23 @@ const WAIT: Duration = Duration::from_millis(160);
 const STALL: Duration = Duration::from_secs(2);
 const STALL_POLLS: u32 = 3;
 
-/// What a [`Listener`] has noticed.
+/// What a listener has noticed.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum ListenerEvent {
     /// Something like protest has begun. That is not yet a reason to tell anyone.
-    EpisodeStarted(Episode),
-    /// The open episode is now [believed](Episode::believed) to be a child in distress. It comes once an episode at most.
-    Distress(Episode),
+    EpisodeStarted(#[cfg_attr(feature = "uniffi", uniffi(name = "episode"))] Episode),
+    /// The open episode is now believed to be a child in distress. It comes once an episode at most.
+    Distress(#[cfg_attr(feature = "uniffi", uniffi(name = "episode"))] Episode),
     /// The open episode is over.
-    EpisodeEnded(Episode),
+    EpisodeEnded(#[cfg_attr(feature = "uniffi", uniffi(name = "episode"))] Episode),
     /// It hears better or worse than before.
-    Health(Health),
+    HealthChanged {
+        /// How well.
+        health: Health,
+        /// Unless it does, it can notice nothing.
+        hears: bool,
+    },
 }
 
 /// Something for a [`Listener`]'s shell to do.
@@ -265,7 +271,7 @@ impl Stages {
     fn tell_health(&mut self) {
         let health = self.tracker.health();
         if std::mem::replace(&mut self.health, health) != health {
-            self.tell(ListenerEvent::Health(health));
+            self.tell(ListenerEvent::HealthChanged { health, hears: health.hears() });
         }
     }
 

@@ -105,14 +105,13 @@ impl Machine {
     pub fn state(&self, storage: &Storage) -> State {
         let run = self.run.as_ref().filter(|run| run.phase != Phase::Failed);
         let status = run.map(|run| run.monitor.status());
-        let route_problem = run.and_then(|run| run.monitor.outbox().backlog().into_iter().find_map(|b| b.problem));
         let listening = run.is_some_and(|run| !run.demo);
         let holds = |warning: &Warning| match warning {
             Warning::Interrupted => !listening && storage.mark() != Mark::Absent,
             Warning::MicrophoneDenied => run.is_some_and(|run| run.recovery.denied),
             Warning::CannotNotify => run.is_some() && !self.device.can_notify,
             Warning::Muted => listening && self.device.is_muted && !self.notices.silent,
-            Warning::SecondPhoneUnreachable => route_problem.is_some(),
+            Warning::SecondPhoneUnreachable => status.as_ref().is_some_and(|status| status.route_problem.is_some()),
             Warning::BatteryLow => listening && battery::is_low(self.device.battery_percent),
             Warning::JournalFailing => status.as_ref().is_some_and(|status| status.journal_problem.is_some()),
             Warning::ProfileUnusable => status.as_ref().is_some_and(|status| status.profile_problem.is_some()),
@@ -124,7 +123,7 @@ impl Machine {
         let check = self
             .check
             .map(|check| if check == CheckResult::Waiting && !listening { CheckResult::NotHeard } else { check });
-        State { demo, status, route_problem, warnings, alerts, is_silent, input, check }
+        State { demo, status, warnings, alerts, is_silent, input, check }
     }
 
     /// Takes all that has happened, and queues what follows from it.
@@ -226,8 +225,7 @@ impl Machine {
                 }
             }
             let wait = self.send_requests(&delivery.outbox);
-            for report in delivery.outbox.take_news().0 {
-                let kind = EventKind::Delivery(report);
+            for kind in delivery.outbox.take_news().0 {
                 kind.log();
                 self.effects.push_back(Effect::Event(Event { at: *at, time: now.moment(), kind }));
             }

@@ -103,7 +103,7 @@ impl Run {
         if self.source != Source::Microphone || self.phase != Phase::Running {
             return None;
         }
-        let health = self.monitor.status().health;
+        let health = self.monitor.health();
         let due = self.recovery.due(health)?;
         if now < due {
             return Some(due);

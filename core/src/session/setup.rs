@@ -79,6 +79,7 @@ struct Stored {
     ntfy: Option<Address>,
     #[serde(skip_serializing)]
     webhook: Option<Address>,
+    #[serde(deserialize_with = "Settings::from_saved")]
     settings: Settings,
 }
 

@@ -12,8 +12,9 @@ use crate::sync::{Signal, lock};
 
 /// What has befallen a microphone.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum MicrophoneFact {
-    /// It has been opened, as [`Effect::OpenMicrophone`](super::Effect::OpenMicrophone) asked.
+    /// It has been opened, as was asked. Kotlin and Swift report this and the next two themselves.
     Opened,
     /// It could not be opened: it is missing, busy or broken.
     Unavailable,

@@ -14,8 +14,6 @@ pub struct State {
     pub status: Option<Status>,
     /// What runs is the demo scene, not the microphone.
     pub demo: bool,
-    /// Why the last message on a route failed, while a monitor runs.
-    pub route_problem: Option<String>,
     /// What the caregiver should know, the gravest first.
     pub warnings: Vec<Warning>,
     /// The notifications of alerts that wait for an answer, beginning with protest.
@@ -30,6 +28,7 @@ pub struct State {
 
 /// How a check of hearing stands.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Enum))]
 pub enum CheckResult {
     /// It goes on.
     Waiting,
@@ -50,6 +49,7 @@ impl State {
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
 #[serde(rename_all = "snake_case")]
 #[non_exhaustive]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "WarningKind"))]
 pub enum Warning {
     /// Listening ended without anyone stopping it: the app was killed, the phone restarted, or Heedful failed.
     Interrupted,

@@ -12,7 +12,6 @@ use std::collections::BTreeMap;
 
 use heedful::alerts::{Alert, AlertKind};
 use heedful::monitor::EventKind;
-use heedful::notify::Report;
 
 use self::caregiver::{Caregiver, IN_TOUCH_SECONDS, SKIPPED_SECONDS};
 use self::world::{DAY, Trouble, World};
@@ -68,11 +67,11 @@ fn simulated_session_hears_or_has_told_everyone_and_loses_no_alert() {
                         owed.extract_if(.., |o| o.alert.id == id && caregivers[o.caregiver].waits_for(&o.alert) > 0);
                     tally.answered_first += needless.count() as u32;
                 }
-                EventKind::Delivery(Report::Abandoned { name, alert, .. }) => {
+                EventKind::Abandoned { name, alert, .. } => {
                     let reported = owed.extract_if(.., |o| o.alert.id == alert && caregivers[o.caregiver].name == name);
                     tally.abandoned += reported.count() as u32;
                 }
-                EventKind::Delivery(Report::Rationed { name, stopped_after }) => {
+                EventKind::Rationed { name, stopped_after } => {
                     caregivers.iter_mut().filter(|c| c.name == name).for_each(|c| c.ration(stopped_after));
                 }
                 EventKind::Failed(_) | EventKind::Missed(_) => faults.push(format!("{now} s: {:?}", event.kind)),

@@ -24,7 +24,8 @@ final class DeliveryTests: SessionCase {
 
         await phone.stop()
         await session.awaitDelivery()
-        try await until("the stop") { try await messages(at: route.url).contains(defaultTitle(stage: .switchedOff)) }
+        let title = words(key: "alert-switched_off-title")
+        try await until("the stop") { try await messages(at: route.url).contains(title) }
     }
 
     func testWebhookGetsTheAlertAsJson() async throws {

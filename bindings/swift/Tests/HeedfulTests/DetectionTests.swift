@@ -42,12 +42,14 @@ final class DetectionTests: SessionCase {
         let alert = try await platform.notice(.protest).alert
         XCTAssert(ids.contains { $0 == alert?.episode })
         let notes = Notes(text: "<script> \"é\"\n🎧", before: ["vacuum"], helped: ["headphones"])
-        try session.storage.journal.setNotes(id: ids[0], notes: notes)
+        let last = try session.storage.journal.episode(id: XCTUnwrap(ids.last))
+        let record = IncidentRecord(text: notes.text, before: notes.before, helped: notes.helped)
+        try session.storage.journal.setRecord(id: XCTUnwrap(last.incident), record: record)
         session.close()
 
         let journal = try Session(folder: folder).storage.journal
         XCTAssertEqual(try journal.episodes(days: DayRange(), limit: 100).map(\.id), ids.reversed())
-        XCTAssertEqual(try journal.episode(id: ids[0]).notes, notes)
+        XCTAssertEqual(try journal.episode(id: last.id).notes, notes)
         XCTAssert(try journal.alerts(days: DayRange()).contains { $0.alert.id == alert?.id })
         XCTAssert(try journal.reportHtml(days: DayRange(), title: nil).contains("&lt;script&gt;"))
     }
@@ -98,14 +100,15 @@ final class DetectionTests: SessionCase {
         let episode = try await hearCrying().alert?.episode ?? ""
         await phone.stop()
         let journal = try session.storage.journal
-        let id = try journal.episode(id: episode).incident
+        let id = try XCTUnwrap(journal.episode(id: episode).incident)
         try journal.review(incidents: [id], verdict: .right)
         try journal.setRecord(id: id, record: IncidentRecord(helped: ["headphones"], intensity: 2))
         let incidents = try journal.incidents(days: DayRange(), limit: 10)
         XCTAssertEqual(incidents.map(\.verdict), [.right])
         XCTAssertEqual(incidents.map(\.record.intensity), [2])
-        XCTAssertEqual(try journal.recentTags(kind: .helped, limit: 5), ["headphones"])
-        XCTAssertEqual(try journal.summary(days: DayRange()).total.incidents, 1)
+        XCTAssertEqual(incidents.map(\.record.helped), [["headphones"]])
+        let week = try journal.insights(utcOffsetSeconds: utcOffsetSeconds()).days
+        XCTAssertEqual(week.compactMap(\.incidents).reduce(0, +), 1)
     }
 
     func testMissedOneIsLearnedOnceAndErasingItTakesTheLessonBack() async throws {

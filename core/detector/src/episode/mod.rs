@@ -124,6 +124,7 @@ impl DetectorEvent {
 
 /// One stretch of crying, screaming or shouting. Cries a breath apart belong to the same episode.
 #[derive(Debug, Clone, PartialEq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Record))]
 pub struct Episode {
     /// When the protest began.
     pub start: Duration,
@@ -131,21 +132,26 @@ pub struct Episode {
     pub end: Duration,
     /// When the start was decided. It is never before `start`.
     pub announced: Duration,
-    /// The highest [`Score::score`] so far. It ranks episodes; it is not a calibrated probability.
+    /// The highest score so far. It ranks episodes; it is not a calibrated probability.
     pub confidence: f32,
-    /// How probable it is that a child here is in distress, at the highest so far. It goes by the sound, by how loud
-    /// that is for this microphone, and by what came before.
-    pub probability: f32,
-    /// Whether that has reached what the sensitivity asks. Only then does the episode alert, and count in the record.
-    pub believed: bool,
     /// The level of the loudest 40 ms of protest so far.
     pub peak_level_dbfs: f32,
     /// What most of the protest so far sounded like. `None` if the model has no classes of sound.
+    #[cfg_attr(feature = "uniffi", uniffi(default = None))]
     pub kind: Option<ProtestKind>,
+    /// How probable it is that a child here is in distress, at the highest so far. It goes by the sound, by how loud
+    /// that is for this microphone, and by what came before.
+    #[cfg_attr(feature = "uniffi", uniffi(default = 0.0))]
+    pub probability: f32,
+    /// Whether that has reached what the sensitivity asks. Only then does the episode alert, and count in the record.
+    #[cfg_attr(feature = "uniffi", uniffi(default = false))]
+    pub believed: bool,
     /// The network's last hidden layer, averaged over the seconds of protest up to the most probable moment so far. It has
     /// meaning only for the same model.
+    #[cfg_attr(feature = "uniffi", uniffi(default = []))]
     pub embedding: Vec<f32>,
     /// What the decision went by at that moment, such as the loudness and whether a programme was on.
+    #[cfg_attr(feature = "uniffi", uniffi(default = []))]
     pub inputs: Vec<f32>,
 }
 
@@ -159,6 +165,7 @@ impl Episode {
 /// How readily an episode starts, and is believed. Each model carries the thresholds.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum))]
 pub enum Sensitivity {
     /// Fewer false alarms, more misses.
     Low,

@@ -10,6 +10,11 @@ use crate::episode::Inputs;
 /// What a caregiver says a stretch of sound was.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
+#[cfg_attr(
+    all(feature = "uniffi", not(feature = "uniffi-listener-only")),
+    derive(uniffi::Enum),
+    uniffi(name = "LessonSound")
+)]
 pub enum Sound {
     /// This home's ordinary sound, with no protest in it.
     Home,

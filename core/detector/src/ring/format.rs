@@ -66,6 +66,7 @@ pub enum Pace {
 
 /// How samples are laid out as bytes.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(feature = "uniffi", derive(uniffi::Enum), uniffi(name = "PcmEncoding"))]
 pub enum Encoding {
     /// Signed 16-bit, little-endian.
     I16Le,

@@ -7,8 +7,7 @@ use std::collections::BTreeMap;
 use std::ops::RangeInclusive;
 
 use jiff::civil::Time;
-use serde::de::IgnoredAny;
-use serde::{Deserialize, Serialize};
+use serde::{Deserialize, Deserializer, Serialize};
 
 use super::{Stage, Trial};
 use crate::episode::{INCIDENT_GAP, Sensitivity};
@@ -19,13 +18,17 @@ const TITLE_CHARS: usize = 100;
 const MESSAGE_CHARS: usize = 500;
 const NAME_CHARS: usize = 40;
 
+/// Users' files hold these keys, whose work the model's decision now does.
+const RETIRED_KEYS: [&str; 2] = ["scream_confidence", "scream_level_dbfs"];
+
 /// How readily to detect, when to alert, and in what words. Each field is a key of the settings file.
 #[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
 #[serde(default, deny_unknown_fields)]
+#[cfg_attr(ffi, derive(uniffi::Record), uniffi(name = "AlertSettings"))]
 pub struct Settings {
     /// How readily an episode starts, and is believed.
     pub sensitivity: Sensitivity,
-    /// A [believed](crate::Episode::believed) episode this long raises an alert. A scream does so at once.
+    /// A believed episode this long raises an alert. A scream does so at once.
     pub sustained_seconds: f64,
     /// So do this many believed episodes, however short, within `repeated_within_seconds`. 0 turns that off.
     pub repeated_episodes: u32,
@@ -59,13 +62,6 @@ pub struct Settings {
     pub messages: BTreeMap<Stage, String>,
     /// A micro-randomised trial of advisory messages.
     pub trial: Option<Trial>,
-    // Stored settings hold these two, whose work the model's decision now does.
-    #[doc(hidden)]
-    #[serde(skip_serializing)]
-    pub scream_confidence: IgnoredAny,
-    #[doc(hidden)]
-    #[serde(skip_serializing)]
-    pub scream_level_dbfs: IgnoredAny,
 }
 
 impl Default for Settings {
@@ -89,8 +85,6 @@ impl Default for Settings {
             titles: BTreeMap::new(),
             messages: BTreeMap::new(),
             trial: None,
-            scream_confidence: IgnoredAny,
-            scream_level_dbfs: IgnoredAny,
         }
     }
 }
@@ -98,14 +92,20 @@ impl Default for Settings {
 /// A part of each day, by the local clock. It runs over midnight if `until` is the earlier time.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(deny_unknown_fields)]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct QuietHours {
     /// The first quiet moment.
+    #[cfg_attr(ffi, uniffi(name = "from_minute"))]
     pub from: Time,
     /// The first moment that is no longer quiet.
+    #[cfg_attr(ffi, uniffi(name = "until_minute"))]
     pub until: Time,
 }
 
 impl QuietHours {
+    /// Stands for a minute that no day has, which Kotlin and Swift can give.
+    pub(crate) const NO_TIME: Time = Time::MAX;
+
     /// Whether `time` is quiet.
     pub fn contains(self, time: Time) -> bool {
         if self.from <= self.until {
@@ -158,7 +158,15 @@ impl Settings {
         Self::from_table(parse_table(text)?)
     }
 
-    pub(crate) fn from_table(table: toml::Table) -> Result<Self, SettingsError> {
+    /// Reads the settings in a saved setup, without validating them.
+    pub(crate) fn from_saved<'de, D: Deserializer<'de>>(saved: D) -> Result<Self, D::Error> {
+        let mut keys = serde_json::Map::deserialize(saved)?;
+        keys.retain(|key, _| !RETIRED_KEYS.contains(&key.as_str()));
+        Self::deserialize(keys).map_err(serde::de::Error::custom)
+    }
+
+    pub(crate) fn from_table(mut table: toml::Table) -> Result<Self, SettingsError> {
+        table.retain(|key, _| !RETIRED_KEYS.contains(&key));
         let settings: Self = serde_path_to_error::deserialize(table).map_err(|error| {
             let (key, problem) = (error.path().to_string(), error.inner().message());
             let problem = match allowed(&key) {
@@ -181,6 +189,9 @@ impl Settings {
         let invalid = |key: &str, problem: String| Err(SettingsError::Invalid { key: key.to_owned(), problem });
         if let Some(number) = self.numbers().iter().find(|number| !number.is_allowed()) {
             return invalid(number.key, format!("it is {}; it must be {}", number.value, number.allowed()));
+        }
+        if self.quiet_hours.is_some_and(|hours| [hours.from, hours.until].contains(&QuietHours::NO_TIME)) {
+            return invalid("quiet_hours", "each time must be from 00:00 to 23:59, or in minutes 0 to 1439".into());
         }
         if self.quiet_hours.is_some_and(|hours| hours.from == hours.until) {
             return invalid("quiet_hours", "`from` and `until` must differ; for no quiet hours, leave both out".into());

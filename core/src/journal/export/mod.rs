@@ -19,6 +19,7 @@ const JSON_VERSION: u32 = 1;
 /// Which records a CSV file holds.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 #[non_exhaustive]
+#[cfg_attr(ffi, derive(uniffi::Enum), uniffi(name = "ExportTable"))]
 pub enum Table {
     /// Episodes, with verdicts, notes and tags.
     Episodes,

@@ -26,10 +26,11 @@ use crate::{Moment, Uid};
 /// episodes have all been erased remains, with none, for as long as something is written about it.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
+#[cfg_attr(ffi, derive(uniffi::Record))]
 pub struct Incident {
     /// Names the incident in every call. It is not the id of any episode.
     pub id: Uid,
-    /// The [home](super::Home) whose device recorded it.
+    /// The home whose device recorded it.
     pub home: Uid,
     /// When it began.
     pub start: Moment,
@@ -38,15 +39,16 @@ pub struct Incident {
     /// A caregiver has corrected its start or its length.
     pub corrected: bool,
     /// Whether the end of its last episode was heard.
+    #[cfg_attr(ffi, uniffi(name = "ending"))]
     pub state: Ending,
-    /// [`Verdict::Missed`] if it was only seen, and `Right` if any of it was confirmed or seen.
+    /// `Missed` if it was only seen, and `Right` if any of it was confirmed or seen.
     pub verdict: Option<Verdict>,
     /// It was only seen, and the child made no sound, as in a shutdown.
     pub silent: bool,
     /// How many episodes the detector found.
     pub episodes: u32,
     /// How many incidents the detector alone would have made of it, had nobody added, merged, split or confirmed anything.
-    pub(crate) detections: u32,
+    pub detections: u32,
     /// The sum of their lengths, or the length that a caregiver gave if that is more.
     pub protest: Duration,
     /// The kinds of protest that they had.

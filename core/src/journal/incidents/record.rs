@@ -8,39 +8,49 @@ use crate::journal::{Journal, JournalError};
 
 /// What caregivers have written about an incident. Tags that differ only in case are one.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Record), uniffi(name = "IncidentRecord"))]
 pub struct Record {
     /// Free text, kept exactly.
+    #[cfg_attr(ffi, uniffi(default = ""))]
     pub text: String,
     /// What came before, such as "vacuum cleaner".
+    #[cfg_attr(ffi, uniffi(default = []))]
     pub before: Vec<String>,
     /// What the child did, such as "covered ears".
+    #[cfg_attr(ffi, uniffi(default = []))]
     pub behaviour: Vec<String>,
     /// What happened next, such as "left the shop".
+    #[cfg_attr(ffi, uniffi(default = []))]
     pub followed: Vec<String>,
     /// What helped, such as "headphones".
+    #[cfg_attr(ffi, uniffi(default = []))]
     pub helped: Vec<String>,
     /// Where it was, or during what.
+    #[cfg_attr(ffi, uniffi(default = []))]
     pub setting: Vec<String>,
     /// Who saw it.
+    #[cfg_attr(ffi, uniffi(default = []))]
     pub seen_by: Vec<String>,
     /// How intense it was, from 1 (mild) to 5 (the most).
+    #[cfg_attr(ffi, uniffi(default = None))]
     pub intensity: Option<u8>,
 }
 
-/// One of a [`Record`]'s lists of tags.
+/// One of a record's lists of tags.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[cfg_attr(ffi, derive(uniffi::Enum))]
 pub enum TagKind {
-    /// [`Record::before`].
+    /// What came before.
     Before,
-    /// [`Record::behaviour`].
+    /// What the child did.
     Behaviour,
-    /// [`Record::followed`].
+    /// What happened next.
     Followed,
-    /// [`Record::helped`].
+    /// What helped.
     Helped,
-    /// [`Record::setting`].
+    /// Where it was, or during what.
     Setting,
-    /// [`Record::seen_by`].
+    /// Who saw it.
     SeenBy,
 }
 

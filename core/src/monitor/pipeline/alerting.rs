@@ -73,7 +73,7 @@ impl Pipeline {
         }
         dismissed.iter().for_each(|&episode| self.dismiss(episode));
         let (reports, answers) = self.parts.delivery.outbox.take_news();
-        reports.into_iter().for_each(|report| self.emit(EventKind::Delivery(report)));
+        reports.into_iter().for_each(|report| self.emit(report));
         answers.into_iter().for_each(|answer| self.handle_answer(answer));
         dismissed
     }

@@ -413,6 +413,7 @@ impl Pipeline {
             snoozed_for: self.parts.policy.snoozed_for(),
             journal_problem: self.journal_problem.clone(),
             profile_problem: self.profile_problem.clone(),
+            ..Status::default()
         };
     }
 

@@ -3,7 +3,6 @@
 use heedful::alerts::{Action, AlertKind, Stage};
 use heedful::journal::{Period, Verdict};
 use heedful::monitor::EventKind;
-use heedful::notify::Report;
 use heedful::session::{Setup, Topic};
 use heedful_tests::{Phone, Subscriber};
 
@@ -120,7 +119,7 @@ fn alert_goes_only_to_the_address_that_it_was_queued_for() {
 
     let (mut phone, _) = queued();
     phone.clock.shift(jiff::SignedDuration::from_hours(24));
-    let abandoned = |kind: &EventKind| matches!(kind, EventKind::Delivery(Report::Abandoned { .. })).then_some(());
+    let abandoned = |kind: &EventKind| matches!(kind, EventKind::Abandoned { .. }).then_some(());
     assert_eq!(phone.play(&room(5)).all(abandoned).len(), 1);
 }
 

@@ -61,7 +61,10 @@ impl Shell {
     }
 
     fn health(&self) -> Vec<Health> {
-        self.events.iter().filter_map(|it| if let ListenerEvent::Health(it) = it { Some(*it) } else { None }).collect()
+        self.events
+            .iter()
+            .filter_map(|it| if let ListenerEvent::HealthChanged { health, .. } = it { Some(*health) } else { None })
+            .collect()
     }
 }
 

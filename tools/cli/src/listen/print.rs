@@ -9,7 +9,6 @@ use heedful::Session;
 use heedful::alerts::{Alert, HeldBack};
 use heedful::health::Health;
 use heedful::monitor::{Event, EventKind, LiveEpisode, Status};
-use heedful::notify::Report;
 use serde_json::{Value, json};
 
 use super::output::{METER, STDERR, STDOUT};
@@ -152,13 +151,13 @@ pub fn text(kind: &EventKind) -> Option<String> {
         EventKind::JournalHealth(None) => "Saving to the journal again".into(),
         EventKind::ProfileHealth(Some(problem)) => format!("Still listening, but {problem}"),
         EventKind::ProfileHealth(None) => "The whole profile applies again".into(),
-        EventKind::Delivery(Report::Delivered { name, .. }) => format!("{name}: alert delivered"),
-        EventKind::Delivery(Report::Abandoned { name, .. }) => format!("{name}: gave up on an alert"),
-        EventKind::Delivery(Report::Route { name, purpose, problem, .. }) => match problem {
+        EventKind::Delivered { name, .. } => format!("{name}: alert delivered"),
+        EventKind::Abandoned { name, .. } => format!("{name}: gave up on an alert"),
+        EventKind::RouteChanged { name, purpose, problem, .. } => match problem {
             Some(problem) => format!("{name}: {purpose} failed, and will be tried again: {problem}"),
             None => format!("{name}: {purpose} works again"),
         },
-        EventKind::Delivery(Report::Rationed { name, stopped_after }) => format!(
+        EventKind::Rationed { name, stopped_after } => format!(
             "{name}: to keep the server's daily allowance for alerts, a dead listener is now reported within {} min",
             stopped_after.as_secs().div_ceil(60)
         ),
@@ -194,18 +193,18 @@ fn jsonl(event: &Event, kind: &EventKind) -> Option<String> {
         }
         EventKind::JournalHealth(None) => ("health", json!({ "state": "journal_working" })),
         EventKind::ProfileHealth(problem) => ("profile", json!({ "problem": problem })),
-        EventKind::Delivery(Report::Delivered { route, name, alert }) => {
+        EventKind::Delivered { route, name, alert } => {
             ("delivered", json!({ "id": alert, "route": route, "name": name }))
         }
-        EventKind::Delivery(Report::Abandoned { route, name, alert }) => {
+        EventKind::Abandoned { route, name, alert } => {
             ("abandoned", json!({ "id": alert, "route": route, "name": name }))
         }
-        EventKind::Delivery(Report::Route { route, name, purpose, problem }) => {
+        EventKind::RouteChanged { route, name, purpose, problem } => {
             ("route", json!({ "route": route, "name": name, "purpose": purpose, "problem": problem }))
         }
         EventKind::Missed(count) => ("missed", json!({ "count": count })),
         EventKind::Failed(problem) => ("failed", json!({ "problem": problem })),
-        EventKind::Delivery(Report::Rationed { name, stopped_after }) => {
+        EventKind::Rationed { name, stopped_after } => {
             ("rationed", json!({ "name": name, "stopped_after_seconds": stopped_after.as_secs() }))
         }
         EventKind::Snoozed(length) => ("snoozed", json!({ "seconds": seconds(*length) })),

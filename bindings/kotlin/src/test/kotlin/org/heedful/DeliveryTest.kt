@@ -41,7 +41,7 @@ class DeliveryTest : SessionFixture() {
 
         session.stop()
         session.awaitDelivery()
-        topicHolds(defaultTitle(AlertStage.SWITCHED_OFF))
+        topicHolds(words("alert-switched_off-title"))
     }
 
     @Test

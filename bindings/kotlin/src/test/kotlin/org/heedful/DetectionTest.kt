@@ -29,15 +29,16 @@ class DetectionTest : SessionFixture() {
         val alert = log.await<MonitorEvent.AlertRaised>().alert
         assertContains(ids, alert.episode)
         val notes = Notes("<script> \"é\"\n🎧", listOf("vacuum"), listOf("headphones"))
-        session.storage.journal.setNotes(ids[0], notes)
+        val record = IncidentRecord(notes.text, notes.before, helped = notes.helped)
+        session.storage.journal.run { setRecord(episode(ids.last()).incident!!, record) }
         session.close()
 
         Session(folder).use { again ->
             val journal = again.storage.journal
             assertEquals(ids.reversed(), journal.episodes(DayRange(), 100u).map { it.id })
-            assertEquals(notes, journal.episode(ids[0]).notes)
+            assertEquals(notes, journal.episode(ids.last()).notes)
             assertContains(journal.alerts(DayRange()).map { it.alert.id }, alert.id)
-            assertEquals(ids.size, journal.summary(DayRange()).total.episodes.toInt())
+            assertEquals(ids.size, journal.incidents(DayRange(), 100u).sumOf { it.episodes }.toInt())
             assertContains(journal.reportHtml(DayRange(), null), "&lt;script&gt;")
         }
     }
@@ -84,6 +85,9 @@ class DetectionTest : SessionFixture() {
         refuses<HeedfulException.BadSettings>("cooldown_seconds") {
             session.configure(defaultSetup().run { copy(settings = settings.copy(cooldownSeconds = Double.NaN)) })
         }
+        refuses<HeedfulException.BadSettings>("0 to 1439") {
+            session.configure(defaultSetup().run { copy(settings = settings.copy(quietHours = QuietHours(1440, 0))) })
+        }
         refuses<HeedfulException.BadRoute>("https://") { session.checkRoute(Route(RouteKind.NTFY, "topic")) }
         refuses<HeedfulException.BadArgument>("hexadecimal") { session.storage.journal.episode("x") }
         refuses<HeedfulException.NoSuchEpisode>("no episode") { session.storage.journal.episode("0".repeat(16)) }
@@ -125,13 +129,13 @@ class DetectionTest : SessionFixture() {
         val episode = assertNotNull(hearCrying().alert?.episode)
         session.stop()
         val journal = session.storage.journal
-        val id = journal.episode(episode).incident
+        val id = assertNotNull(journal.episode(episode).incident)
         journal.review(listOf(id), Verdict.RIGHT)
         journal.setRecord(id, IncidentRecord(helped = listOf("headphones"), intensity = 2u))
         val incident = journal.incidents(DayRange(), 10u).single()
         assertEquals(Triple(id, Verdict.RIGHT, 2), incident.run { Triple(id, verdict, record.intensity?.toInt()) })
-        assertEquals(listOf("headphones"), journal.recentTags(TagKind.HELPED, 5u))
-        assertEquals(1u, journal.summary(DayRange()).total.incidents)
+        assertEquals(listOf("headphones"), incident.record.helped)
+        assertEquals(1u, journal.insights(utcOffsetSeconds()).days.sumOf { it.incidents ?: 0u })
     }
 
     private inline fun <reified E : Exception> refuses(cause: String, call: () -> Unit) =
