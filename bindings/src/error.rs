@@ -2,14 +2,14 @@
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 
-use heedful::alerts::{ParseUidError, SettingsError};
+use heedful::alerts::SettingsError;
 use heedful::journal::JournalError;
 use heedful::monitor::MonitorError;
 use heedful::notify::RouteError;
 use heedful::profile::ProfileError;
 use heedful::ring::{Closed, FormatError};
 use heedful::session::{SessionError, SetupError, TransferError};
-use heedful::{DetectorError, ModelError};
+use heedful::{DetectorError, ModelError, ParseUidError};
 
 pub(crate) type Result<T, E = HeedfulError> = std::result::Result<T, E>;
 

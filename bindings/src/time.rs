@@ -3,8 +3,8 @@
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::{Duration, SystemTime};
 
-use heedful::journal::{self, Moment};
-use heedful::{Clock, SystemClock};
+use heedful::journal::{self};
+use heedful::{Clock, Moment, SystemClock};
 use jiff::Timestamp;
 use jiff::tz::Offset;
 

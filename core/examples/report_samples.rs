@@ -8,7 +8,8 @@ use std::fs;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use heedful::journal::{Journal, JournalError, Moment, Period, Record, Verdict, Whereabouts};
+use heedful::Moment;
+use heedful::journal::{Journal, JournalError, Period, Record, Verdict, Whereabouts};
 use heedful::report::{PageOptions, Summary};
 use rand::seq::IndexedRandom;
 use rand::{RngExt, SeedableRng};

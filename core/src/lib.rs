@@ -27,7 +27,7 @@
 #[macro_use]
 mod ffi;
 
-// What is hidden from the documentation is for `heedful-lab`, and may change in any release.
+// What is hidden from the documentation is for the lab, the command and the bindings, and may change in any release.
 pub mod alerts;
 #[doc(hidden)]
 pub mod checksum;
@@ -42,25 +42,29 @@ pub mod precursor;
 mod private;
 pub mod profile;
 pub mod report;
+pub mod ring;
+#[doc(hidden)]
 pub mod screens;
 pub mod session;
 mod statistics;
 mod sync;
 pub mod text;
 mod uid;
+#[cfg(feature = "voice")]
+pub mod voice;
 
 pub use heedful_detector::{
     Detector, DetectorError, DetectorEvent, Episode, Model, ModelError, OPEN_MODEL, ProtestKind, Score, Sensitivity,
-    SoundClass, SoundDetail, SoundReport, model, ring, synth,
+    SoundClass, SoundReport, synth,
 };
 #[doc(hidden)]
-pub use heedful_detector::{detector, episode, sound};
-#[cfg(feature = "voice")]
-pub use heedful_dsp::voice;
+pub use heedful_detector::{SoundDetail, detector, episode, model, sound};
 #[doc(hidden)]
 pub use heedful_dsp::{features, resample};
 
-pub use clock::{Clock, ManualClock, Moment, SystemClock};
+#[doc(hidden)]
+pub use clock::SystemClock;
+pub use clock::{Clock, ManualClock, Moment};
 #[cfg(feature = "uniffi")]
 #[doc(hidden)]
 pub use ffi::UniFfiTag;

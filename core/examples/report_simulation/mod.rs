@@ -6,10 +6,10 @@
 use std::collections::BTreeSet;
 use std::time::Duration;
 
-use heedful::Uid;
 use heedful::alerts::{Alert, AlertKind, Priority, Trial, TrialMessage};
-use heedful::journal::{Change, Control, HeardEpisode, Hearing, Journal, JournalError, Moment, Span, Verdict};
+use heedful::journal::{Change, Control, HeardEpisode, Hearing, Journal, JournalError, Span, Verdict};
 use heedful::precursor::{Ambient, LevelBefore, Sounds};
+use heedful::{Moment, Uid};
 use jiff::{SignedDuration, Timestamp};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;

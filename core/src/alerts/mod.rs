@@ -18,6 +18,6 @@ pub use replay::replay;
 pub(crate) use settings::parse_table;
 pub use settings::{QuietHours, Settings, SettingsError};
 pub use stage::Stage;
-pub use trial::{Draw, Trial, TrialMessage};
-
-pub use crate::{ParseUidError, Uid};
+#[doc(hidden)]
+pub use trial::Draw;
+pub use trial::{Trial, TrialMessage};

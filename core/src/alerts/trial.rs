@@ -66,6 +66,7 @@ impl Trial {
     }
 
     /// Draw number `number`, and its text unless that is the usual one. Without a number it gives the reference.
+    #[doc(hidden)]
     pub fn draw(&self, number: Option<u32>) -> (Draw, Option<&str>) {
         let arms = self.arms();
         let mut rest = number.map_or(0.0, |number| self.uniform(number));

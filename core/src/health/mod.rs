@@ -77,6 +77,7 @@ impl fmt::Display for Health {
 
 /// What the host knows about the microphone. It is believed sooner than the audio would show it.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq)]
+#[doc(hidden)]
 pub enum Microphone {
     /// Nothing is known to be wrong; the audio decides.
     #[default]

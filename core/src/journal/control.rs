@@ -60,7 +60,7 @@ impl Control {
 impl Journal {
     /// The sounds that came before this child's incidents on these days more often than before other minutes. Time in
     /// which the child was away is left out of both.
-    pub fn precursors(&self, days: impl Into<Selection>) -> Result<Precursors, JournalError> {
+    pub(crate) fn precursors(&self, days: impl Into<Selection>) -> Result<Precursors, JournalError> {
         Ok(self.precursors_and_doubted(days.into())?.0)
     }
 

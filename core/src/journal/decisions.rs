@@ -19,7 +19,7 @@ const LEAST_LISTENED: f64 = 0.9;
 /// An incident's first alert during a trial.
 #[derive(Debug, Clone, PartialEq)]
 #[non_exhaustive]
-pub struct Decision {
+pub(crate) struct Decision {
     /// Counts the participant's decision points from 1, over the whole journal.
     pub point: u32,
     /// When the alert was decided.
@@ -40,7 +40,7 @@ impl Journal {
     /// The decision points of these days, by participant and then by time.
     ///
     /// An incident whose alerts were all held back is one decision point, at which the caregiver was not available.
-    pub fn decisions(&self, days: impl Into<Selection>) -> Result<Vec<Decision>, JournalError> {
+    pub(crate) fn decisions(&self, days: impl Into<Selection>) -> Result<Vec<Decision>, JournalError> {
         let days = days.into();
         let (from, to) = days.period.local_ms()?;
         self.snapshot(|| {

@@ -71,6 +71,7 @@ impl Journal {
     /// with them. What was erased stays erased. An episode that is found again keeps its id. One that has been reviewed,
     /// or whose incident has been written about or edited, stays even if it is not found again, as may happen with another
     /// model or sensitivity, in place of any new one that overlaps it.
+    #[doc(hidden)]
     pub fn import(&mut self, recording: &Recording) -> Result<Imported, JournalError> {
         check_past(recording.moment(0)?)?;
         // With more room, since people round the time at which a recording began.

@@ -5,7 +5,8 @@
 //! call blocks on the disk, so make none from an audio or UI thread. What a call wrote is on the disk when it returns.
 //!
 //! ```
-//! use heedful::journal::{Journal, Moment, Period, Record};
+//! use heedful::Moment;
+//! use heedful::journal::{Journal, Period, Record};
 //!
 //! # let folder = tempfile::tempdir()?;
 //! let mut journal = Journal::open(folder.path().join("journal.db"))?;
@@ -50,9 +51,10 @@ use std::path::{Path, PathBuf};
 use rusqlite::{Connection, Transaction, TransactionBehavior};
 
 pub(crate) use alert_verdicts::AlertVerdicts;
+#[doc(hidden)]
 pub use control::Control;
 pub use days::{DayNote, Phase};
-pub use decisions::Decision;
+pub(crate) use decisions::Decision;
 pub use erase::Erased;
 pub use error::JournalError;
 pub use export::Table;
@@ -60,18 +62,24 @@ pub use export::Table;
 pub use export::inert;
 pub(crate) use handover::Handover;
 pub use homes::{Home, Merged};
+#[doc(hidden)]
 pub use import::{Imported, Recording};
-pub use incidents::{Found, Incident, Record, TagKind, Trace};
+#[doc(hidden)]
+pub use incidents::Found;
+pub use incidents::{Incident, Record, TagKind};
 pub(crate) use presence::Presences;
 pub use presence::{Absence, Mark, Whereabouts};
-pub use records::{AlertEntry, Ending, Entry, HeardEpisode, Hearing, Notes, Span, Verdict, detector_id};
+pub use records::{AlertEntry, Ending, Entry, Notes, Verdict};
+#[doc(hidden)]
+pub use records::{HeardEpisode, Hearing, Span, detector_id};
 pub(crate) use schema::APPLICATION_ID;
 pub(crate) use time::{DAY_MS, HOUR_MS, Timeline, day_at};
 pub use time::{Period, Selection};
+#[doc(hidden)]
 pub use write::Change;
 pub(crate) use writer::{JournalWriter, News, Receipt};
 
-pub use crate::clock::Moment;
+use crate::Moment;
 
 /// An open journal.
 #[derive(Debug)]

@@ -120,6 +120,7 @@ impl Journal {
     ///
     /// What is written as open stays open while this value lives. If it is dropped, or its process dies, the next
     /// opening closes those episodes and spans where they were last written, so write them again every few seconds.
+    #[doc(hidden)]
     pub fn write(&mut self, changes: &[Change]) -> Result<(), JournalError> {
         if file::identity(&self.path) != self.identity {
             return Err(JournalError::Removed);

@@ -104,7 +104,7 @@ pub enum EventKind {
     Failed(#[cfg_attr(ffi, uniffi(name = "problem"))] String),
     /// Something other than a person ends the run, for this cause. Every route is told, and `Stopped` follows.
     Interrupted(#[cfg_attr(ffi, uniffi(name = "cause"))] String),
-    /// A monitor's last event, after which its outbox has a backlog. A session goes on to report the run's deliveries.
+    /// A monitor's last event. A session goes on to report the run's deliveries.
     Stopped,
 }
 

@@ -50,8 +50,7 @@ use self::profile_watcher::ProfileWatcher;
 use self::queue::EventQueue;
 use self::timeline::Timeline;
 use self::worker::Worker;
-pub use crate::alerts::Settings;
-use crate::alerts::{Action, Alert, Policy};
+use crate::alerts::{Action, Alert, Policy, Settings};
 use crate::detector::Detector;
 use crate::health::{self, Microphone};
 use crate::journal::Verdict;
@@ -59,8 +58,7 @@ use crate::notify::{Answer, GRACE, Outbox, Route};
 use crate::profile::{Lesson, Sound};
 use crate::ring::{self, Format, Pace, Writer};
 use crate::sync::{Signal, lock};
-pub use crate::{Clock, ManualClock, SystemClock};
-use crate::{Model, Uid};
+use crate::{Clock, Model, SystemClock, Uid};
 
 /// 11 s at 48 kHz and 2.7 s at 192 kHz, in 2 MB.
 const RING_FRAMES: usize = 1 << 19;
@@ -260,6 +258,7 @@ impl Monitor {
     }
 
     /// Says what the system knows about the microphone. A fault stands until [`Microphone::Available`] is given.
+    #[doc(hidden)]
     pub fn set_microphone(&self, microphone: Microphone) -> Result<(), MonitorError> {
         self.send(Command::Microphone(microphone))
     }
@@ -269,7 +268,7 @@ impl Monitor {
         self.send(Command::Test)
     }
 
-    /// Wakes the worker and waits until it has ticked. With a [`ManualClock`] this steps a simulation.
+    /// Wakes the worker and waits until it has ticked. With a [`ManualClock`](crate::ManualClock) this steps a simulation.
     pub fn catch_up(&self) -> Result<(), MonitorError> {
         let (done, wait) = crossbeam_channel::bounded(1);
         self.send(Command::CatchUp(done))?;

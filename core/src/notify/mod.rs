@@ -22,9 +22,12 @@ mod watchdog;
 mod webhook;
 
 pub use exchange::{Outcome, Purpose, Request, RouteKind};
+#[doc(hidden)]
+pub use outbox::Next;
+pub use outbox::Outbox;
 pub(crate) use outbox::{GRACE, Store};
-pub use outbox::{Next, Outbox};
 pub(crate) use report::Answer;
+#[doc(hidden)]
 pub use report::Backlog;
 pub use route::{Route, RouteError, random_topic};
 pub(crate) use watchdog::{Closing, Watch};

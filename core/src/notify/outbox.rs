@@ -121,6 +121,7 @@ impl Outbox {
 
     /// What to do now. Before it hands out an alert that has waited, it looks for up to half a second whether that has
     /// been erased from the journal. It waits for nothing else.
+    #[doc(hidden)]
     pub fn poll(&self) -> Next {
         loop {
             match self.poll_unchecked() {
@@ -145,7 +146,8 @@ impl Outbox {
         is_erased
     }
 
-    /// Blocks until there is a request to make. `None` is [`Next::Done`].
+    /// Blocks until there is a request to make. It is `None` once the monitor has stopped, and all is sent or has had its
+    /// chance.
     pub fn next_request(&self) -> Option<Request> {
         loop {
             let seen = lock(&self.0.state).version;
@@ -166,6 +168,7 @@ impl Outbox {
     }
 
     /// What each route has yet to deliver.
+    #[doc(hidden)]
     pub fn backlog(&self) -> Vec<Backlog> {
         lock(&self.0.state).routes.iter().map(RouteQueue::backlog).collect()
     }

@@ -12,6 +12,7 @@ use std::fmt;
 use serde::{Deserialize, Serialize};
 
 pub(crate) use self::compare::{Case, ControlHour};
+#[doc(hidden)]
 pub use self::compare::{Precursor, Precursors};
 #[doc(hidden)]
 pub use self::surroundings::{ControlMinute, Surroundings};

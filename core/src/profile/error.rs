@@ -56,5 +56,5 @@ pub enum ProfileError {
     Empty,
     /// No lesson has this id.
     #[error("the profile has no lesson {0}")]
-    NoSuchLesson(crate::alerts::Uid),
+    NoSuchLesson(crate::Uid),
 }

@@ -152,6 +152,7 @@ impl Profile {
     }
 
     /// What the lessons come to, for a [`Tracker`](crate::episode::Tracker). The first call after a change works it out.
+    #[doc(hidden)]
     pub fn adjustment(&self) -> Option<Arc<dyn Adjustment>> {
         Some(self.shift()?.clone())
     }

@@ -1,8 +1,7 @@
 //! Summaries of a journal, and the page that shows them to a clinician.
 //!
 //! Every rate is per hour actually listened to with the child not away, so that no other time passes for calm.
-//! Incidents marked
-//! as not the child's are in no count. Days and hours are those that the family's clocks showed.
+//! Incidents marked as not the child's are in no count. Days and hours are those that the family's clocks showed.
 //!
 //! ```
 //! use heedful::journal::{Journal, Period};
@@ -29,9 +28,13 @@ mod tags;
 #[cfg(test)]
 mod tests;
 
-pub use messages::{Effect, MessageResult};
 pub use page::PageOptions;
-pub use phases::{PhaseResult, Withheld};
-pub use ratio::RateRatio;
-pub use summary::{AlertCounts, Bin, Day, Gaps, HomeTally, Hour, Summary, Tally, Verdicts};
-pub use tags::{Sequence, Tag, TagFilter};
+pub use summary::{Day, Summary, Tally};
+#[doc(hidden)]
+pub use {
+    messages::{Effect, MessageResult},
+    phases::{PhaseResult, Withheld},
+    ratio::RateRatio,
+    summary::{AlertCounts, Bin, Gaps, HomeTally, Hour, Verdicts},
+    tags::{Sequence, Tag, TagFilter},
+};

@@ -12,7 +12,7 @@ use crate::precursor::{Precursors, Sounds};
 use crate::text::format::length;
 use crate::text::say;
 
-/// All that a report shows.
+/// A report's counts and rates. Its comparisons, tags and charts are on [its page](Self::to_html).
 ///
 /// An incident is *counted* unless it is marked as not the child's, was heard while the child was
 /// away, or is *only seen*: silent, or at a time that was not listened to. Those would inflate the rates, and are in all else.
@@ -28,60 +28,78 @@ pub struct Summary {
     /// The days with listening or incidents, in order. Any other day was not listened to.
     pub days: Vec<Day>,
     /// The 168 hours of the week, from Monday 00:00.
+    #[doc(hidden)]
     pub hours: Vec<Hour>,
     /// The phases, each compared with the one before. Without any, the two halves of a fortnight or more.
+    #[doc(hidden)]
     pub phases: Vec<PhaseResult>,
     /// The sounds that came before incidents more often than before other minutes.
+    #[doc(hidden)]
     pub precursors: Precursors,
     /// The sounds that did so too, but may only have come before false alarms that nobody has marked.
+    #[doc(hidden)]
     pub doubted_precursors: Sounds,
     /// The messages of a trial, beginning with the reference.
+    #[doc(hidden)]
     pub messages: Vec<MessageResult>,
     /// Incidents that are counted or only seen, by their duration in seconds.
+    #[doc(hidden)]
     pub durations: Vec<Bin>,
     /// Their median duration.
     pub median_duration: Option<Duration>,
     /// The longest of them.
     pub longest_duration: Option<Duration>,
     /// Counted incidents by how many dB the minute before lay above the usual, where that is known.
+    #[doc(hidden)]
     pub rises: Vec<Bin>,
     /// The median of those rises.
     pub median_rise_db: Option<f32>,
     /// The median level of the minute before.
     pub median_level_before_dbfs: Option<f32>,
     /// What came before, most frequent first.
+    #[doc(hidden)]
     pub before: Vec<Tag>,
     /// What the child did, likewise.
+    #[doc(hidden)]
     pub behaviour: Vec<Tag>,
     /// What followed, likewise.
+    #[doc(hidden)]
     pub followed: Vec<Tag>,
     /// Where it was, likewise.
+    #[doc(hidden)]
     pub settings: Vec<Tag>,
     /// How many incidents had each intensity, from 1 to 5.
     pub intensities: [u32; 5],
     /// Antecedents against consequences.
+    #[doc(hidden)]
     pub sequences: Vec<Sequence>,
     /// What the tags and the records have been [narrowed](Self::filtered) to.
+    #[doc(hidden)]
     pub filter: TagFilter,
     /// The homes that it covers, if the journal has several.
+    #[doc(hidden)]
     pub homes: Vec<HomeTally>,
     /// How much of the listened time nobody has said the child's whereabouts for.
     pub presence_unknown: Duration,
     /// Incidents that were heard while the child was away. They are in no other figure.
     pub heard_while_away: u32,
     /// What helped, most frequent first.
+    #[doc(hidden)]
     pub helped: Vec<Tag>,
     /// This child's incidents that were only seen, or about which something is written, oldest first.
     pub recorded: Vec<Incident>,
     /// The notes on whole days, oldest first.
     pub day_notes: Vec<DayNote>,
     /// Every other incident, counted or not, by verdict.
+    #[doc(hidden)]
     pub verdicts: Verdicts,
     /// How many counted incidents were cut short by the listener's death.
     pub interrupted: u32,
     /// Time in which a running listener could not hear.
+    #[doc(hidden)]
     pub gaps: Gaps,
     /// Alerts about protest or deafness.
+    #[doc(hidden)]
     pub alerts: AlertCounts,
 }
 
@@ -133,14 +151,6 @@ impl Tally {
 
     pub(super) fn hours(&self) -> f64 {
         self.listened.as_secs_f64() / 3600.0
-    }
-
-    /// Episodes per listened hour, or `None` without listening.
-    ///
-    /// Time that was listened to twice counts twice here, because its episodes do.
-    pub fn per_hour(&self) -> Option<f64> {
-        let hours = (self.listened + self.listened_again).as_secs_f64() / 3600.0;
-        (hours > 0.0).then(|| f64::from(self.episodes) / hours)
     }
 }
 

@@ -45,6 +45,7 @@ impl TagFilter {
 impl Summary {
     /// Narrows the records, and the sums of their tags, to those that `filter` chooses. The rates stay those of all
     /// incidents: nobody knows how long the child spent in a setting.
+    #[doc(hidden)]
     pub fn filtered(mut self, filter: TagFilter) -> Self {
         self.recorded.retain(|incident| filter.matches(&incident.record));
         self.filter = filter;

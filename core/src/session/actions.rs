@@ -32,7 +32,7 @@ impl Session {
         }
     }
 
-    /// Does what a button of a [`Notice`] says, even if the run that raised it is over, and removes the notification.
+    /// Does what a button of a [`Notice`](super::Notice) says, even if the run that raised it is over, and removes the notification.
     pub fn respond(&self, action: Action, topic: Topic, alert: Uid, episode: Option<Uid>) -> Result<(), SessionError> {
         self.check_open()?;
         self.update(|machine| machine.notices.withdraw(topic, &mut machine.effects));

@@ -41,6 +41,7 @@ impl Session {
     /// while listening, learned. Erasing the incident erases the lesson. Saying so again within a minute does nothing.
     ///
     /// It fails if the journal cannot be written, or if there is none and nothing could be learned either.
+    #[doc(hidden)]
     pub fn missed_one(&self) -> Result<MissedOne, SessionError> {
         // Held throughout, so that a second tap waits for the first, and no lesson follows the erasure of everything.
         let _life_cycle = lock(&self.life_cycle);

@@ -52,7 +52,9 @@ pub use self::effect::{Activity, Device, Effect, Loudness, Notice, Topic};
 pub use self::error::SessionError;
 pub use self::listener::{Listener, ListenerEffect, ListenerEvent};
 use self::machine::Machine;
+#[doc(hidden)]
 pub use self::missed::MissedOne;
+#[doc(hidden)]
 pub use self::pipe::{Pipe, PipeError};
 pub use self::run::Source;
 pub use self::setup::{Setup, SetupError};
@@ -146,6 +148,7 @@ impl Session {
     }
 
     /// What each route has yet to deliver, or was left with when its time ran out.
+    #[doc(hidden)]
     pub fn backlog(&self) -> Vec<Backlog> {
         let machine = lock(&self.machine);
         machine.outboxes().next().map_or_else(|| machine.undelivered.clone(), |outbox| outbox.backlog())

@@ -62,6 +62,7 @@ impl AudioSink {
     }
 
     /// Until the next change of format, takes this channel alone, counted from 1, or with `None` all of them.
+    #[doc(hidden)]
     pub fn select_channel(&self, channel: Option<NonZeroU16>) -> Result<(), NoSuchChannel> {
         self.writer().map_or(Ok(()), |writer| writer.select_channel(channel))
     }

@@ -10,8 +10,8 @@ use std::path::PathBuf;
 use std::process::{Command, Output, Stdio};
 use std::time::Duration;
 
-use heedful::Uid;
-use heedful::journal::{Change, Ending, HeardEpisode, Hearing, Journal, Moment, Period, Span};
+use heedful::journal::{Change, Ending, HeardEpisode, Hearing, Journal, Period, Span};
+use heedful::{Moment, Uid};
 use heedful_tests::heedful;
 use serde_json::{Value, json};
 use tempfile::TempDir;

@@ -10,10 +10,10 @@ use std::time::Duration;
 use heedful::alerts::{AlertKind, HeldBack, Settings, Stage};
 use heedful::health::{Health, Microphone};
 use heedful::journal::{Journal, Period, Verdict};
-use heedful::monitor::{Clock, EventKind, Monitor, MonitorError, Options, SystemClock};
+use heedful::monitor::{EventKind, Monitor, MonitorError, Options};
 use heedful::notify::{Next, Route, RouteKind};
 use heedful::ring::{Closed, Format, Pace};
-use heedful::{Model, synth};
+use heedful::{Clock, Model, SystemClock, synth};
 use jiff::Timestamp;
 use jiff::tz::Offset;
 

@@ -3,7 +3,8 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
-use heedful::monitor::{EventKind, Options, Settings};
+use heedful::alerts::Settings;
+use heedful::monitor::{EventKind, Options};
 use heedful::resample::SAMPLE_RATE;
 use heedful::ring::{Format, Pace};
 use heedful::{Monitor, synth};

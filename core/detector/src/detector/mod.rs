@@ -140,11 +140,13 @@ impl Detector {
     }
 
     /// Starts to keep a [`SoundDetail`] for each [`DetectorEvent::Sound`], until [`Detector::take_details`].
+    #[doc(hidden)]
     pub fn keep_details(&mut self) {
         self.scorer.sounds.details = Some(Details::new(self.scorer.model.parts().network.width()));
     }
 
     /// The details since the last call.
+    #[doc(hidden)]
     pub fn take_details(&mut self) -> Vec<SoundDetail> {
         self.scorer.sounds.details.as_mut().map(|details| std::mem::take(&mut details.done)).unwrap_or_default()
     }

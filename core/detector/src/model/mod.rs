@@ -178,6 +178,7 @@ impl Model {
     }
 
     /// The model that saving `parts` and loading them again gives.
+    #[doc(hidden)]
     pub fn from_parts(parts: &Parts) -> Result<Self, ModelError> {
         Self::from_bytes(&file::write(parts)?)
     }
@@ -193,11 +194,13 @@ impl Model {
     }
 
     /// How to carry over what the model with this hash has learned, if that can be done.
+    #[doc(hidden)]
     pub fn translation_from(&self, hash: &str) -> Option<&Translation> {
         self.parts.translations.iter().find(|translation| translation.from == hash)
     }
 
     /// The network, mixtures, rule and recipe.
+    #[doc(hidden)]
     pub fn parts(&self) -> &Parts {
         &self.parts
     }

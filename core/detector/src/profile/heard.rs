@@ -55,6 +55,7 @@ impl Heard {
     }
 
     /// Its steps, oldest first.
+    #[doc(hidden)]
     pub fn steps(&self) -> impl Iterator<Item = &Step> {
         self.steps.iter()
     }
@@ -69,6 +70,7 @@ impl Heard {
     /// # Panics
     ///
     /// If it does not have those steps.
+    #[doc(hidden)]
     pub fn mean_embedding(&self, steps: Range<usize>) -> Vec<f32> {
         let (mut mean, count) = (vec![0.0; self.model.parts().network.width()], steps.len() as f32);
         for step in self.steps.range(steps) {
@@ -82,6 +84,7 @@ impl Heard {
     /// # Panics
     ///
     /// If it has fewer steps than that.
+    #[doc(hidden)]
     pub fn voice(&self, end: usize) -> Vec<f32> {
         let mut voice = Voice::default();
         let steps = self.steps.range(end.saturating_sub(VOICE_STEPS)..end);

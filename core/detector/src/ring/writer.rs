@@ -96,6 +96,7 @@ impl Writer {
     }
 
     /// Until the next change of format, takes this channel alone, counted from 1, or with `None` all of them.
+    #[doc(hidden)]
     pub fn select_channel(&mut self, channel: Option<NonZeroU16>) -> Result<(), NoSuchChannel> {
         self.frames.iter_mut().try_for_each(|frames| frames.mixer.select(channel, self.format.channels.into()))
     }

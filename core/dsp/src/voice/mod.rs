@@ -2,18 +2,7 @@
 //!
 //! A recording at 16 kHz is read twice, so that any length takes the same memory. A [`Survey`] finds its noise floor;
 //! a [`Segmenter`] then follows and subtracts the noise and cuts out each vocalization, which an [`Analyzer`] measures.
-//! [`analyze`] does all three for audio in memory:
-//!
-//! ```
-//! # use heedful_dsp as heedful;
-//! use heedful::voice::{Measure, Settings, analyze};
-//!
-//! # let samples = vec![0.0; 16_000];
-//! for vocalization in analyze(&samples, &Settings::default())? {
-//!     println!("{:?}: {:?} Hz", vocalization.seconds(), vocalization.statistics(Measure::F0));
-//! }
-//! # Ok::<(), heedful::voice::SettingsError>(())
-//! ```
+//! [`analyze`] does all three for audio in memory.
 //!
 //! What cannot be measured is missing, never zero. `docs/voice.md` defines each measure.
 

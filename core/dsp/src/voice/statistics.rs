@@ -77,6 +77,7 @@ impl Statistics {
     }
 
     /// One of the three.
+    #[doc(hidden)]
     pub fn get(&self, statistic: Statistic) -> Option<f64> {
         [Some(self.mean), self.sd, self.range][statistic as usize]
     }

@@ -13,7 +13,6 @@ pub(super) use self::compute::{GAP_MS, Heard};
 pub use self::read::Found;
 pub(super) use self::record::tidy;
 pub use self::record::{Record, TagKind};
-pub use self::trace::Trace;
 pub(super) use self::update::update;
 use super::records::{Ending, Verdict};
 use crate::precursor::{LevelBefore, Sounds};

@@ -66,6 +66,7 @@ impl Journal {
     }
 
     /// The one incident or episode whose id begins with `prefix`, which has at least four digits.
+    #[doc(hidden)]
     pub fn find_any(&self, prefix: &str) -> Result<Found, JournalError> {
         let incidents = self.ids_beginning(&["incidents"], prefix)?.into_iter().map(Found::Incident);
         match incidents

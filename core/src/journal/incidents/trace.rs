@@ -7,7 +7,7 @@ use crate::precursor::{Ambient, NEAR_AFTER_MS, Sounds};
 
 /// How loud an incident was over time, and what else was heard.
 #[derive(Debug, Clone, Default, PartialEq)]
-pub struct Trace {
+pub(crate) struct Trace {
     /// For each second from the start of its first episode to the end of its last, the level in dBFS if protest was heard.
     /// An episode of an earlier release has its highest level throughout.
     pub levels: Vec<Option<f32>>,
@@ -17,7 +17,7 @@ pub struct Trace {
 
 impl Journal {
     /// The trace of the episodes that count in an incident. It is empty for one that was only seen.
-    pub fn trace(&self, incident: Uid) -> Result<Trace, JournalError> {
+    pub(crate) fn trace(&self, incident: Uid) -> Result<Trace, JournalError> {
         self.snapshot(|| {
             let (mut members, is_the_childs) = (self.members(incident)?, self.incident(incident)?.is_the_childs());
             members.heard.retain(|it| it.is_the_childs() == is_the_childs);

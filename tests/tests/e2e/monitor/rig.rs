@@ -3,11 +3,11 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use heedful::Model;
 use heedful::alerts::Alert;
 use heedful::health::Health;
-use heedful::monitor::{Event, EventKind, LiveEpisode, ManualClock, Monitor, Options};
+use heedful::monitor::{Event, EventKind, LiveEpisode, Monitor, Options};
 use heedful::ring::{Format, Writer};
+use heedful::{ManualClock, Model};
 use jiff::Timestamp;
 use jiff::tz::TimeZone;
 

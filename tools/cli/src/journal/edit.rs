@@ -3,7 +3,8 @@
 use std::time::Duration;
 
 use anyhow::Result;
-use heedful::journal::{Journal, Moment};
+use heedful::Moment;
+use heedful::journal::Journal;
 use jiff::ZonedDateTime;
 
 use super::note::RecordArgs;

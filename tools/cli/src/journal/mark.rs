@@ -5,7 +5,8 @@ use std::time::Duration;
 
 use anyhow::{Context, Result, bail, ensure};
 use clap::ValueEnum;
-use heedful::journal::{Found, Journal, Moment, Period, Verdict};
+use heedful::Moment;
+use heedful::journal::{Found, Journal, Period, Verdict};
 
 use super::{Days, Location, find, list, plural, time};
 
