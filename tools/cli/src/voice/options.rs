@@ -30,7 +30,7 @@ pub struct AnalysisOptions {
 #[derive(clap::Args)]
 pub struct Voices {
     /// Measure all sound in recordings without annotations, and not only what sounds like a child
-    #[arg(long, visible_alias = "child-only")]
+    #[arg(long)]
     pub all_voices: bool,
 }
 
