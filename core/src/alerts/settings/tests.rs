@@ -55,3 +55,9 @@ fn broken_toml_names_the_line() {
     let error = Settings::from_toml("calm_minutes = 5\nsensitivity = high").unwrap_err().to_string();
     assert!(error.contains("line 2") && error.contains("sensitivity"), "{error}");
 }
+
+#[test]
+fn a_file_with_the_retired_keys_still_opens() {
+    let settings = Settings::from_toml("scream_confidence = 0.9\nscream_level_dbfs = -22\ncalm_minutes = 5").unwrap();
+    assert_eq!(settings, Settings { calm_minutes: 5.0, ..Settings::default() });
+}
