@@ -164,7 +164,7 @@ fn apply(db: &Connection, change: &Change, listener: Uid) -> Result<()> {
         return if let Change::Episode(episode) = change { put_rest(db, episode, source) } else { Ok(()) };
     }
     match change {
-        Change::Episode(episode) => put_episode(db, episode, source),
+        Change::Episode(episode) => incidents::grow(db, episode.id, || put_episode(db, episode, source)),
         Change::Span(span) => put_span(db, span, source),
         Change::Control(control) if is_erased(control.id())? => Ok(()),
         Change::Control(control) => control.put(db, source.listener, None),

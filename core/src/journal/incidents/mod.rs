@@ -2,6 +2,7 @@
 
 mod compute;
 mod edit;
+mod grow;
 mod read;
 mod record;
 mod trace;
@@ -10,6 +11,7 @@ mod update;
 use std::time::Duration;
 
 pub(super) use self::compute::{GAP_MS, Heard};
+pub(super) use self::grow::grow;
 pub use self::read::Found;
 pub(super) use self::record::tidy;
 pub use self::record::{Record, TagKind};

@@ -78,7 +78,7 @@ fn compute(db: &Connection, track: Track, time: &Range<i64>) -> Result<()> {
 
 /// A minute near an episode is part of the control unless it is near the child's protest. So the minutes around a false
 /// alarm count, as an incident beside one does.
-fn sort_minutes(db: &Connection, track: Track, time: &Range<i64>) -> Result<()> {
+pub(super) fn sort_minutes(db: &Connection, track: Track, time: &Range<i64>) -> Result<()> {
     let sql = format!(
         "UPDATE control SET near_protest = NOT near_protest
          WHERE home = ?1 AND run = ?2 AND at_ms BETWEEN ?5 AND ?6 AND near_protest != EXISTS (

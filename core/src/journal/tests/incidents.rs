@@ -185,10 +185,7 @@ fn reading_the_latest_takes_no_more_steps_in_a_large_journal() {
             Change::Episode(HeardEpisode { id: Uid::random(), start, ..first.clone() })
         });
         journal.write(&hourly.collect::<Vec<_>>()).unwrap();
-        let steps = std::sync::Arc::new(std::sync::atomic::AtomicU32::new(0));
-        let counter = steps.clone();
-        let count = move || counter.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == u32::MAX;
-        journal.db.progress_handler(1, Some(count)).unwrap();
+        let steps = count_steps(&mut journal);
         assert_eq!(journal.latest_incidents(Period::ALL, 10).unwrap().len(), 10);
         assert_eq!(journal.latest_episodes(Period::ALL, 10).unwrap().len(), 10);
         assert!(journal.last_incident().unwrap().is_some());
@@ -196,6 +193,40 @@ fn reading_the_latest_takes_no_more_steps_in_a_large_journal() {
     };
     let (small, large) = (steps_with(20), steps_with(5000));
     assert!(small > 0 && large < small + 100, "{small} steps, then {large}");
+}
+
+#[test]
+fn an_episode_costs_the_same_to_write_however_long_its_incident_has_lasted() {
+    let steps_after = |count: u64| {
+        let ((_folder, mut journal), first) = (journal(), episode("2026-03-02T10:00+01", 5));
+        let mut episodes = (0..=count).map(|index| {
+            let start = Moment { time: first.start.time + Duration::from_secs(index * 10), ..first.start };
+            HeardEpisode { id: Uid::random(), start, ..first.clone() }
+        });
+        let last = episodes.next_back().unwrap();
+        journal.write(&episodes.map(Change::Episode).collect::<Vec<_>>()).unwrap();
+        let steps = count_steps(&mut journal);
+        add(&mut journal, HeardEpisode { open: true, believed: false, ..last.clone() });
+        add(&mut journal, HeardEpisode { open: true, ..last.clone() });
+        add(
+            &mut journal,
+            HeardEpisode { duration: Duration::from_secs(8), kind: Some(crate::ProtestKind::Cry), ..last },
+        );
+        let steps = steps.load(std::sync::atomic::Ordering::Relaxed);
+        assert_eq!(journal.last_incident().unwrap().unwrap().episodes, count as u32 + 1);
+        steps
+    };
+    let (short, long) = (steps_after(20), steps_after(2000));
+    assert!(short > 0 && long < short + 100, "{short} steps, then {long}");
+}
+
+/// Counts the steps of SQLite's virtual machine from now on.
+fn count_steps(journal: &mut Journal) -> std::sync::Arc<std::sync::atomic::AtomicU32> {
+    let steps = std::sync::Arc::new(std::sync::atomic::AtomicU32::new(0));
+    let counter = steps.clone();
+    let count = move || counter.fetch_add(1, std::sync::atomic::Ordering::Relaxed) == u32::MAX;
+    journal.db.progress_handler(1, Some(count)).unwrap();
+    steps
 }
 
 #[test]

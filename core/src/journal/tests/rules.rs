@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::ops::Range;
 
-use rand::seq::{IndexedRandom, SliceRandom};
+use rand::seq::{IndexedRandom, IteratorRandom, SliceRandom};
 use rand::{RngExt, SeedableRng};
 use rand_chacha::ChaCha8Rng;
 
@@ -279,5 +279,46 @@ fn order_of_edits_to_different_incidents_changes_nothing() {
             anonymous(&journal)
         });
         assert_eq!(results.next(), results.next(), "seed {seed}");
+    }
+}
+
+#[test]
+fn incident_that_grows_write_by_write_is_the_one_that_would_be_computed_afresh() {
+    let stored = |journal: &Journal| {
+        ["incidents ORDER BY start_ms", "episodes ORDER BY id", "control ORDER BY id"].map(|table| {
+            let all = |row: &rusqlite::Row| Ok(format!("{row:?}"));
+            journal.rows(&format!("SELECT * FROM {table}"), [], all).unwrap()
+        })
+    };
+    for seed in seeds(20) {
+        let ((_folder, mut journal), mut rng) = (quick_journal(), ChaCha8Rng::seed_from_u64(seed));
+        let (mut heard, mut second) = (episode(FIRST, 1), 0);
+        for write in 0..120 {
+            match rng.random_range(0..40) {
+                0..14 => {
+                    second = (second + heard.duration.as_secs() + [0, 5, 5, 5, 118, 200].choose(&mut rng).unwrap())
+                        .saturating_sub(rng.random_range(0..3));
+                    heard = HeardEpisode { start: moment(second), believed: rng.random(), ..episode(FIRST, 1) };
+                }
+                14..20 => {
+                    heard.kind = [None].into_iter().chain(crate::ProtestKind::ALL.map(Some)).choose(&mut rng).unwrap()
+                }
+                20..24 => heard.peak_level_dbfs += rng.random_range(-1.0..3.0),
+                24 => heard.duration /= 2,
+                25 if write > 0 => drop(journal.set_verdict(heard.id, *VERDICTS.choose(&mut rng).unwrap())),
+                26 | 27 => {
+                    let minute = Control::near_episode(moment(second + rng.random_range(0..400)), Default::default());
+                    journal.write(&[Change::Control(minute)]).unwrap();
+                }
+                _ => heard.duration += Duration::from_secs(rng.random_range(0..9)),
+            }
+            (heard.open, heard.believed) = (rng.random(), heard.believed || rng.random());
+            add(&mut journal, heard.clone());
+
+            let grown = stored(&journal);
+            journal.db.execute("UPDATE episodes SET state = state", []).unwrap();
+            journal.write(&[]).unwrap();
+            assert_eq!(grown, stored(&journal), "seed {seed}, write {write}");
+        }
     }
 }
