@@ -1,4 +1,4 @@
-"""Print what listening in real time costs, against a file and YAMNet. Linux only. Usage: live.py CORPUS"""
+"""Print what listening in real time costs, against YAMNet. Linux only. Usage: live.py CORPUS"""
 
 import json
 import subprocess
@@ -7,7 +7,6 @@ import tempfile
 import threading
 import time
 from collections.abc import Sequence
-from contextlib import ExitStack
 from pathlib import Path
 from subprocess import DEVNULL, PIPE
 
@@ -16,20 +15,18 @@ from clips import (
     HEEDFUL,
     RATE,
     RUNS,
-    SECONDS,
     Audio,
     at_rate,
     crying_and_everyday,
-    heedful_seconds,
     listen,
     pcm,
-    status,
     write,
     yamnet_milliseconds,
 )
 
 LIVE_RATE, CHUNKS_A_SECOND = 48_000, 100
-LEAD_SECONDS, LIVE_SECONDS = 2, 20
+LEAD_SECONDS, LIVE_SECONDS = 2, 60
+
 CRIES = 16
 
 
@@ -38,31 +35,24 @@ def bare(rate: int) -> list[str | Path]:
     return [HEEDFUL, "listen", "--stdin", "--rate", str(rate), "--format", "jsonl", "--no-journal", "--no-profile"]
 
 
-def counters(pid: int) -> Audio:
-    """The CPU ms of all threads, and the wake-ups of the worker."""
-    threads = list(Path(f"/proc/{pid}/task").iterdir())
-    workers = [thread for thread in threads if (thread / "comm").read_text() == "heedful-worker\n"]
-    nanoseconds = sum(int((thread / "schedstat").read_text().split()[0]) for thread in threads)
-    return np.array([nanoseconds / 1e6, sum(status(thread, "voluntary_ctxt_switches") for thread in workers)])
+def own_milliseconds(pid: int) -> float:
+    """The CPU time of the SDK's threads. The one that reads the pipe stands for the platform's recorder, and is left out."""
+    threads = Path(f"/proc/{pid}/task").iterdir()
+    own = [thread for thread in threads if (thread / "comm").read_text().startswith("heedful-")]
+    return sum(int((thread / "schedstat").read_text().split()[0]) for thread in own) / 1e6
 
 
-def paced(commands: Sequence[Sequence[str | Path]], sound: bytes) -> Audio:
-    """Each command's counters for a second. They are fed by turns, because what a wake-up costs changes from one
-    minute to the next by more than all the work."""
+def paced(command: Sequence[str | Path], sound: bytes) -> float:
+    """The milliseconds that a second of `sound` costs when it comes in real time."""
     size, start = 2 * LIVE_RATE // CHUNKS_A_SECOND, time.monotonic()
-    with ExitStack() as stack:
-        children = [
-            stack.enter_context(subprocess.Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, bufsize=0))
-            for command in commands
-        ]
+    with subprocess.Popen(command, stdin=PIPE, stdout=DEVNULL, stderr=DEVNULL, bufsize=0) as child:
+        assert child.stdin
         for index in range(len(sound) // size):
             if index == LEAD_SECONDS * CHUNKS_A_SECOND:
-                before = np.array([counters(child.pid) for child in children])
-            for turn, child in enumerate(children, 1):
-                assert child.stdin
-                child.stdin.write(sound[index * size : (index + 1) * size])
-                time.sleep(max(0, start + (index + turn / len(children)) / CHUNKS_A_SECOND - time.monotonic()))
-        return np.asarray(([counters(child.pid) for child in children] - before) / LIVE_SECONDS)
+                before = own_milliseconds(child.pid)
+            child.stdin.write(sound[index * size : (index + 1) * size])
+            time.sleep(max(0, start + (index + 1) / CHUNKS_A_SECOND - time.monotonic()))
+        return (own_milliseconds(child.pid) - before) / LIVE_SECONDS
 
 
 def spread(values: Audio) -> str:
@@ -70,20 +60,12 @@ def spread(values: Audio) -> str:
 
 
 def live_cost(name: str, corpus: Path, folder: Path, audio: Audio) -> None:
-    seconds, files, yamnet, runs = LEAD_SECONDS + LIVE_SECONDS, [], [], []
-    for stretch in audio[: RUNS * seconds * RATE].reshape(RUNS, -1):
-        sound = at_rate(stretch, LIVE_RATE)
-        path = write(folder / "live.wav", np.resize(sound, SECONDS * LIVE_RATE), LIVE_RATE)
-        before = heedful_seconds("detect", path)
-        runs.append(paced([["cat"], bare(LIVE_RATE), listen(folder, LIVE_RATE)], pcm(sound)))
-        files.append(1000 * (before + heedful_seconds("detect", path)) / 2 / SECONDS)
-        yamnet.append(yamnet_milliseconds(corpus, write(folder / "peer.wav", np.resize(stretch, SECONDS * RATE))))
-    (idle, *costs), (_, *wakeups) = np.transpose(runs)
-    print(f"{name} at 48 kHz, in ms a second: a file {spread(np.array(files))}; empty wake-ups {spread(idle)}")
-    for kind, cost, wakes in zip(["live", "with a journal and a profile"], costs, wakeups, strict=True):
-        # `cat` wakes for each chunk and does nothing. The worker's own wake-ups cost as much each.
-        work = cost - idle * (1 + wakes / CHUNKS_A_SECOND)
-        print(f"  {kind}: {spread(work)} more, {spread(work / yamnet)} times YAMNet; {spread(wakes)} worker wake-ups")
+    sound = pcm(at_rate(audio[: (LEAD_SECONDS + LIVE_SECONDS) * RATE], LIVE_RATE))
+    peer = write(folder / "peer.wav", audio)
+    runs = [(paced(listen(folder, LIVE_RATE), sound), yamnet_milliseconds(corpus, peer)) for _ in range(RUNS)]
+    ours, theirs = np.transpose(runs)
+    ratio = np.median(ours) / np.median(theirs)
+    print(f"{name}, live at 48 kHz: {spread(ours)} ms a second, against YAMNet's {spread(theirs)}: {ratio:.2f} times")
 
 
 def lateness(crying: Audio, everyday: Audio) -> None:
@@ -112,6 +94,5 @@ if __name__ == "__main__":
     corpus = Path(sys.argv[1]).resolve()
     crying, everyday = crying_and_everyday(corpus)
     with tempfile.TemporaryDirectory() as folder:
-        live_cost("Crying", corpus, Path(folder), crying)
         live_cost("Everyday sound", corpus, Path(folder), everyday)
     lateness(crying, everyday)

@@ -1,5 +1,6 @@
 """Print what detection costs, beside YAMNet. Linux only. Usage: speed.py CORPUS"""
 
+import os
 import statistics
 import subprocess
 import sys
@@ -25,7 +26,7 @@ from clips import (
     yamnet_milliseconds,
 )
 
-DAYS = 30
+DAYS, CRYING_HOURS = 30, 6
 
 
 def against_yamnet(corpus: Path, path: Path) -> str:
@@ -58,6 +59,18 @@ def month(folder: Path, home: bytes, quiet: bytes) -> None:
     print(f"Memory of `heedful listen`: {peak:.1f} MB at most; {days}")
 
 
+def long_cry(folder: Path, crying: Audio) -> None:
+    """The crying pauses for 3 s in every 12, so that one incident gathers episodes all the time."""
+    sound, totals = pcm(crying * (np.arange(len(crying)) % (12 * RATE) < 9 * RATE)), [0.0]
+    with subprocess.Popen(listen(folder, RATE), stdin=subprocess.PIPE, stdout=DEVNULL, stderr=DEVNULL) as child:
+        assert child.stdin
+        for _ in range(CRYING_HOURS):
+            child.stdin.writelines([sound] * (3600 // SECONDS))
+            ticks = Path(f"/proc/{child.pid}/stat").read_text().split()[13:15]
+            totals.append(sum(map(int, ticks)) / os.sysconf("SC_CLK_TCK"))
+    print("CPU seconds in each hour of crying:", ", ".join(f"{seconds:.1f}" for seconds in np.diff(totals)))
+
+
 if __name__ == "__main__":
     corpus = Path(sys.argv[1]).resolve()
     crying, everyday = crying_and_everyday(corpus)
@@ -69,4 +82,5 @@ if __name__ == "__main__":
         print("Everyday sound:", against_yamnet(corpus, write(folder / "everyday.wav", everyday)))
         print("An hour of a quiet room:", against_yamnet(corpus, write(folder / "quiet.wav", np.tile(quiet, 6))))
         resampling(folder, quiet)
+        long_cry(folder, crying)
         month(folder, pcm(home), pcm(quiet))
