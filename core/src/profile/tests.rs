@@ -2,7 +2,7 @@ use std::fs;
 use std::sync::LazyLock;
 use std::time::Duration;
 
-use heedful_detector::profile::{LOST_PER_UNIT, MOST_DROP};
+use heedful_detector::profile::{MOST_DROP, lost_per_unit};
 use tempfile::TempDir;
 
 use super::*;
@@ -41,7 +41,8 @@ fn strange(seed: usize) -> Vec<f32> {
     let either: Vec<f32> = (0..network.width()).map(sign).collect();
     let both = [either.iter().map(|value| -value).collect(), either];
     let logit = |embedding: &Vec<f32>| network.logits(embedding).unwrap()[0];
-    both.into_iter().min_by(|a, b| logit(a).total_cmp(&logit(b))).unwrap()
+    let lower = both.into_iter().min_by(|a, b| logit(a).total_cmp(&logit(b))).unwrap();
+    if network.classes(&lower)[crate::SoundClass::Sob] < 1e-3 { lower } else { strange(seed + 1000) }
 }
 
 /// A second of one embedding, whose highest window has this value.
@@ -136,6 +137,35 @@ fn what_the_model_is_sure_of_is_not_learned_away() {
 }
 
 #[test]
+fn no_lesson_lowers_a_sob_and_one_that_tries_says_so() {
+    let (model, medium) = (Model::embedded(), scale().medium);
+    let calls = model.parts().anchors.reference.protest.iter().flatten();
+    let sob = |call: &&crate::model::CloseCall| model.parts().network.classes(&call.embedding)[crate::SoundClass::Sob];
+    let (sobs, nearly): (Vec<_>, Vec<_>) = calls.filter(|call| sob(call) > 0.1).partition(|call| sob(call) >= 0.4);
+    let mut profile = Profile::new(&model);
+    let lesson = teach(&mut profile, Sound::Happy, &steady(&sobs[0].embedding, medium));
+    assert!(lesson.set_aside == lesson.examples && lesson.title.contains("used in part"), "{}", lesson.title);
+    for call in nearly.iter().take(12) {
+        teach(&mut profile, Sound::Happy, &steady(&call.embedding, medium));
+    }
+    assert!(shift(&profile, &nearly[0].embedding) < 0.0);
+    assert!(sobs.iter().all(|call| shift_in(&profile, &call.embedding, &call.inputs) == 0.0));
+}
+
+#[test]
+fn a_confirmed_voice_is_not_raised_while_a_programme_is_on() {
+    let lift_with = |programme: f32| {
+        let (model, mut inputs) = (Model::embedded(), setting());
+        inputs[Input::Programme as usize] = programme;
+        let example = Example::new(true, Source::Episode(Uid(1)), scale().medium, &strange(0));
+        let (mut profile, examples) = (Profile::new(&model), vec![Example { inputs: Some(inputs), ..example }]);
+        profile.adopt(vec![Record::new(model.hash(), None, examples)]).unwrap();
+        shift_in(&profile, &strange(0), &inputs)
+    };
+    assert!(lift_with(0.05) > 2.0 && lift_with(0.4) == 0.0, "{} and {}", lift_with(0.05), lift_with(0.4));
+}
+
+#[test]
 fn no_lessons_however_wrong_cost_a_kind_of_the_reference_more_than_three_points() {
     let model = Model::embedded();
     let (kinds, medium) = (&model.parts().anchors.reference.protest, scale().medium);
@@ -154,9 +184,12 @@ fn no_lessons_however_wrong_cost_a_kind_of_the_reference_more_than_three_points(
         profile.adopt(kind.iter().take(12 + 10 * index).map(lesson).collect()).unwrap();
         let cost = |kind: &Vec<crate::model::CloseCall>| {
             let drops = kind.iter().map(|call| -shift_in(&profile, &call.embedding, &call.inputs));
-            LOST_PER_UNIT * drops.sum::<f32>() / kind.len() as f32
+            let classes = kind.iter().map(|call| model.parts().network.classes(&call.embedding));
+            lost_per_unit(classes) * drops.sum::<f32>() / kind.len() as f32
         };
-        assert!(kinds.iter().all(|kind| cost(kind) <= 0.0301) && cost(kind) > 0.01, "{index}: {}", cost(kind));
+        // The last two kinds are sobs, which hardly move.
+        let least = if index < 4 { 0.01 } else { 0.0 };
+        assert!(kinds.iter().all(|kind| cost(kind) <= 0.0301) && cost(kind) > least, "{index}: {}", cost(kind));
         let says_so = profile.lessons().iter().any(|lesson| lesson.weakened && lesson.to_string().contains("weakened"));
         assert_eq!(says_so, profile.shift().unwrap().is_weakened());
         weakened += usize::from(says_so);

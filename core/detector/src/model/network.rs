@@ -138,6 +138,13 @@ impl Network {
         Ok(logits)
     }
 
+    /// The classes' probabilities for one embedding. It allocates nothing.
+    pub fn classes(&self, embedding: &[f32]) -> ClassWeights {
+        let outputs = &mut [0.0; SoundClass::ALL.len()][..self.outputs() - 1];
+        self.kernels[self.stages.len()].add_product(embedding, 1, outputs);
+        ClassWeights::softmax(outputs)
+    }
+
     /// Runs whole steps of views, `[batch, frames, bands, 4]`, that follow `history`, and brings that up to date. Each
     /// layer's output passes through `after_layer`, with the layer's index, which is where training applies dropout.
     pub fn forward(

@@ -3,9 +3,9 @@
 use jiff::Timestamp;
 use serde::{Deserialize, Serialize};
 
-use super::shift::MOST_DROP;
-use crate::Model;
+use super::shift::{MOST_DROP, SURE_SOB};
 use crate::episode::Inputs;
+use crate::{Model, SoundClass};
 
 /// What a caregiver says a stretch of sound was.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,11 +65,12 @@ impl<Id: Copy> Example<Id> {
         self.incident.or(self.episode())
     }
 
-    /// Whether it was taught as no protest, but lies further above the threshold than any lesson lowers sound.
+    /// Whether it was taught as no protest, but is a sob, or lies further above the threshold than any lesson lowers sound.
     pub fn is_set_aside(&self, model: &Model) -> bool {
         let rule = &model.parts().rule;
         let margin = rule.decision.zip(self.inputs).map(|(decision, inputs)| decision.margin(&inputs));
-        !self.protest && margin.unwrap_or(self.peak - rule.thresholds.medium) >= MOST_DROP
+        let is_sob = || model.parts().network.classes(&self.embedding)[SoundClass::Sob] >= SURE_SOB;
+        !self.protest && (margin.unwrap_or(self.peak - rule.thresholds.medium) >= MOST_DROP || is_sob())
     }
 
     /// Whether `model` could have made it.

@@ -6,6 +6,8 @@
 use crate::Model;
 use crate::episode::{Input, Inputs};
 use crate::features::dot;
+use crate::model::Network;
+use crate::sound::ClassWeights;
 
 /// The broad kernel on embeddings is `exp(SHARPNESS * (cosine - 1))`, and the narrow one is its square.
 const SHARPNESS: f32 = 3.5;
@@ -24,6 +26,9 @@ pub(super) struct Point<Sound = Vec<f32>> {
     sound: Sound,
     setting: Option<Setting>,
     pub weight: f32,
+    pub classes: ClassWeights,
+    /// The decision's [`Input::Programme`], or 0.
+    pub programme: f32,
 }
 
 /// Weighted sums of the likeness of some points to one.
@@ -74,6 +79,7 @@ pub(super) struct Usual {
 /// A model's reference, or its anchors if it has none.
 #[derive(Debug)]
 pub struct Likeness {
+    network: Network,
     space: Space,
     /// What each input of the setting is multiplied by. `None` if settings are not compared.
     factors: Option<Setting>,
@@ -106,6 +112,7 @@ impl Likeness {
             1.0 / (SETTING_WIDTH * heedful_dsp::slices::variance(&values).sqrt().max(1e-3))
         };
         let mut likeness = Self {
+            network: model.parts().network.clone(),
             space: Space::new(&all.iter().map(|(embedding, _)| *embedding).collect::<Vec<_>>()),
             factors: (has_reference && model.parts().rule.decision.is_some()).then(|| std::array::from_fn(factor)),
             protest: Vec::new(),
@@ -147,7 +154,14 @@ impl Likeness {
         self.space.place(embedding, sound.as_mut());
         let scaled =
             |(inputs, factors): (&Inputs, Setting)| std::array::from_fn(|i| inputs[FIRST_INPUT + i] * factors[i]);
-        Point { sound, setting: inputs.zip(self.factors).map(scaled), weight: 1.0 }
+        let (setting, classes) = (inputs.zip(self.factors).map(scaled), self.network.classes(embedding));
+        Point {
+            sound,
+            setting,
+            weight: 1.0,
+            classes,
+            programme: inputs.map_or(0.0, |it| it[Input::Programme as usize]),
+        }
     }
 
     pub(super) fn usual(&self, point: &Point<impl AsRef<[f32]>>) -> Usual {

@@ -17,7 +17,7 @@ pub use self::example::{Example, Sound, Source};
 pub use self::heard::{Heard, Step};
 pub use self::likeness::Likeness;
 pub use self::scale::Scale;
-pub use self::shift::{LOST_PER_UNIT, MOST_DROP, Shift};
+pub use self::shift::{MOST_DROP, Shift, lost_per_unit};
 use crate::Model;
 use crate::episode::Adjustment;
 

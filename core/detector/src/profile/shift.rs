@@ -13,14 +13,22 @@ use super::likeness::{Density, Likeness, Point, Usual};
 use crate::Model;
 use crate::episode::{Adjustment, Inputs};
 use crate::model::MAX_EXTENT;
+use crate::sound::{ClassWeights, SoundClass};
 
 /// The most that lessons lower the log-odds.
 pub const MOST_DROP: f32 = 4.0;
 const MOST_LIFT: f32 = 8.0;
 /// All lessons together may cost this share of each kind of protest in the reference.
 const MOST_COST: f32 = 0.03;
-/// The share of incidents that is lost for each unit of log-odds. It is that of sobbing, whose curve is the steepest.
-pub const LOST_PER_UNIT: f32 = 0.08;
+/// The share of incidents that is lost for each unit of log-odds: of crying, and of screams or sobs.
+const CRYING_LOST: f32 = 0.06;
+const OTHERS_LOST: f32 = 0.08;
+/// The reference's sobs are acted, and would miss the cost to real ones. So a drop fades as the network's probability of a
+/// sob nears this.
+pub(super) const SURE_SOB: f32 = 0.4;
+/// A programme has voices like any child's. So the lift from verdicts fades as [`Input::Programme`](crate::episode::Input)
+/// nears this, which is usual while a television is on.
+const FULL_PROGRAMME: f32 = 0.33;
 
 /// A lift is `LIFT * ln(1 + (ratio / LIFT_RATIO)²)`. The square keeps it from spreading to voices that are only similar.
 const LIFT: f32 = 2.0;
@@ -121,7 +129,7 @@ impl Shift {
     fn cost(&self) -> f32 {
         let of_kind = |kind: &Vec<(Point, Usual)>| {
             let drops = kind.iter().map(|(point, usual)| (-self.in_full(point, usual)).max(0.0));
-            LOST_PER_UNIT * drops.sum::<f32>() / kind.len() as f32
+            lost_per_unit(kind.iter().map(|(point, _)| point.classes)) * drops.sum::<f32>() / kind.len() as f32
         };
         self.likeness.kinds.iter().map(of_kind).fold(f32::MIN_POSITIVE, f32::max)
     }
@@ -141,9 +149,19 @@ impl Shift {
         let (up, down) = (ratios(child, usual.protest, usual.other), ratios(home, usual.other, usual.protest));
         let of_sound = down.sound * down.sound / (down.sound + SOUND_RATIO);
         let drop = DROP * ((of_sound + down.broad) / DROP_RATIO).ln_1p();
-        let lift = LIFT * ((up.sound + up.narrow) / LIFT_RATIO).powi(2).ln_1p();
-        (lift - drop).clamp(-MOST_DROP, MOST_LIFT)
+        let no_sob = (1.0 - point.classes[SoundClass::Sob] / SURE_SOB).max(0.0);
+        let in_the_room = (1.0 - no_sob * point.programme / FULL_PROGRAMME).max(0.0);
+        let lift = LIFT * ((up.sound + in_the_room * up.narrow) / LIFT_RATIO).powi(2).ln_1p();
+        let shift = (lift - drop).clamp(-MOST_DROP, MOST_LIFT);
+        if shift < 0.0 { no_sob * shift } else { shift }
     }
+}
+
+/// What a unit of log-odds costs the kind of protest whose close calls have these classes.
+pub fn lost_per_unit(calls: impl Iterator<Item = ClassWeights>) -> f32 {
+    let mut sums = ClassWeights::default();
+    calls.for_each(|classes| sums.add(&classes, 1.0));
+    if matches!(sums.likeliest(), Some((SoundClass::Cry, _))) { CRYING_LOST } else { OTHERS_LOST }
 }
 
 impl Adjustment for Shift {

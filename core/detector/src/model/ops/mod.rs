@@ -84,6 +84,13 @@ impl Kernel {
         self.laid_out.rows().flat_map(|row| &row[..self.columns()]).copied().collect()
     }
 
+    /// Adds to `sums` the product of one row of `input` and the columns from `first` on, biases included.
+    pub fn add_product(&self, input: &[f32], first: usize, sums: &mut [f32]) {
+        for (value, row) in input.iter().chain([&1.0]).zip(self.laid_out.rows()) {
+            sums.iter_mut().zip(&row[first..]).for_each(|(sum, weight)| *sum += value * weight);
+        }
+    }
+
     pub fn convolve(self: &Arc<Self>, input: &Tensor, geometry: Geometry) -> Result<Tensor> {
         let convolution = Convolution { geometry, kernel: Arc::clone(self) };
         match self.matrix.track_op() {
