@@ -32,7 +32,7 @@ def make_inputs(corpus: Path, folder: Path, minutes: int, voice_minutes: int, da
     # Noise, with a small difference between the groups, under the names of the real features.
     cohort = "".join(f"{clip},{index},{'ab'[index % 2]}\n" for index, clip in enumerate(crying[:20]))
     (folder / "cohort.csv").write_text(f"path,participant,label\n{cohort}")
-    study = ["study", "cohort.csv", "--all-voices", "--positive", "a", "--permutations", "0", "--save", "saved.json"]
+    study = ["study", "cohort.csv", "--child-only", "--positive", "a", "--permutations", "0", "--save", "saved.json"]
     subprocess.run([HEEDFUL, *study, "--write-features", "real.csv"], cwd=folder, capture_output=True, check=True)
     names = (folder / "real.csv").read_text("utf-8-sig").splitlines()[0].split(",")[2:-1]
     values = np.random.default_rng(2).normal(size=(children, len(names))) + 0.2 * (np.arange(children) % 2)[:, None]
@@ -55,7 +55,7 @@ def through_command() -> dict[str, tuple[float, float]]:
         "profile learn": "profile learn home sound.wav --profile profile.json",
         "corpus import": "corpus import annotated --unlabelled noise --dev 0 --test 0",
         "study": "study study.csv --positive a",
-        "classify": "classify saved.json voice.wav --all-voices",
+        "classify": "classify saved.json voice.wav --child-only",
     }
     os.mkdir("annotated")
     for name in ("sound.wav", "sound.txt"):

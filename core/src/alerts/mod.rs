@@ -21,3 +21,6 @@ pub use stage::Stage;
 #[doc(hidden)]
 pub use trial::Draw;
 pub use trial::{Trial, TrialMessage};
+
+#[doc(hidden)]
+pub use crate::Uid;

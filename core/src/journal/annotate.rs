@@ -38,7 +38,7 @@ impl Journal {
     }
 
     /// Adds an episode that the detector did not notice, with its length if that is known.
-    pub(crate) fn add_missed(&mut self, start: Moment, duration: Option<Duration>) -> Result<Uid, JournalError> {
+    pub fn add_missed(&mut self, start: Moment, duration: Option<Duration>) -> Result<Uid, JournalError> {
         self.add_seen(start, duration, false)
     }
 
@@ -49,8 +49,12 @@ impl Journal {
         self.write_about(id, &notes.clone().into(), true)
     }
 
-    /// Adds to an episode's notes: the text on a new line, and the tags of any kind that it does not have yet. They are
-    /// part of its incident's record for as long as the episode counts in that.
+    /// Adds to an episode's notes: the text on a new line, and the tags that it does not have yet.
+    pub fn add_notes(&mut self, id: Uid, more: &Notes) -> Result<(), JournalError> {
+        self.add_to_episode(id, &more.clone().into())
+    }
+
+    /// The same with tags of any kind. They are part of its incident's record for as long as the episode counts in that.
     pub fn add_to_episode(&mut self, id: Uid, more: &Record) -> Result<(), JournalError> {
         self.write_about(id, more, false)
     }

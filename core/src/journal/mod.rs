@@ -79,7 +79,8 @@ pub use time::{Period, Selection};
 pub use write::Change;
 pub(crate) use writer::{JournalWriter, News, Receipt};
 
-use crate::Moment;
+#[doc(hidden)]
+pub use crate::Moment;
 
 /// An open journal.
 #[derive(Debug)]

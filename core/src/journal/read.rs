@@ -51,6 +51,15 @@ impl Journal {
         self.entries("id = ?1", [id])?.pop().ok_or_else(|| JournalError::NoSuchEpisode(id.to_string()))
     }
 
+    /// The id of the one episode whose id begins with `prefix`, which has at least four digits.
+    pub fn find(&self, prefix: &str) -> Result<Uid, JournalError> {
+        match self.ids_beginning(&EPISODES, prefix)?[..] {
+            [] => Err(JournalError::NoSuchEpisode(prefix.into())),
+            [id] => Ok(id),
+            _ => Err(JournalError::AmbiguousId(prefix.into())),
+        }
+    }
+
     /// The time listened and the gaps, cut to these days.
     #[doc(hidden)]
     pub fn spans(&self, days: impl Into<Selection>) -> Result<Vec<Span>, JournalError> {

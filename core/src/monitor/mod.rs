@@ -50,7 +50,7 @@ use self::profile_watcher::ProfileWatcher;
 use self::queue::EventQueue;
 use self::timeline::Timeline;
 use self::worker::Worker;
-use crate::alerts::{Action, Alert, Policy, Settings};
+use crate::alerts::{Action, Alert, Policy};
 use crate::detector::Detector;
 use crate::health::{self, Microphone};
 use crate::journal::Verdict;
@@ -58,7 +58,9 @@ use crate::notify::{Answer, GRACE, Outbox, Route};
 use crate::profile::{Lesson, Sound};
 use crate::ring::{self, Format, Pace, Writer};
 use crate::sync::{Signal, lock};
-use crate::{Clock, Model, SystemClock, Uid};
+#[doc(hidden)]
+pub use crate::{Clock, ManualClock, SystemClock, alerts::Settings};
+use crate::{Model, Uid};
 
 /// 11 s at 48 kHz and 2.7 s at 192 kHz, in 2 MB.
 const RING_FRAMES: usize = 1 << 19;

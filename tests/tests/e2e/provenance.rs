@@ -65,7 +65,7 @@ fn the_settings_of_the_measures_reach_every_result_that_rests_on_them() {
     assert_methods(&written, &measured);
     let cry = folder.path("cry.wav");
     write_wav(&cry, &scene(3.0), 16_000);
-    let scores = printed(&folder, &["classify", &saved, &folder.path("0.wav"), "--all-voices"]);
+    let scores = printed(&folder, &["classify", &saved, &folder.path("0.wav"), "--child-only"]);
     assert_methods(&scores, &[&measured[..], &["saved classifier", "all sound was taken"]].concat());
     for command in ["voice", "features", "summary"] {
         assert_methods(&printed(&folder, &[command, &cry]), &[heedful_lab::voice::VoiceType::model_hash()]);

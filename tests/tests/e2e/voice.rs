@@ -121,7 +121,7 @@ fn a_study_goes_from_recordings_to_a_classifier() {
     };
     let report = study(&[
         &table,
-        "--all-voices",
+        "--child-only",
         "--save",
         &saved,
         "--save-set",
@@ -142,13 +142,13 @@ fn a_study_goes_from_recordings_to_a_classifier() {
     assert_eq!(std::fs::read_to_string(page).unwrap().matches("<polyline").count(), 6);
 
     let new = [wav(&folder, "low.wav", &[310.0, 320.0]), wav(&folder, "new.wav", &[470.0, 480.0])];
-    let found = rows(&run(&["classify", &saved, &new[0], &new[1], "--all-voices"]));
+    let found = rows(&run(&["classify", &saved, &new[0], &new[1], "--child-only"]));
     assert_eq!([&found[0]["nearer_group"], &found[1]["nearer_group"]], ["control", "high"]);
-    let far = rows(&run(&["classify", &saved, &wav(&folder, "far.wav", &[950.0, 980.0]), "--all-voices"]));
+    let far = rows(&run(&["classify", &saved, &wav(&folder, "far.wav", &[950.0, 980.0]), "--child-only"]));
     assert_eq!([&far[0]["nearer_group"], &far[0]["score"]], ["unlike the study's participants", ""]);
     assert!(found[0]["notice"].starts_with("Research output"));
     assert!(
-        errors(&run(&["classify", &saved, &wav(&folder, "room.wav", &[]), "--all-voices"]))
+        errors(&run(&["classify", &saved, &wav(&folder, "room.wav", &[]), "--child-only"]))
             .contains("too little voice")
     );
 }
@@ -212,7 +212,7 @@ fn real_cries_with_both_labels_for_each_baby_give_a_report() {
     let output = run(&[
         "study",
         table.to_str().unwrap(),
-        "--all-voices",
+        "--child-only",
         "--positive",
         "vaccination",
         "--permutations",

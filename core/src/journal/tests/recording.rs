@@ -135,11 +135,11 @@ fn an_id_is_found_by_a_prefix_that_only_it_has() {
     for id in [0xfedc_1000_0000_0000, 0xfedc_2000_0000_0000, 0x0001_0000_0000_0000] {
         add(&mut journal, HeardEpisode { id: Uid(id), ..episode("2026-03-02T10:00+01", 5) });
     }
-    assert_eq!(journal.find_any("FEDC2").unwrap(), Found::Episode(Uid(0xfedc_2000_0000_0000)));
-    assert_eq!(journal.find_any("0001").unwrap(), Found::Episode(Uid(0x0001_0000_0000_0000)));
-    assert!(matches!(journal.find_any("fedc"), Err(JournalError::AmbiguousId(_))));
-    assert!(matches!(journal.find_any("abcd"), Err(JournalError::NoSuchIncident(_))));
-    assert!(matches!(journal.find_any("0"), Err(JournalError::Invalid(_))));
+    assert_eq!(journal.find("FEDC2").unwrap(), Uid(0xfedc_2000_0000_0000));
+    assert_eq!(journal.find("0001").unwrap(), Uid(0x0001_0000_0000_0000));
+    assert!(matches!(journal.find("fedc"), Err(JournalError::AmbiguousId(_))));
+    assert!(matches!(journal.find("abcd"), Err(JournalError::NoSuchEpisode(_))));
+    assert!(matches!(journal.find("0"), Err(JournalError::Invalid(_))));
 }
 
 #[test]
@@ -159,11 +159,9 @@ fn missed_and_detected_episodes_never_turn_into_each_other() {
 fn added_notes_keep_what_was_there_and_tags_do_not_repeat() {
     let (_folder, mut journal) = journal();
     let id = add(&mut journal, episode("2026-03-02T10:00+01", 5));
+    journal.add_notes(id, &Notes { before: vec![" Loud\n TV ".into(), " ".into()], ..text("one") }).unwrap();
     journal
-        .add_to_episode(id, &Notes { before: vec![" Loud\n TV ".into(), " ".into()], ..text("one") }.into())
-        .unwrap();
-    journal
-        .add_to_episode(id, &Notes { before: vec!["loud tv".into()], helped: vec!["hug".into()], ..text("two") }.into())
+        .add_notes(id, &Notes { before: vec!["loud tv".into()], helped: vec!["hug".into()], ..text("two") })
         .unwrap();
     let expected = Notes { text: "one\ntwo".into(), before: vec!["Loud TV".into()], helped: vec!["hug".into()] };
     assert_eq!(journal.episode(id).unwrap().notes, expected);

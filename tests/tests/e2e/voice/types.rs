@@ -46,7 +46,7 @@ fn only_a_child_is_measured_unless_all_voices_are_asked_for() {
 
         let count = |more: &[&str]| column(&run(&[&["features", &file], more].concat()), "vocalizations")[0] as usize;
         assert_eq!(
-            [&[][..], &["--all-voices"], &["--voice", "adult"]].map(count),
+            [&[][..], &["--child-only"], &["--voice", "adult"]].map(count),
             [children.len(), all.len(), all.len()]
         );
         let frames = rows(&run(&["voice", &file, "--frames"]));

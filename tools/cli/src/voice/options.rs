@@ -30,7 +30,7 @@ pub struct AnalysisOptions {
 #[derive(clap::Args)]
 pub struct Voices {
     /// Measure all sound in recordings without annotations, and not only what sounds like a child
-    #[arg(long)]
+    #[arg(long, visible_alias = "child-only")]
     pub all_voices: bool,
 }
 
