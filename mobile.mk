@@ -8,7 +8,7 @@ MOBILE_GRADLE = env ANDROID_HOME="$(ANDROID_HOME)" $(GRADLE) --console=plain -Ph
   -Pandroid.builder.sdkDownload=false
 MOBILE_TESTS := test-kotlin test-swift test-aarch64 test-cross lint-mobile
 
-.PHONY: test-mobile $(MOBILE_TESTS) format-mobile mobile-reference mobile-bindings mobile-trixie mobile-bench
+.PHONY: test-mobile $(MOBILE_TESTS) format-mobile renew-screens mobile-reference mobile-bindings mobile-trixie mobile-bench
 
 # Two at a time, since much of this waits or uses one core. apt takes one caller at a time, so it goes first. So does
 # what the tests share, or Gradle, which takes longest, would lose its turn while it waits for that.
@@ -39,6 +39,11 @@ test-kotlin: mobile-bindings
 	$(MOBILE)/setup.sh android_sdk
 	$(MOBILE)/with-ntfy.sh $(MOBILE_GRADLE) ktlint :heedful:test testDebugUnitTest assemble lintDebug
 	$(MOBILE)/check-packages.sh $(ABIS)
+
+renew-screens: mobile-bindings
+	$(MOBILE)/setup.sh android_sdk
+	$(MOBILE_GRADLE) -Pheedful.renew :demo:testDebugUnitTest --rerun --tests '*PreviewsTest' \
+	  :watch-demo:testDebugUnitTest --rerun --tests '*WatchTest.each*'
 
 test-swift: mobile-trixie mobile-bindings
 	scripts/setup.sh test

@@ -14,6 +14,10 @@ tasks.withType<Test>().configureEach {
     systemProperty("robolectric.offline", "true")
     systemProperty("robolectric.dependency.dir", imageFolder.get().asFile)
     systemProperty("heedful.screens", rootDir.resolve("target/screens"))
+    val baselines = rootDir.resolve("android-demo/screens")
+    inputs.files(baselines)
+    systemProperty("heedful.baselines", baselines)
+    systemProperty("heedful.renew", providers.gradleProperty("heedful.renew").isPresent)
     jvmArgs(listOf("io", "lang").map { "--add-opens=java.base/java.$it=ALL-UNNAMED" })
     jvmArgs("--add-opens=java.base/jdk.internal.access=ALL-UNNAMED", "-XX:TieredStopAtLevel=1", "-XX:+UseSerialGC")
 }

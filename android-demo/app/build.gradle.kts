@@ -35,9 +35,11 @@ android {
     }
 }
 
-// Lint looks for checks in the desktop variant of each library. The icons hold none, and not every mirror has theirs.
+// Lint looks for checks in the desktop variant of each library. The icons and Android Studio's tooling have none for
+// this app, and not every mirror has theirs.
 configurations.matching { it.name.endsWith("LintChecksClasspath") }.configureEach {
     exclude(module = "material-icons-core")
+    exclude(module = "ui-tooling")
 }
 
 dependencies {
@@ -46,6 +48,7 @@ dependencies {
     implementation(libs.compose.material)
     implementation(libs.lifecycle.compose)
     implementation(libs.lifecycle.viewmodel)
+    debugImplementation(libs.compose.tooling)
     testImplementation(libs.compose.test)
     testImplementation(libs.zxing)
     testImplementation(testFixtures(project(":heedful")))

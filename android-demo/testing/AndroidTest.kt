@@ -6,12 +6,8 @@ import android.app.Notification
 import android.app.NotificationManager
 import android.app.Service
 import android.content.Intent
-import android.graphics.Bitmap
-import android.graphics.Canvas
-import android.graphics.Path
 import android.media.AudioManager
 import android.os.Looper
-import android.view.View
 import org.heedful.android.HeedfulPhone
 import org.junit.After
 import org.junit.Before
@@ -22,7 +18,6 @@ import org.robolectric.RuntimeEnvironment
 import org.robolectric.Shadows.shadowOf
 import org.robolectric.android.controller.ServiceController
 import org.robolectric.shadows.ShadowAudioRecord
-import java.io.File
 import java.time.Duration
 import java.util.concurrent.CopyOnWriteArrayList
 import kotlin.test.assertTrue
@@ -102,22 +97,6 @@ abstract class AndroidTest {
     val Notification.title get() = extras.getCharSequence(Notification.EXTRA_TITLE).toString()
 
     fun Notification.press(label: String) = actions.single { it.title == label }.actionIntent.send()
-
-    /** Writes these windows, the later ones dimming the earlier, to `target/screens`. It needs native graphics. */
-    fun picture(name: String, windows: List<View>, round: Boolean = false): Bitmap {
-        val bitmap = Bitmap.createBitmap(windows[0].width, windows[0].height, Bitmap.Config.ARGB_8888)
-        val canvas = Canvas(bitmap)
-        val radius = bitmap.width / 2f
-        if (round) canvas.clipPath(Path().apply { addCircle(radius, radius, radius, Path.Direction.CW) })
-        for (window in windows) {
-            if (window !== windows[0]) canvas.drawARGB(120, 0, 0, 0)
-            canvas.translate((bitmap.width - window.width) / 2f, (bitmap.height - window.height) / 2f)
-            window.draw(canvas)
-        }
-        val file = File(checkNotNull(System.getProperty("heedful.screens"))).apply { mkdirs() }.resolve("$name.png")
-        file.outputStream().use { bitmap.compress(Bitmap.CompressFormat.PNG, 100, it) }
-        return bitmap
-    }
 
     private fun startActivity(intent: Intent) {
         val name = intent.component?.className?.takeIf { it.endsWith("StartActivity") }

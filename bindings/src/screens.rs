@@ -1,14 +1,13 @@
 //! What a caregiver's app shows.
 
-use std::sync::Mutex;
-use std::time::SystemTime;
+use std::time::{Duration, SystemTime};
 
 use heedful::journal::{Record, TagKind};
-use heedful::screens::{self, CheckResult, CopyState, History, IncidentPage, Insights, TagChip, VerdictChoice};
+use heedful::profile::Sound;
+use heedful::screens::{self, CopyState, History, IncidentPage, Insights, TagChip, VerdictChoice};
 
-use crate::error::{Result, guarded};
+use crate::error::{HeedfulError, Result, guarded};
 use crate::journal::Journal;
-use crate::lock;
 use crate::notify::Route;
 use crate::time::{moment, today};
 
@@ -25,36 +24,60 @@ pub fn copy_state(saved: Option<SystemTime>, utc_offset_seconds: i32) -> Result<
     guarded(|| Ok(CopyState::of(saved.map(at).transpose()?, at(SystemTime::now())?)))
 }
 
-/// One run of the "say something" check. Give it to the session's `checkHearing` a few times a second.
-#[derive(Default, uniffi::Object)]
-pub struct HearingCheck(Mutex<screens::HearingCheck>);
-
+/// How often to ask `copyState` whether a copy is due.
 #[uniffi::export]
-impl HearingCheck {
-    #[uniffi::constructor]
-    pub fn new() -> Self {
-        Self::default()
-    }
+pub fn copy_check_interval() -> Duration {
+    CopyState::CHECK_EVERY
 }
 
-impl HearingCheck {
-    pub(crate) fn step(&self, state: &heedful::session::State) -> CheckResult {
-        lock(&self.0).step(state)
-    }
+/// The stretch that a session learns this sound from, unless it is given another.
+#[uniffi::export]
+pub fn lesson_length(sound: Sound) -> Duration {
+    heedful::Session::lesson_length(sound)
 }
 
-/// A route to a second phone, and the rows of the QR code that leads that phone to it. `true` is dark.
+/// A second phone on its way to being paired. The session's `testPairing` and `answerPairing` move it on.
 #[derive(uniffi::Record)]
 pub struct Pairing {
     pub route: Route,
+    /// The rows of the QR code that leads that phone to the route. `true` is dark.
     pub code: Vec<Vec<bool>>,
+    /// What to do before the next test, or the question whether it rang.
+    pub prompt: String,
+    /// That the last test did not ring, as a sentence.
+    pub problem: Option<String>,
+    /// A test has been sent, so the screen offers yes and no.
+    pub is_asking: bool,
+    /// It is at the second test, which arrives as an urgent alert does.
+    pub is_urgent: bool,
 }
 
-/// The pairing for a `topic` from `randomTopic`. The token may be empty, and is never in the code.
+impl From<screens::Pairing> for Pairing {
+    fn from(screens::Pairing { route, code, prompt, problem, is_asking, is_urgent }: screens::Pairing) -> Self {
+        Self { route: (&route).into(), code, prompt, problem, is_asking, is_urgent }
+    }
+}
+
+impl TryFrom<Pairing> for screens::Pairing {
+    type Error = HeedfulError;
+
+    fn try_from(Pairing { route, code, prompt, problem, is_asking, is_urgent }: Pairing) -> Result<Self> {
+        Ok(Self { route: route.checked()?, code, prompt, problem, is_asking, is_urgent })
+    }
+}
+
+/// The pairing for a `topic` from `randomTopic`. With no server it is ntfy.sh. The token may be empty, and is never in
+/// the code.
 #[uniffi::export]
-pub fn pairing(server: String, topic: String, token: String, for_iphone: bool) -> Result<Pairing> {
-    let screens::Pairing { route, code } = guarded(|| Ok(screens::Pairing::new(&server, &topic, &token, for_iphone)?))?;
-    Ok(Pairing { route: (&route).into(), code })
+pub fn pairing(server: Option<String>, topic: String, token: String, for_iphone: bool) -> Result<Pairing> {
+    let server = server.as_deref().unwrap_or(screens::Pairing::PUBLIC_SERVER);
+    guarded(|| Ok(screens::Pairing::new(server, &topic, &token, for_iphone)?.into()))
+}
+
+/// The same once its test has been sent. The session's `testPairing` calls this.
+#[uniffi::export]
+pub fn pairing_sent(pairing: Pairing) -> Result<Pairing> {
+    guarded(|| Ok(screens::Pairing::try_from(pairing)?.sent().into()))
 }
 
 #[uniffi::export]

@@ -8,8 +8,8 @@ use heedful::alerts::Action;
 use heedful::monitor::Status;
 use heedful::notify::Outcome;
 use heedful::profile::{Lesson, Sound};
-use heedful::screens::{CheckResult, Home};
-use heedful::session::{Device, Options, Session, SetupError, Source, Storage, Topic, Warning};
+use heedful::screens::{self, CheckResult, Home};
+use heedful::session::{Device, Options, Session, SetupError, Source, Storage, Topic, Warning, Watch};
 use heedful::synth;
 
 use crate::audio::pcm;
@@ -17,7 +17,7 @@ use crate::effects::SessionEffect;
 use crate::error::{Result, guarded};
 use crate::logging;
 use crate::model::Model;
-use crate::screens::HearingCheck;
+use crate::screens::Pairing;
 use crate::setup::Setup;
 use crate::time::HostClock;
 
@@ -51,6 +51,22 @@ pub enum Readiness {
     Damaged,
     /// A later release saved it.
     TooNew,
+}
+
+/// What the session's `watchState` and `watchRecords` are shells over.
+#[derive(uniffi::Object)]
+pub struct WatchCore(Watch);
+
+#[uniffi::export]
+impl WatchCore {
+    #[uniffi::constructor]
+    pub fn new(records: bool) -> Self {
+        Self(if records { Watch::records() } else { Watch::state() })
+    }
+
+    pub fn end(&self) {
+        self.0.end();
+    }
 }
 
 /// What `Session` is a shell over. Apps use that, whose calls have the same names and are documented there.
@@ -115,6 +131,14 @@ impl SessionCore {
         guarded(|| Ok(self.core.configure(&setup.try_into()?)?))
     }
 
+    pub fn place(&self, with_child: bool) -> Result<bool> {
+        guarded(|| Ok(self.core.place(with_child)?))
+    }
+
+    pub fn answer_pairing(&self, pairing: Pairing, rang: bool, stays_with_child: bool) -> Result<Option<Pairing>> {
+        guarded(|| Ok(screens::Pairing::try_from(pairing)?.answer(rang, &self.core, stays_with_child)?.map(Into::into)))
+    }
+
     pub fn readiness(&self) -> Readiness {
         match self.core.storage().saved_setup() {
             Ok(None) => Readiness::FirstRun,
@@ -140,8 +164,16 @@ impl SessionCore {
         (&self.core.state()).into()
     }
 
-    pub fn check_hearing(&self, check: &HearingCheck) -> CheckResult {
-        check.step(&self.core.state())
+    pub fn await_change(&self, watch: &WatchCore) -> bool {
+        watch.0.next(&self.core)
+    }
+
+    pub fn check_distance(&self) -> Result<()> {
+        guarded(|| Ok(self.core.check_distance()?))
+    }
+
+    pub fn distance_check(&self) -> Option<CheckResult> {
+        self.core.state().distance
     }
 
     pub fn begin_cry_check(&self) -> Result<Vec<u8>> {

@@ -3,7 +3,7 @@
 use heedful::alerts::{Settings, Stage};
 use heedful::session;
 
-use crate::error::{HeedfulError, Result, guarded};
+use crate::error::{HeedfulError, Result};
 use crate::notify::Route;
 
 /// How this phone listens. It is saved, so that listening can resume after the app has been killed.
@@ -50,17 +50,6 @@ pub fn default_alert_settings() -> Settings {
 #[uniffi::export]
 pub fn default_setup() -> Setup {
     session::Setup::default().into()
-}
-
-/// `setup` with one more phone, which is told after those that it has.
-#[uniffi::export]
-pub fn with_phone(setup: Setup, route: Route) -> Result<Setup> {
-    guarded(|| {
-        let mut setup = session::Setup::try_from(setup)?;
-        setup.routes.retain(|known| known.url() != route.url);
-        setup.routes.push(route.checked()?.with_order(setup.next_order(route.kind)));
-        Ok(setup.into())
-    })
 }
 
 /// `setup` with this advice in every alert about protest. A blank text brings the usual words back.

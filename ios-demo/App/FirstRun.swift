@@ -1,27 +1,18 @@
 import Care
-import Heedful
 import SwiftUI
 import UniformTypeIdentifiers
 
 struct WelcomeView: View {
-    @EnvironmentObject private var model: AppModel
+    let send: Send
     @State private var isPicking = false
 
     var body: some View {
         Page(title: words("welcome-title"), step: 1) {
             AboutText()
-            MainButton(text: words("welcome-agree")) { model.stack = [.placement(firstRun: true)] }
-            Button(words("welcome-import")) { isPicking = true }.frame(maxWidth: .infinity, minHeight: 44)
+            MainButton(text: words("welcome-agree")) { send(.open(.placement(firstRun: true))) }
+            SideButton(text: words("welcome-import")) { isPicking = true }
         }
-        .fileImporter(isPresented: $isPicking, allowedContentTypes: [.data]) { picked in
-            model.attempt {
-                let file = try picked.get()
-                let isScoped = file.startAccessingSecurityScopedResource()
-                defer { if isScoped { file.stopAccessingSecurityScopedResource() } }
-                try await model.care.run { try $0.importTransfer(from: file) }
-                model.stack = [.placement(firstRun: true)]
-            }
-        }
+        .fileImporter(isPresented: $isPicking, allowedContentTypes: [.data]) { send(.importFile($0)) }
     }
 }
 
@@ -39,7 +30,7 @@ struct AboutText: View {
 
 struct PlacementView: View {
     let firstRun: Bool
-    @EnvironmentObject private var model: AppModel
+    let send: Send
 
     var body: some View {
         Page(title: words("place-title"), step: firstRun ? 2 : nil) {
@@ -50,25 +41,17 @@ struct PlacementView: View {
         }
     }
 
-    private func place(_ withChild: Bool) {
-        model.attempt {
-            if try await model.care.place(withChild: withChild) {
-                model.stack = firstRun ? [.check(firstRun: true)] : []
-            } else {
-                model.stack.append(.pairing(staysWithChild: true, firstRun: firstRun))
-            }
-        }
-    }
+    private func place(_ withChild: Bool) { send(.place(withChild: withChild, firstRun: firstRun)) }
 }
 
 struct UnreadableView: View {
     let isTooNew: Bool
-    @EnvironmentObject private var model: AppModel
+    let send: Send
 
     var body: some View {
         Page(title: words("damaged-title")) {
             if isTooNew { ProblemView(text: words("too-new-text")) } else { Text(words("damaged-text")) }
-            MainButton(text: words("damaged-action")) { model.act { try $0.eraseSetup() } }
+            MainButton(text: words("damaged-action")) { send(.eraseSetup) }
         }
     }
 }

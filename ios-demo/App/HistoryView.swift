@@ -2,40 +2,24 @@ import Care
 import Heedful
 import SwiftUI
 
-private let page: UInt32 = 40
-
 struct HistoryView: View {
-    @EnvironmentObject private var model: AppModel
-    @State private var limit = page
+    let history: HistoryState
+    let send: Send
+    let showOlder: () -> Void
 
     var body: some View {
         Page(title: words("tab-history")) {
-            Button(words("history-add")) { model.stack.append(.addIncident) }.buttonStyle(.bordered)
-            LineButton(text: words("history-days")) { model.stack.append(.days) }
-            LineButton(text: words("presence-title")) { model.stack.append(.presence) }
-            LineButton(text: words("history-unsure")) { model.stack.append(.unsure) }
-            Watching(read: { [limit] in
-                try $0.storage.journal.history(utcOffsetSeconds: utcOffsetSeconds(), limit: limit)
-            }) { history in
-                LazyVStack(alignment: .leading, spacing: 12) {
-                    if history.days.isEmpty { Note(words("history-empty")) }
-                    ForEach(history.days, id: \.incidents[0].id) { day in
-                        Heading(day.title)
-                        if let note = day.note { Note(note) }
-                        ForEach(day.incidents, id: \.id, content: panel)
-                    }
-                    if history.hasMore { Button(words("history-older")) { model.attempt { limit += page } } }
+            Button(words("history-add")) { send(.open(.addIncident)) }.buttonStyle(.bordered)
+            LineButton(text: words("history-days")) { send(.open(.days)) }
+            LineButton(text: words("presence-title")) { send(.open(.presence)) }
+            LineButton(text: words("history-unsure")) { send(.open(.unsure)) }
+            if history.days.isEmpty { Note(words("history-empty")) }
+            Cards(history: history, showsNotes: true, showOlder: showOlder) { card in
+                LineButton(text: card.time, detail: ([card.summary] + card.tags).joined(separator: " · ")) {
+                    send(.open(.incident(card.id)))
                 }
+                if card.canReview { ReviewChips(card: card, send: send) }
             }
-        }
-    }
-
-    private func panel(_ card: IncidentCard) -> some View {
-        Panel {
-            LineButton(text: card.time, detail: ([card.summary] + card.tags).joined(separator: " · ")) {
-                model.stack.append(.incident(card.id))
-            }
-            if card.canReview { ReviewChips(card: card) }
         }
     }
 }
@@ -43,18 +27,15 @@ struct HistoryView: View {
 /// One tap says what it was, and a second takes that back.
 struct ReviewChips: View {
     let card: IncidentCard
-    @EnvironmentObject private var model: AppModel
+    let send: Send
 
     var body: some View {
         Chips {
-            ForEach(verdictChoices(), id: \.verdict) { chip($0.verdict, $0.label) }
-        }
-    }
-
-    private func chip(_ verdict: Verdict, _ text: String) -> some View {
-        Chip(text: text, isChosen: card.verdict == verdict) {
-            model.act { [card] in
-                try $0.storage.journal.review(incidents: [card.id], verdict: card.verdict == verdict ? nil : verdict)
+            ForEach(verdictChoices(), id: \.verdict) { choice in
+                let isChosen = card.verdict == choice.verdict
+                Chip(text: choice.label, isChosen: isChosen) {
+                    send(.review(incident: card.id, isChosen ? nil : choice.verdict))
+                }
             }
         }
     }
@@ -62,36 +43,39 @@ struct ReviewChips: View {
 
 /// The sounds that made no incident. One tap says that one was the child after all.
 struct UnsureView: View {
-    @EnvironmentObject private var model: AppModel
-    @State private var limit = page
+    let history: HistoryState
+    let send: Send
+    let showOlder: () -> Void
 
     var body: some View {
         Page(title: words("history-unsure")) {
             Note(words("history-unsure-text"))
-            Watching(read: { [limit] in
-                try $0.storage.journal.unsureHistory(utcOffsetSeconds: utcOffsetSeconds(), limit: limit)
-            }) { history in
-                LazyVStack(alignment: .leading, spacing: 12) {
-                    if history.days.isEmpty { Note(words("history-unsure-empty")) }
-                    ForEach(history.days, id: \.incidents[0].id) { day in
-                        Heading(day.title)
-                        ForEach(day.incidents, id: \.id, content: panel)
-                    }
-                    if history.hasMore { Button(words("history-older")) { model.attempt { limit += page } } }
+            if history.days.isEmpty { Note(words("history-unsure-empty")) }
+            Cards(history: history, showsNotes: false, showOlder: showOlder) { card in
+                Text(card.time)
+                Note(card.summary)
+                Chip(text: words("incident-right"), isChosen: card.verdict == .right) {
+                    send(.reviewUnsure(episode: card.id, card.verdict == .right ? nil : .right))
                 }
             }
         }
     }
+}
 
-    private func panel(_ card: IncidentCard) -> some View {
-        Panel {
-            Text(card.time)
-            Note(card.summary)
-            Chip(text: words("incident-right"), isChosen: card.verdict == .right) {
-                model.act {
-                    try $0.storage.journal.setVerdict(id: card.id, verdict: card.verdict == .right ? nil : .right)
-                }
+private struct Cards<Content: View>: View {
+    let history: HistoryState
+    let showsNotes: Bool
+    let showOlder: () -> Void
+    @ViewBuilder let content: (IncidentCard) -> Content
+
+    var body: some View {
+        LazyVStack(alignment: .leading, spacing: 12) {
+            ForEach(history.days, id: \.incidents[0].id) { day in
+                Heading(day.title)
+                if showsNotes, let note = day.note { Note(note) }
+                ForEach(day.incidents, id: \.id) { card in Panel { content(card) } }
             }
+            if history.hasMore { Button(words("history-older"), action: showOlder) }
         }
     }
 }

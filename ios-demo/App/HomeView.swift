@@ -1,19 +1,19 @@
-import AVFoundation
 import Care
 import Heedful
 import SwiftUI
 
 struct HomeView: View {
     let home: HomeState
-    @EnvironmentObject private var model: AppModel
-    @Environment(\.scenePhase) private var phase
+    let isAway: Bool?
+    let wasRefused: Bool
+    let send: Send
 
     var body: some View {
         GeometryReader { space in
             ScrollView {
                 VStack(spacing: 12) {
-                    ForEach(home.alerts, id: \.id) { AlertPanel(alert: $0) }
-                    MicrophoneRefusal()
+                    ForEach(home.alerts, id: \.id) { AlertPanel(alert: $0, send: send) }
+                    if wasRefused { ProblemView(text: words("home-not-allowed"), needsSettings: true) }
                     ForEach(home.warnings, id: \.text) {
                         ProblemView(text: $0.text, needsSettings: $0.needsSystemSettings)
                     }
@@ -24,36 +24,22 @@ struct HomeView: View {
                 .padding().frame(minHeight: space.size.height)
             }
         }
-        .background { if phase != .background { Color.clear.metering(model.care.session) } }
     }
 
     @ViewBuilder private var buttons: some View {
         // An alert's own answers are the main action while it is open.
         if home.action != .snooze || home.alerts.isEmpty {
-            MainButton(text: home.actionLabel) { model.attempt { try await model.care.perform(home.action) } }
+            MainButton(text: home.actionLabel) { send(.perform(home.action)) }
         }
         if home.isListening {
-            Button(words("home-missed")) { model.attempt { model.message = try await model.care.missedOne() } }
-                .buttonStyle(.bordered).frame(minHeight: 44)
-            AwaySwitch()
+            Button(words("home-missed")) { send(.missedOne) }.buttonStyle(.bordered).frame(minHeight: 44)
+            if let isAway { AwaySwitch(isAway: isAway, send: send) }
             DangerButton(
                 text: words("home-stop"), question: words("home-stop-question"), detail: words("home-off-detail"),
                 confirm: words("notice-stop")
-            ) { model.attempt { await model.care.phone.stop() } }
+            ) { send(.stop) }
         } else if home.look == .off {
-            Button(words("home-play-demo")) { model.attempt { try await model.care.phone.playDemo() } }.frame(
-                minHeight: 44)
-        }
-    }
-}
-
-/// Shown from a refusal until the microphone is allowed after all.
-struct MicrophoneRefusal: View {
-    @EnvironmentObject private var model: AppModel
-
-    var body: some View {
-        if model.wasRefused && AVCaptureDevice.authorizationStatus(for: .audio) != .authorized {
-            ProblemView(text: words("home-not-allowed"), needsSettings: true)
+            SideButton(text: words("home-play-demo")) { send(.playDemo) }
         }
     }
 }
@@ -85,7 +71,7 @@ struct StatePanel: View {
 
 private struct AlertPanel: View {
     let alert: AlertCard
-    @EnvironmentObject private var model: AppModel
+    let send: Send
 
     var body: some View {
         VStack(alignment: .leading, spacing: 8) {
@@ -94,33 +80,27 @@ private struct AlertPanel: View {
             Text(alert.text)
             ForEach(alert.answers, id: \.action) { answer in
                 if answer == alert.answers.first {
-                    MainButton(text: answer.label) { respond(answer.action) }.foregroundColor(.white)
+                    MainButton(text: answer.label) { send(.respond(alert, answer.action)) }.foregroundColor(.white)
                 } else {
-                    Button(answer.label) { respond(answer.action) }.frame(maxWidth: .infinity, minHeight: 44)
+                    SideButton(text: answer.label) { send(.respond(alert, answer.action)) }
                 }
             }
         }
         .foregroundColor(HomeLook.heard.ink).tint(HomeLook.heard.ink).padding(20)
         .background(HomeLook.heard.background, in: RoundedRectangle(cornerRadius: 28))
     }
-
-    private func respond(_ action: NoticeAction) {
-        model.act { [alert] in try $0.respond(action, to: alert.topic, alertId: alert.id, episodeId: alert.episode) }
-    }
 }
 
 /// Away from the home screen, an open alert is a strip that leads there.
 struct AlertStrip: View {
-    private static let firstAlert: @Sendable (Session) -> AlertCard? = { $0.home.alerts.first }
-    @EnvironmentObject private var model: AppModel
+    let alert: AlertCard?
+    let send: Send
 
     var body: some View {
-        Watching(every: 0.5, read: Self.firstAlert) { alert in
-            if let alert {
-                LineButton(text: alert.title, action: model.goHome)
-                    .font(.headline).foregroundColor(HomeLook.heard.ink).padding(.horizontal)
-                    .background(HomeLook.heard.background)
-            }
+        if let alert {
+            LineButton(text: alert.title) { send(.goHome) }
+                .font(.headline).foregroundColor(HomeLook.heard.ink).padding(.horizontal)
+                .background(HomeLook.heard.background)
         }
     }
 }

@@ -1,41 +1,32 @@
 import Care
 import Heedful
-import QuickLook
 import SwiftUI
 
 struct InsightsView: View {
-    @EnvironmentObject private var model: AppModel
+    let insights: InsightsState
+    let send: Send
     @State private var isWholeTime = false
-    @State private var previewed: URL?
-
-    private var days: DayRange { isWholeTime ? DayRange() : lastMonth() }
 
     var body: some View {
         Page(title: words("tab-insights")) {
-            Watching(every: 10, read: { try $0.storage.journal.insights(utcOffsetSeconds: utcOffsetSeconds()) }) {
-                insights in
-                VStack(spacing: 16) {
-                    week(insights)
-                    if let line = insights.falseAlerts { Panel { Text(line) } }
-                    Panel {
-                        Note(words("insights-patterns"))
-                        findings(words("report-before"), insights.precursors)
-                        findings(words("report-helped"), insights.helped)
-                        findings(words("report-changed"), insights.changes)
-                    }
-                }
+            week
+            if let line = insights.falseAlerts { Panel { Text(line) } }
+            Panel {
+                Note(words("insights-patterns"))
+                findings(words("report-before"), insights.precursors)
+                findings(words("report-helped"), insights.helped)
+                findings(words("report-changed"), insights.changes)
             }
             report
         }
-        .quickLookPreview($previewed)
     }
 
-    private func week(_ insights: InsightsState) -> some View {
+    private var week: some View {
         Panel {
             Note(words("insights-week"))
             Text(insights.headline).font(.title2)
             Note(insights.detail)
-            HStack(alignment: .bottom) { ForEach(insights.days, id: \.description, content: bar) }
+            HStack(alignment: .bottom) { ForEach(insights.days, id: \.description) { bar($0) } }
                 .dynamicTypeSize(...DynamicTypeSize.xxLarge)
             if insights.days.contains(where: { $0.incidents == nil }) { Note(words("insights-unheard-key")) }
         }
@@ -65,11 +56,9 @@ struct InsightsView: View {
                 Chip(text: words("insights-period-month"), isChosen: !isWholeTime) { isWholeTime = false }
                 Chip(text: words("insights-period-all"), isChosen: isWholeTime) { isWholeTime = true }
             }
-            MainButton(text: words("insights-view")) {
-                model.attempt { previewed = try await model.care.reportFile(days) }
-            }
-            LineButton(text: words("insights-share")) { model.share { try await model.care.reportFile(days) } }
-            LineButton(text: words("insights-share-table")) { model.share { try await model.care.tableFile(days) } }
+            MainButton(text: words("insights-view")) { send(.viewReport(wholeTime: isWholeTime)) }
+            LineButton(text: words("insights-share")) { send(.shareReport(wholeTime: isWholeTime)) }
+            LineButton(text: words("insights-share-table")) { send(.shareTable(wholeTime: isWholeTime)) }
             Note(words("insights-share-warning"))
         }
     }

@@ -2,94 +2,60 @@ import Care
 import Heedful
 import SwiftUI
 
-/// Nothing is saved until both test alerts have rung on the other phone.
 struct PairingView: View {
-    let staysWithChild: Bool
+    /// It keeps its own text, so that the way through the model never moves the cursor.
+    @State var form: PairingForm
+    /// Nil while the form holds no usable address. A test then says why.
+    let pairing: Pairing?
+    let withChild: Bool
     let firstRun: Bool
-
-    @EnvironmentObject private var model: AppModel
-    @State private var topic = (try? randomTopic()) ?? ""
-    @State private var isIphone = true
-    @State private var hasOwnServer = false
-    @State private var server = "https://"
-    @State private var token = ""
-
-    private func current() throws -> Pairing {
-        try pairing(
-            server: hasOwnServer ? server : "https://ntfy.sh", topic: topic, token: hasOwnServer ? token : "",
-            forIphone: isIphone)
-    }
+    let send: Send
 
     var body: some View {
-        let kind = isIphone ? "iphone" : "android"
-        let shown = try? current()
+        let kind = form.isIphone ? "iphone" : "android"
         Page(title: words("pair-title"), step: firstRun ? 2 : nil) {
             Chips {
-                Chip(text: words("pair-iphone"), isChosen: isIphone) { isIphone = true }
-                Chip(text: words("pair-android"), isChosen: !isIphone) { isIphone = false }
+                Chip(text: words("pair-iphone"), isChosen: form.isIphone) { form.isIphone = true }
+                Chip(text: words("pair-android"), isChosen: !form.isIphone) { form.isIphone = false }
             }
             Text(words("pair-steps-\(kind)"))
-            if let shown { QrCodeView(rows: shown.code).frame(maxWidth: .infinity) }
+            if let pairing { QrCodeView(rows: pairing.code).frame(maxWidth: .infinity) }
             Note(words("pair-name"))
-            Text(topic).font(.body.monospaced()).textSelection(.enabled)
+            Text(form.topic).font(.body.monospaced()).textSelection(.enabled)
             Note(words("pair-secret"))
             Panel { serverFields }
             Panel {
                 Heading(words("pair-night-title"))
                 Note(words("pair-night-\(kind)"))
             }
-            RingingTest(route: { try current().route }, passed: save).id([shown?.route.url, shown?.route.token])
+            ringTest
         }
+        .onChange(of: form) { send(.editPairing($0)) }
     }
 
     @ViewBuilder private var serverFields: some View {
-        Toggle(words("pair-own-server"), isOn: $hasOwnServer)
-        if hasOwnServer {
-            TextField(words("pair-server"), text: $server)
+        Toggle(words("pair-own-server"), isOn: $form.hasOwnServer)
+        if form.hasOwnServer {
+            TextField(words("pair-server"), text: $form.server)
                 .keyboardType(.URL).textInputAutocapitalization(.never).autocorrectionDisabled()
-            SecureField(words("pair-token"), text: $token)
+            SecureField(words("pair-token"), text: $form.token)
         }
     }
 
-    private func save(_ route: Route) {
-        model.attempt {
-            try await model.care.pair(route, staysWithChild: staysWithChild)
-            model.stack = firstRun ? [.check(firstRun: true)] : []
-        }
-    }
-}
-
-/// Sends a first alert and then an urgent one, and asks whether each rang.
-private struct RingingTest: View {
-    let route: () throws -> Route
-    let passed: (Route) -> Void
-
-    @EnvironmentObject private var model: AppModel
-    @State private var isUrgent = false
-    @State private var wasSilent = false
-    @State private var sent: Route?
-
-    var body: some View {
-        if let sent {
-            Text(words("pair-sent"))
-            MainButton(text: words("pair-arrived")) { if isUrgent { passed(sent) } else { answer(rang: true) } }
-            Button(words("pair-silent")) { answer(rang: false) }.frame(maxWidth: .infinity, minHeight: 44)
+    @ViewBuilder private var ringTest: some View {
+        if let problem = pairing?.problem { ProblemView(text: problem) }
+        Text(pairing?.prompt ?? words("pair-lock"))
+        if pairing?.isAsking == true {
+            MainButton(text: words("pair-arrived")) { answer(rang: true) }
+            SideButton(text: words("pair-silent")) { answer(rang: false) }
         } else {
-            if wasSilent { ProblemView(text: words("pair-silent-text")) }
-            Text(words(isUrgent ? "pair-lock-again" : "pair-lock"))
-            MainButton(text: words(isUrgent ? "pair-test-urgent" : "pair-test"), action: send)
+            MainButton(text: words(pairing?.isUrgent == true ? "pair-test-urgent" : "pair-test")) {
+                send(.sendRingTest)
+            }
         }
     }
 
-    private func answer(rang: Bool) { (isUrgent, wasSilent, sent) = (rang, !rang, nil) }
-
-    private func send() {
-        model.attempt {
-            let tested = try route()
-            try await model.care.session.checkRoute(tested, isUrgent: isUrgent)
-            sent = tested
-        }
-    }
+    private func answer(rang: Bool) { send(.answerRingTest(rang: rang, staysWithChild: withChild, firstRun: firstRun)) }
 }
 
 /// Black on white in any theme, as scanners expect.

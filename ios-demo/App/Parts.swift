@@ -1,30 +1,5 @@
 import Care
-import Heedful
 import SwiftUI
-
-/// Draws what `read` gives, for as long as it can be seen, or says why that failed.
-struct Watching<Value: Sendable, Content: View>: View {
-    var every = 1.0
-    let read: @Sendable (Session) throws -> Value
-    @ViewBuilder let content: (Value) -> Content
-
-    @EnvironmentObject private var model: AppModel
-    @Environment(\.scenePhase) private var phase
-    @State private var result: Result<Value, any Error>?
-
-    var body: some View {
-        ZStack {
-            switch result {
-            case .success(let value): content(value)
-            case .failure(let error): ProblemView(text: explain(error))
-            case nil: Color.clear.frame(height: 0)
-            }
-        }
-        .task(id: phase == .background ? nil : model.actions) {
-            if phase != .background { await model.care.watch(every: every, read) { result = $0 } }
-        }
-    }
-}
 
 /// A scrolling screen with a title.
 struct Page<Content: View>: View {
@@ -76,6 +51,29 @@ struct MainButton: View {
     var body: some View {
         Button(action: action) { Text(text).font(.headline).frame(maxWidth: .infinity, minHeight: 44) }
             .buttonStyle(.borderedProminent)
+    }
+}
+
+struct SideButton: View {
+    let text: String
+    let action: () -> Void
+
+    var body: some View { Button(text, action: action).frame(maxWidth: .infinity, minHeight: 44) }
+}
+
+struct SwitchLine: View {
+    let text: String
+    var detail: String?
+    let isOn: Bool
+    let set: (Bool) -> Void
+
+    var body: some View {
+        Toggle(isOn: Binding(get: { isOn }, set: { set($0) })) {
+            VStack(alignment: .leading) {
+                Text(text)
+                if let detail { Note(detail) }
+            }
+        }
     }
 }
 
@@ -197,11 +195,4 @@ extension Date {
 
 extension Color {
     static let heedful = Color(red: 0.13, green: 0.52, blue: 0.55)
-}
-
-extension View {
-    /// Keeps the sound level fresh while the view shows, which costs battery.
-    func metering(_ session: Session) -> some View {
-        onAppear { session.setMetering(true) }.onDisappear { session.setMetering(false) }
-    }
 }

@@ -3,36 +3,30 @@ import Heedful
 import SwiftUI
 
 struct TeachView: View {
-    @EnvironmentObject private var model: AppModel
+    let lessons: Result<[String], any Error>
+    let send: Send
 
     var body: some View {
         Page(title: words("settings-teach")) {
             Text(words("teach-text"))
             Text(words("teach-answers"))
             Panel {
-                learn(words("teach-protest"), .protest, minutes: 1)
-                learn(words("teach-happy"), .happy, minutes: 1)
-                learn(words("teach-home"), .home, minutes: 5)
+                LineButton(text: words("teach-protest")) { send(.learn(.protest)) }
+                LineButton(text: words("teach-happy")) { send(.learn(.happy)) }
+                LineButton(text: words("teach-home")) { send(.learn(.home)) }
             }
             Heading(words("teach-learned"))
-            Watching(every: 10, read: { try $0.storage.profile.lessons() }) { lessons in
-                VStack(alignment: .leading, spacing: 8) {
-                    ForEach(lessons, id: \.id) { Text($0.title) }
-                    if lessons.isEmpty {
-                        Text(words("teach-nothing"))
-                    } else {
-                        Button(words("teach-undo")) { model.act { _ = try $0.storage.profile.undo() } }
-                    }
-                }
+            switch lessons {
+            case .failure(let error): ProblemView(text: explain(error))
+            case .success(let titles) where titles.isEmpty: Text(words("teach-nothing"))
+            case .success(let titles):
+                Text(titles.joined(separator: "\n"))
+                Button(words("teach-undo")) { send(.undoLesson) }
             }
             DangerButton(
                 text: words("teach-forget"), question: words("teach-forget-question"),
                 detail: words("teach-forget-text")
-            ) { model.act { try $0.storage.profile.reset() } }
+            ) { send(.forgetLessons) }
         }
-    }
-
-    private func learn(_ text: String, _ sound: LessonSound, minutes: Double) -> some View {
-        LineButton(text: text) { model.act { _ = try $0.learn(sound, fromLast: minutes * 60) } }
     }
 }

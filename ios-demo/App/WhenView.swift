@@ -3,7 +3,7 @@ import Heedful
 import SwiftUI
 
 struct AddIncidentView: View {
-    @EnvironmentObject private var model: AppModel
+    let send: Send
     @State private var start = Date.now
     @State private var minutes: UInt32?
     @State private var isSilent = false
@@ -14,53 +14,31 @@ struct AddIncidentView: View {
                 WhenLines(start: $start, minutes: $minutes)
                 Toggle(words("add-silent"), isOn: $isSilent)
             }
-            MainButton(text: words("add-confirm")) {
-                model.attempt {
-                    model.stack = [.incident(try await model.care.addSeen(start, minutes: minutes, isSilent: isSilent))]
-                }
-            }
+            MainButton(text: words("add-confirm")) { send(.addIncident(start, minutes: minutes, isSilent: isSilent)) }
         }
     }
 }
 
 struct CorrectionView: View {
-    let id: String
+    private let page: IncidentPage
+    private let send: Send
+    @State private var start: Date
+    @State private var minutes: UInt32?
+
+    init(page: IncidentPage, send: @escaping Send) {
+        self.page = page
+        self.send = send
+        _start = State(initialValue: page.start.time)
+        _minutes = State(initialValue: page.minutes)
+    }
 
     var body: some View {
         Page(title: words("incident-correct")) {
-            Watching(read: { [id] in try $0.storage.journal.incidentPage(utcOffsetSeconds: utcOffsetSeconds(), id: id) }
-            ) {
-                CorrectionForm(id: id, isCorrected: $0.isCorrected, start: $0.start.time, minutes: $0.minutes)
-            }
-        }
-    }
-}
-
-private struct CorrectionForm: View {
-    let id: String
-    let isCorrected: Bool
-    @State var start: Date
-    @State var minutes: UInt32?
-    @EnvironmentObject var model: AppModel
-
-    var body: some View {
-        VStack(spacing: 16) {
             Panel { WhenLines(start: $start, minutes: $minutes) }
-            MainButton(text: words("correct-save")) {
-                save { [id, start, minutes] in try $0.storage.journal.saveTime(id: id, start: start, minutes: minutes) }
+            MainButton(text: words("correct-save")) { send(.correct(incident: page.card.id, start, minutes: minutes)) }
+            if page.isCorrected {
+                SideButton(text: words("correct-undo")) { send(.undoCorrection(incident: page.card.id)) }
             }
-            if isCorrected {
-                Button(words("correct-undo")) {
-                    save { [id] in try $0.storage.journal.correctIncident(id: id, start: nil, duration: nil) }
-                }
-            }
-        }
-    }
-
-    private func save(_ change: @escaping @Sendable (Session) throws -> Void) {
-        model.attempt {
-            try await model.care.run(change)
-            model.back()
         }
     }
 }

@@ -34,7 +34,9 @@ impl Journal {
             let sql = "UPDATE alerts SET acknowledged_ms = ?2 WHERE id = ?1 AND acknowledged_ms IS NULL";
             run(&tx, sql, params![alert, time.as_millisecond()])?;
         }
-        Ok(tx.commit()?)
+        tx.commit()?;
+        crate::sync::wake_screens();
+        Ok(())
     }
 
     /// Adds an episode that the detector did not notice, with its length if that is known.

@@ -145,7 +145,14 @@ impl Journal {
     fn commit(&self, tx: Transaction<'_>) -> Result<(), JournalError> {
         incidents::update(&tx)?;
         self.pass_on_verdicts()?;
-        Ok(tx.commit()?)
+        tx.commit()?;
+        crate::sync::wake_screens();
+        Ok(())
+    }
+
+    /// Changes whenever another connection has written. It is `None` once the file has been removed or replaced.
+    pub(crate) fn revision(&self) -> Option<i64> {
+        self.data_version().ok().filter(|_| file::identity(&self.path) == self.identity)
     }
 
     /// Runs several reads on one state of the journal, whatever is written meanwhile.

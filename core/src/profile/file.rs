@@ -53,6 +53,7 @@ pub(super) fn change<T>(
     let outcome = edit(&mut lessons)?;
     if lessons != before {
         held.replace(&lessons).map_err(failed(path))?;
+        crate::sync::wake_screens();
     }
     Ok((outcome, lessons))
 }
@@ -66,6 +67,7 @@ pub(super) fn may_exist(path: &Path) -> bool {
 pub(super) fn remove(path: &Path) -> Result<(), ProfileError> {
     if marked_bytes(path)?.is_some() {
         Lock::take(path).and_then(|held| fs::remove_file(&held.profile)).map_err(failed(path))?;
+        crate::sync::wake_screens();
     }
     Ok(())
 }

@@ -12,7 +12,7 @@ use crate::text::{clock_time, say};
 const MOST_MARKS: usize = 10;
 /// What a weekday's hours are before a caregiver has chosen any.
 const SCHOOL_MINUTES: [i32; 2] = [9 * 60, 15 * 60];
-/// A little under a day, so that a check at the same time each day finds it due.
+/// With the time between two checks, a day.
 const COPY_EVERY: Duration = Duration::from_hours(23);
 const COPY_IS_LATE: Duration = Duration::from_hours(72);
 
@@ -144,6 +144,9 @@ pub struct CopyState {
 }
 
 impl CopyState {
+    /// How often an app asks whether one is due.
+    pub const CHECK_EVERY: Duration = Duration::from_hours(1);
+
     /// When the last copy was `saved`, if any was.
     pub fn of(saved: Option<Moment>, now: Moment) -> Self {
         // A copy from the future was saved by a clock that was wrong.

@@ -1,14 +1,12 @@
 //! What a caregiver's app shows, as plain data in the [catalogue](crate::text)'s words. An app only draws it.
 
 mod days;
-mod hearing_check;
 mod history;
 mod home;
 mod insights;
 mod pairing;
 
 pub use days::{CopyState, DayPage, PhaseLine, PresencePage, ScheduleDay, mark_days, save_week};
-pub use hearing_check::HearingCheck;
 pub use history::{
     History, HistoryDay, IncidentCard, IncidentPage, TagChip, TagGroup, VerdictChoice, correct, toggle_tag,
 };

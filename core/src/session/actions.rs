@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use super::distance::DistanceCheck;
 use super::{CheckResult, Session, SessionError, Topic};
 use crate::alerts::{Action, Consequence};
 use crate::journal::{Change, Journal, JournalError};
@@ -61,8 +62,28 @@ impl Session {
     /// plays aloud. [`State::check`](super::State::check) gives the result. See [`Monitor::check_hearing`].
     pub fn check_hearing(&self, length: Duration) -> Result<(), SessionError> {
         let monitor = self.listening_monitor()?;
-        self.update(|machine| machine.check = Some(CheckResult::Waiting));
+        self.update(|machine| {
+            (machine.check, machine.distance) = (Some(CheckResult::Waiting), None);
+            machine.tell_metering();
+        });
         Ok(monitor.check_hearing(length)?)
+    }
+
+    /// Listens for up to 30 s for a voice from the child's place. [`State::distance`](super::State::distance) gives the
+    /// result.
+    pub fn check_distance(&self) -> Result<(), SessionError> {
+        self.listening_monitor()?;
+        self.update(|machine| {
+            machine.distance = Some(DistanceCheck::new());
+            machine.tell_metering();
+        });
+        Ok(())
+    }
+
+    /// The stretch that an app's button teaches a sound from, as its words say.
+    #[doc(hidden)]
+    pub fn lesson_length(sound: Sound) -> Duration {
+        Duration::from_mins(if sound == Sound::Home { 5 } else { 1 })
     }
 
     /// Learns from the `last` stretch of what was heard. See [`Monitor::learn`].

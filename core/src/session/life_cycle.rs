@@ -1,9 +1,9 @@
 //! How a run begins and ends, and what is sent after one that an earlier process left.
 
-use std::sync::{Arc, Condvar, Mutex, PoisonError};
+use std::sync::{Arc, Condvar, Mutex};
 use std::time::Duration;
 
-use super::machine::{Leftover, Machine};
+use super::machine::{AWAKE_FOR, Leftover, Machine};
 use super::run::{FIRST_FORMAT, Run};
 use super::storage::Mark;
 use super::{Options, Session, SessionError, Setup, Source, Storage};
@@ -98,14 +98,12 @@ impl Session {
         self.update(|machine| machine.notices.offer_to_resume(sentence(reason), &mut machine.effects));
     }
 
-    /// After a run has ended, blocks until its alerts and closing messages have been sent, or for 20 s.
+    /// After a run has ended, blocks until its alerts and closing messages have been sent, or for 20 s. After
+    /// [`Self::expect_suspension`], it blocks until the microphone hears again, or for 25 s.
     pub fn await_delivery(&self) {
-        let sending = |machine: &mut Machine| !machine.leftovers.is_empty();
-        drop(
-            self.stepped
-                .wait_timeout_while(lock(&self.machine), GRACE, sending)
-                .unwrap_or_else(PoisonError::into_inner),
-        );
+        let machine = lock(&self.machine);
+        let limit = if machine.expects_suspension() { AWAKE_FOR } else { GRACE };
+        drop(self.stepped.wait_timeout_while(machine, limit, |machine| machine.is_telling()));
     }
 
     /// Stops, and erases the journal, the profile, the setup, the notifications and the alerts that wait to be sent.

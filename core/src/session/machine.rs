@@ -4,20 +4,26 @@ use std::collections::{HashMap, VecDeque};
 use std::time::Duration;
 
 use super::battery::{self, Battery};
+use super::distance::DistanceCheck;
 use super::effect::{Device, Effect};
 use super::missed::LastMissed;
 use super::notices::Notices;
 use super::run::{Phase, Run, Source};
 use super::state::{CheckResult, State, Warning};
 use super::storage::{Mark, Storage};
+use super::watch::LEVEL_EVERY;
 use crate::Uid;
 use crate::clock::Now;
 use crate::journal::News;
-use crate::monitor::{Command, Delivery, Event, EventKind};
+use crate::monitor::{Command, Delivery, Event, EventKind, Status};
 use crate::notify::{Backlog, Closing, GRACE, Next, Outbox, Purpose};
 
 /// On Android each reading is a call to the system.
 const READ_DEVICE_EVERY: Duration = Duration::from_secs(5);
+/// Siri, or a call that is declined, is over by then.
+const TELL_OF_SUSPENSION_AFTER: Duration = Duration::from_secs(10);
+/// That leaves 15 s for sending, within the half minute that iOS grants.
+pub(super) const AWAKE_FOR: Duration = Duration::from_secs(25);
 
 /// The outbox of a run that is over, which still has alerts or its closing message to send.
 pub(super) struct Leftover {
@@ -42,6 +48,7 @@ pub(super) struct Machine {
     /// What waits for the disk when it is dropped, which must not happen under the lock that screens take.
     pub spent: Vec<Box<dyn Send>>,
     pub check: Option<CheckResult>,
+    pub distance: Option<DistanceCheck>,
     pub last_missed: Option<LastMissed>,
     pub closed: bool,
     /// A thread of the shell's is calling `wait`.
@@ -52,6 +59,8 @@ pub(super) struct Machine {
     battery: Battery,
     /// The run has been announced as interrupted or failed.
     interrupted: bool,
+    /// Since when it has been deaf and about to be suspended, and whether the monitor knows.
+    suspension: Option<(Duration, bool)>,
 }
 
 impl Machine {
@@ -68,6 +77,7 @@ impl Machine {
             unchecked: HashMap::new(),
             spent: Vec::new(),
             check: None,
+            distance: None,
             last_missed: None,
             closed: false,
             polling: false,
@@ -75,14 +85,38 @@ impl Machine {
             next_reading: Duration::ZERO,
             battery: Battery::default(),
             interrupted: false,
+            suspension: None,
         }
     }
 
     pub fn begin(&mut self, mut run: Run) {
-        run.monitor.tell(Command::Metering(self.meters > 0));
         run.open(0, &mut self.effects);
         (self.shows_warnings, self.next_reading, self.interrupted) = (true, Duration::ZERO, false);
-        (self.run, self.check) = (Some(run), None);
+        (self.run, self.check, self.distance) = (Some(run), None, None);
+        self.tell_metering();
+    }
+
+    /// Whether something runs whose level is wanted fresh.
+    pub fn is_metering(&self) -> bool {
+        let is_checking = self.distance.as_ref().is_some_and(|check| check.result == CheckResult::Waiting);
+        self.run.is_some() && (self.meters > 0 || is_checking)
+    }
+
+    pub fn tell_metering(&self) {
+        self.run.iter().for_each(|run| run.monitor.tell(Command::Metering(self.is_metering())));
+    }
+
+    pub fn expect_suspension(&mut self, now: Duration) {
+        self.suspension.get_or_insert((now, false));
+    }
+
+    pub fn expects_suspension(&self) -> bool {
+        self.suspension.is_some()
+    }
+
+    /// Whether the routes are being told of an end, or are about to be.
+    pub fn is_telling(&self) -> bool {
+        !self.leftovers.is_empty() || self.expects_suspension() || (self.interrupted && self.run.is_some())
     }
 
     pub fn is_busy(&self) -> bool {
@@ -123,13 +157,24 @@ impl Machine {
         let check = self
             .check
             .map(|check| if check == CheckResult::Waiting && !listening { CheckResult::NotHeard } else { check });
-        State { demo, status, warnings, alerts, is_silent, input, check }
+        State {
+            demo,
+            status,
+            warnings,
+            alerts,
+            is_silent,
+            input,
+            check,
+            distance: self.distance.as_ref().map(|check| check.result),
+        }
     }
 
     /// Takes all that has happened, and queues what follows from it.
     pub fn step(&mut self, now: Now, storage: &Storage) {
         self.wake_at = Duration::MAX;
         self.step_run(now.elapsed, storage);
+        self.step_distance(now.elapsed);
+        self.step_suspension(now.elapsed);
         self.step_leftovers(now, storage);
         if self.shows_warnings && self.run.as_ref().is_none_or(|run| run.phase != Phase::Starting) {
             let state = self.state(storage);
@@ -168,6 +213,28 @@ impl Machine {
         let next_request = self.send_requests(run.monitor.outbox()).map(|wait| now + wait);
         self.wake_at = [reopen_at, next_request].into_iter().flatten().fold(self.next_reading, Duration::min);
         self.run = Some(run);
+    }
+
+    fn step_distance(&mut self, now: Duration) {
+        let Some(mut check) = self.distance.take_if(|check| check.result == CheckResult::Waiting) else { return };
+        check.step(self.listening_status());
+        let goes_on = self.distance.insert(check).result == CheckResult::Waiting;
+        if goes_on { self.wake_at = self.wake_at.min(now + LEVEL_EVERY) } else { self.tell_metering() }
+    }
+
+    fn step_suspension(&mut self, now: Duration) {
+        let Some((since, was_told)) = self.suspension.take() else { return };
+        if now >= since + AWAKE_FOR || self.listening_status().is_none_or(|status| status.health.hears()) {
+            return;
+        }
+        let is_due = now >= since + TELL_OF_SUSPENSION_AFTER;
+        self.run.iter().filter(|_| is_due && !was_told).for_each(|run| run.monitor.tell(Command::ExpectSuspension));
+        self.wake_at = self.wake_at.min(since + if is_due { AWAKE_FOR } else { TELL_OF_SUSPENSION_AFTER });
+        self.suspension = Some((since, is_due));
+    }
+
+    fn listening_status(&self) -> Option<Status> {
+        self.run.as_ref().filter(|run| !run.demo).map(|run| run.monitor.status())
     }
 
     /// Takes over from earlier runs, whose closing messages are no longer true.

@@ -27,6 +27,7 @@
 
 mod actions;
 mod battery;
+mod distance;
 mod effect;
 mod error;
 mod life_cycle;
@@ -42,6 +43,7 @@ mod sink;
 mod state;
 mod storage;
 mod transfer;
+mod watch;
 
 use std::path::Path;
 use std::sync::{Arc, Condvar, Mutex};
@@ -62,10 +64,12 @@ pub use self::sink::{AudioSink, MicrophoneFact};
 pub use self::state::{CheckResult, State, Warning};
 pub use self::storage::Storage;
 pub use self::transfer::{TransferError, merge_file};
+#[doc(hidden)]
+pub use self::watch::Watch;
 use crate::clock::Now;
 use crate::monitor::Command;
 use crate::notify::{Backlog, Outcome};
-use crate::sync::{Signal, lock};
+use crate::sync::{Signal, lock, wake_screens};
 use crate::{Clock, Monitor, SystemClock};
 
 /// What a session needs to know of its platform.
@@ -126,6 +130,14 @@ impl Session {
         Ok(())
     }
 
+    /// Saves where the device will be. It returns `false`, and saves nothing, if a second phone must be paired first.
+    pub fn place(&self, with_child: bool) -> Result<bool, SessionError> {
+        match self.configure(&Setup { stays_with_child: with_child, ..self.setup()? }) {
+            Err(SessionError::Setup(SetupError::NoRoute)) => Ok(false),
+            saved => saved.map(|()| true),
+        }
+    }
+
     /// Erases the setup alone, as when it is damaged. It must not be listening.
     pub fn erase_setup(&self) -> Result<(), SessionError> {
         self.while_stopped(Storage::erase_setup)
@@ -139,7 +151,7 @@ impl Session {
 
     /// Takes such a file in. It must not be listening, nor have records of its own. Its routes stay as they are.
     pub fn import_transfer(&self, path: &Path) -> Result<(), SessionError> {
-        self.while_stopped(|storage| Ok(transfer::import(storage, path)?))
+        self.while_stopped(|storage| Ok(transfer::import(storage, path)?)).inspect(|()| wake_screens())
     }
 
     /// How things stand. It is cheap enough for a level meter, and never waits for the disk.
@@ -158,7 +170,8 @@ impl Session {
     pub fn set_metering(&self, shown: bool) {
         let mut machine = lock(&self.machine);
         machine.meters = if shown { machine.meters + 1 } else { machine.meters.saturating_sub(1) };
-        machine.run.iter().for_each(|run| run.monitor.tell(Command::Metering(machine.meters > 0)));
+        machine.tell_metering();
+        wake_screens();
     }
 
     /// Whether [`Self::close`] has been called.
@@ -218,9 +231,10 @@ impl Session {
         self.update(|machine| machine.run.iter_mut().for_each(|run| run.recovery.hurry()));
     }
 
-    /// The system is about to suspend the process. If nothing can be heard, every route is told now, and not in 30 s.
+    /// The system will suspend the process in about half a minute, unless it records. If nothing can be heard, and that
+    /// lasts 10 s, every route is told. [`Self::await_delivery`] blocks for as long as the process is needed.
     pub fn expect_suspension(&self) {
-        self.monitor(false).inspect(|monitor| monitor.tell(Command::ExpectSuspension));
+        self.update(|machine| machine.expect_suspension(self.clock.elapsed()));
     }
 
     /// Waits until the monitor has taken all that was written and asked. With a `ManualClock` this steps a simulation.
@@ -256,6 +270,7 @@ impl Session {
     fn step(&self, machine: &mut Machine) {
         machine.step(Now::of(&*self.clock), &self.storage);
         self.stepped.notify_all();
+        wake_screens();
     }
 
     /// The monitor that runs, if it is of this kind.

@@ -24,6 +24,8 @@ pub struct State {
     pub input: Option<String>,
     /// How the last [check of hearing](super::Session::check_hearing) stands, if there has been one.
     pub check: Option<CheckResult>,
+    /// How the last [check of the distance](super::Session::check_distance) stands, if one has followed that.
+    pub distance: Option<CheckResult>,
 }
 
 /// How a check of hearing stands.

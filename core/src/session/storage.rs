@@ -9,7 +9,7 @@ use std::time::Duration;
 use super::error::SessionError;
 use super::setup::{Setup, SetupError};
 use crate::journal::{Journal, JournalError, Period};
-use crate::sync::lock;
+use crate::sync::{lock, wake_screens};
 use crate::{Profile, private};
 
 /// How long a start or a stop waits for the mark to reach a disk that hangs.
@@ -100,6 +100,7 @@ impl Storage {
         next.validate()?;
         self.folder.iter().try_for_each(|folder| next.save(&folder.join("setup.json")))?;
         *lock(&self.setup) = Some(next.clone());
+        wake_screens();
         Ok(())
     }
 
@@ -124,12 +125,13 @@ impl Storage {
     pub(super) fn erase_setup(&self) -> Result<(), SessionError> {
         let removed = self.folder.iter().try_for_each(|folder| remove_with_companions(&folder.join("setup.json")));
         *lock(&self.setup) = None;
+        wake_screens();
         removed
     }
 
-    /// Erases the setup, the profile and the journal. It tries each, whatever became of the others.
+    /// Erases the profile, the journal and the setup. It tries each, whatever became of the others. The setup goes last,
+    /// since an app takes its absence to mean that nothing is left.
     pub(super) fn erase(&self) -> Result<(), SessionError> {
-        let setup = self.erase_setup();
         let profile = self.profile.iter().try_for_each(Profile::reset);
         let journal = self.journal.iter().try_for_each(|path| match Journal::open_existing(path) {
             Ok(mut journal) => Ok(journal.erase(Period::ALL).map(drop)?),
@@ -137,7 +139,7 @@ impl Storage {
             // A journal too damaged to open still holds the family's notes.
             Err(_) => remove_with_companions(path),
         });
-        setup.and(profile.map_err(Into::into)).and(journal)
+        self.erase_setup().and(profile.map_err(Into::into)).and(journal)
     }
 
     fn new(folder: Option<PathBuf>, journal: Option<PathBuf>, profile: Option<PathBuf>, mark: Mark) -> Self {

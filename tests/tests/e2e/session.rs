@@ -9,6 +9,7 @@ mod screens;
 mod setup;
 mod telling;
 mod transfer;
+mod watch;
 
 use std::time::Duration;
 

@@ -70,7 +70,7 @@ public final class HeedfulPhone: Sendable {
         // No microphone keeps the app awake, and the user may well lock the phone to see the notification.
         Task { [session, platform] in
             await platform.keepingAwake {
-                while session.state.isDemo { try? await Task.sleep(for: .seconds(1)) }
+                for await isDemo in session.watchState({ $0.state.isDemo }) where !isDemo { break }
             }
         }
     }
@@ -97,19 +97,11 @@ public final class HeedfulPhone: Sendable {
     /// Only its recording keeps the app running in the background. Once that stops, iOS grants about half a minute.
     private func stayAwakeToTell(of event: MonitorEvent) {
         switch event {
-        case .healthChanged where session.state.status?.hears == false && !platform.isInForeground:
-            Task { [session, platform] in
-                await platform.keepingAwake {
-                    // Siri, or a call that is declined, is over by then.
-                    try? await Task.sleep(for: .seconds(10))
-                    session.expectSuspension()
-                    try? await Task.sleep(for: .seconds(15))
-                }
-            }
-        case .interrupted, .failed:
-            Task { [platform] in await platform.keepingAwake { try? await Task.sleep(for: .seconds(20)) } }
-        default: break
+        case .healthChanged where !platform.isInForeground: session.expectSuspension()
+        case .interrupted, .failed: break
+        default: return
         }
+        Task { [session, platform] in await platform.keepingAwake { await session.awaitDelivery() } }
     }
 
     /// Acts on a tap on one of Heedful's notifications, or with `action` on one of its buttons.

@@ -45,8 +45,22 @@ public final class Session: Sendable {
     /// Whether there is a setup to listen with.
     public var readiness: Readiness { core.readiness() }
 
-    /// Moves a "say something" check on. Call it a few times a second, while listening with a meter.
-    public func checkHearing(_ check: HearingCheck) -> CheckResult { core.checkHearing(check: check) }
+    /// What `read` gives now, and whenever ``state``, ``home`` or a check has changed, until ``close()``. It is called
+    /// on a background thread. Each reader needs its own, and a slow one gets only the latest.
+    public func watchState<Value: Sendable>(_ read: @escaping @Sendable (Session) -> Value) -> AsyncStream<Value> {
+        watch(WatchCore(records: false), read)
+    }
+
+    /// The same for the journal, the profile and the setup, whoever changes them, and for a change of day.
+    public func watchRecords<Value: Sendable>(_ read: @escaping @Sendable (Session) -> Value) -> AsyncStream<Value> {
+        watch(WatchCore(records: true), read)
+    }
+
+    /// Listens for up to 30 s for a voice from the child's place. ``distanceCheck`` gives the result.
+    public func checkDistance() throws { try act(core.checkDistance) }
+
+    /// How that check stands, or nil if there has been none since the last test cry.
+    public var distanceCheck: CheckResult? { core.distanceCheck() }
 
     /// Listens for 10 s for the test cry, which it returns for you to play aloud, as mono 16-bit PCM at 16 kHz. That time
     /// is in no record, and raises no alert. ``cryCheck`` gives the result. It must be listening.
@@ -70,8 +84,21 @@ public final class Session: Sendable {
     public func configure(_ change: (inout Setup) -> Void) throws {
         var next = try setup
         change(&next)
-        try act { try storage.prepared { try core.configure(setup: next) } }
-        device?.allowSounds(!next.staysWithChild)
+        try changeSetup { try core.configure(setup: next) }
+    }
+
+    /// Saves where the phone will be. It returns false, and saves nothing, if a second phone must be paired first.
+    public func place(withChild: Bool) throws -> Bool { try changeSetup { try core.place(withChild: withChild) } }
+
+    /// Sends the test that `pairing` is at, and returns it with the question to ask. It throws if the route fails.
+    public func testPairing(_ pairing: Pairing) async throws -> Pairing {
+        try await checkRoute(pairing.route, isUrgent: pairing.isUrgent)
+        return try pairingSent(pairing: pairing)
+    }
+
+    /// Takes the answer, and returns the next step. Once both tests `rang`, the route is saved and it returns nil.
+    public func answerPairing(_ pairing: Pairing, rang: Bool, staysWithChild: Bool) throws -> Pairing? {
+        try changeSetup { try core.answerPairing(pairing: pairing, rang: rang, staysWithChild: staysWithChild) }
     }
 
     /// Erases the setup alone, as when it is damaged. It must not be listening.
@@ -111,13 +138,13 @@ public final class Session: Sendable {
         try? act(core.showWarnings)
     }
 
-    /// After a run has ended, waits until the other phones have been told, or for 20 s.
+    /// After a run has ended or ``expectSuspension()``, waits until the other phones have been told, or for 25 s.
     public func awaitDelivery() async { try? await offloaded { [core] in core.awaitDelivery() } }
 
     /// Tries the microphone at once if it is not working, as when the app has become active. It does not wait.
     public func retryMicrophone() { DispatchQueue.global().async { [core] in core.retryMicrophone() } }
 
-    /// The system is about to suspend the app. If nothing can be heard, every route is told now.
+    /// The system will soon suspend the app, unless it records. If it stays deaf for 10 s, every route is told.
     public func expectSuspension() { core.expectSuspension() }
 
     /// Says that a caregiver has seen every alert so far.
@@ -137,8 +164,8 @@ public final class Session: Sendable {
     public func testAlert() throws { try act(core.testAlert) }
 
     /// Learns from the last stretch of what was heard, of up to five minutes. It must be listening.
-    public func learn(_ sound: LessonSound, fromLast seconds: TimeInterval) throws -> Lesson {
-        try act { try core.learn(sound: sound, last: checkedLength(seconds)) }
+    public func learn(_ sound: LessonSound, fromLast seconds: TimeInterval? = nil) throws -> Lesson {
+        try act { try core.learn(sound: sound, last: checkedLength(seconds ?? lessonLength(sound: sound))) }
     }
 
     /// A caregiver says that the last minute held this child's protest. It becomes an incident and, while listening, is
@@ -166,6 +193,24 @@ public final class Session: Sendable {
         effects.listeners.value = nil
         for listener in open.values { listener.finish() }
         files.openJournal.value = nil
+    }
+
+    private func watch<Value: Sendable>(
+        _ watch: WatchCore, _ read: @escaping @Sendable (Session) -> Value
+    ) -> AsyncStream<Value> {
+        AsyncStream(bufferingPolicy: .bufferingNewest(1)) { reader in
+            reader.onTermination = { _ in watch.end() }
+            spawn("heedful-watch") {
+                while self.core.awaitChange(watch: watch) { reader.yield(read(self)) }
+                reader.finish()
+            }
+        }
+    }
+
+    private func changeSetup<Value>(_ change: () throws -> Value) throws -> Value {
+        let result = try act { try storage.prepared(change) }
+        device?.allowSounds(try !setup.staysWithChild)
+        return result
     }
 
     private func act<Value>(_ call: () throws -> Value) throws -> Value {

@@ -54,6 +54,40 @@ final class LifeCycleTests: SessionCase {
         await refuses("notListening", "not listening") { try await throwing.value }
     }
 
+    func testAnAlertsButtonIsPushedToTheStateAndTheRecordsUntilTheSessionIsClosed() async throws {
+        let (alerts, verdicts) = (Locked(-1), Locked([Verdict]()))
+        let state = session.watchState { $0.home.alerts.count }
+        let records = session.watchRecords { try? $0.storage.journal.episodes(days: DayRange(), limit: 9) }
+        let readers = [
+            Task { for await count in state { alerts.value = count } },
+            Task { for await episodes in records { verdicts.value = episodes?.compactMap(\.verdict) ?? [] } },
+        ]
+        let notice = try await hearCrying()
+        try await until("the alert") { alerts.value == 1 }
+        session.stop()
+        try await press(.television, on: notice)
+        try await until("the answer") { alerts.value == 0 && verdicts.value == [.television] }
+        session.close()
+        for reader in readers { await reader.value }
+    }
+
+    func testAWatchThatIsLeftLetsGoOfWhatItHolds() async throws {
+        weak var held: Locked<Int>?
+        do {
+            let value = Locked(1)
+            held = value
+            for await _ in session.watchRecords({ _ in value.value }) { break }
+        }
+        try await until("the thread's end") { held == nil }
+    }
+
+    func testTheDemoKeepsThePhoneAwakeUntilItEnds() async throws {
+        try await phone.playDemo()
+        try await until("the background task") { platform.awake.value == 1 }
+        session.stop()
+        try await until("its end") { platform.awake.value == 0 }
+    }
+
     func testStartingTwiceEvenAtOnceOpensOneMicrophone() throws {
         let started = Locked(0)
         DispatchQueue.concurrentPerform(iterations: 8) { [session, microphone] _ in

@@ -29,7 +29,7 @@ public struct DailyCopy: Sendable {
         try? FileManager.default.removeItem(at: scratch)
         defer { try? FileManager.default.removeItem(at: scratch) }
         try session.exportTransfer(to: scratch)
-        try withAccess(to: folder) {
+        try withAccess(to: folder) { folder in
             try Data(contentsOf: scratch).write(
                 to: folder.appendingPathComponent("heedful-copy.heedful"), options: .atomic)
             #if canImport(Darwin)
@@ -48,10 +48,10 @@ public struct DailyCopy: Sendable {
 }
 
 /// What the system's picker gave can be used only so.
-func withAccess(to picked: URL, _ use: () throws -> Void) rethrows {
+func withAccess(to picked: URL, _ use: (URL) throws -> Void) rethrows {
     #if canImport(Darwin)
     let isScoped = picked.startAccessingSecurityScopedResource()
     defer { if isScoped { picked.stopAccessingSecurityScopedResource() } }
     #endif
-    try use()
+    try use(picked)
 }

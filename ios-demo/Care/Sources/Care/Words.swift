@@ -17,11 +17,6 @@ public func explain(_ failure: any Error) -> String {
     }
 }
 
-/// The last 30 days.
-public func lastMonth() -> DayRange {
-    DayRange(first: Date.now.addingTimeInterval(-29 * 86_400).isoDay, last: Date.now.isoDay)
-}
-
 extension Date {
     /// Its local day, as in `2026-03-14`.
     public var isoDay: String { formatted(Date.ISO8601FormatStyle(timeZone: .current).year().month().day()) }

@@ -5,8 +5,9 @@ use std::time::Duration;
 use heedful::alerts::{Action, AlertKind};
 use heedful::journal::{Journal, TagKind};
 use heedful::screens::{
-    self, CopyState, DayPage, History, Home, HomeAction, IncidentPage, Insights, Look, PresencePage, TagChip,
+    self, CopyState, DayPage, History, Home, HomeAction, IncidentPage, Insights, Look, Pairing, PresencePage, TagChip,
 };
+use heedful::session::CheckResult::{Heard, NotHeard, Waiting};
 use heedful::session::{MicrophoneFact, Setup};
 use heedful_tests::Phone;
 
@@ -45,14 +46,63 @@ fn muted_phone_warns_unless_it_is_meant_to_be_silent() {
 }
 
 #[test]
-fn deaf_phone_that_is_about_to_be_suspended_says_so_at_once_and_a_hearing_one_says_nothing() {
+fn phone_that_is_about_to_be_suspended_says_so_after_ten_deaf_seconds_and_a_hearing_one_says_nothing() {
     let mut phone = with_routes([route("first")]);
     phone.session.expect_suspension();
-    assert_eq!(titles(phone.play(&room(2)).report(MicrophoneFact::Silenced).pause(5), "first"), [""; 0]);
+    phone.session.await_delivery();
+    assert_eq!(titles(phone.play(&room(2)).report(MicrophoneFact::Silenced).pause(12), "first"), [""; 0]);
     phone.session.expect_suspension();
-    assert_eq!(titles(phone.pause(2), "first"), ["Heedful cannot hear"]);
+    assert_eq!(titles(phone.pause(8), "first"), [""; 0]);
+    // A second change of health does not put it off.
+    phone.session.expect_suspension();
+    assert_eq!(titles(phone.pause(4), "first"), ["Heedful cannot hear"]);
     assert_eq!(home(&phone).alerts.len(), 1);
     assert_eq!(phone.session.state().alerts[0].alert.as_ref().unwrap().kind, AlertKind::Deaf);
+}
+
+#[test]
+fn deafness_that_ends_within_ten_seconds_is_no_reason_to_tell_of_the_next() {
+    let mut phone = with_routes([route("first")]);
+    phone.report(MicrophoneFact::Silenced).pause(1).session.expect_suspension();
+    phone.report(MicrophoneFact::Unsilenced).play(&room(6));
+    assert_eq!(titles(phone.report(MicrophoneFact::Silenced).pause(8), "first"), [""; 0]);
+}
+
+#[test]
+fn distance_check_runs_by_itself_until_a_voice_its_time_or_the_end_of_listening() {
+    let mut phone = listening(Setup::default());
+    let after = |phone: &mut Phone, audio: &[f32]| phone.play(audio).session.state().distance;
+    phone.session.check_distance().unwrap();
+    assert_eq!([29, 2].map(|seconds| after(&mut phone, &room(seconds))), [Waiting, NotHeard].map(Some));
+    phone.session.check_distance().unwrap();
+    let louder: Vec<f32> = room(3).iter().map(|sample| sample * 10.0).collect();
+    assert_eq!([room(8), louder, room(30)].map(|audio| after(&mut phone, &audio)), [Waiting, Heard, Heard].map(Some));
+    phone.session.check_distance().unwrap();
+    phone.session.stop();
+    assert_eq!(phone.session.state().distance, Some(NotHeard));
+    assert!(phone.session.check_distance().is_err());
+}
+
+#[test]
+fn second_phone_is_saved_only_once_both_tests_have_rung_in_a_row() {
+    let phone = Phone::new(false);
+    let session = &phone.session;
+    let new = |topic| Pairing::new("https://server.example", topic, "", false).unwrap();
+    let answer = |pairing: Pairing, rang| pairing.answer(rang, session, true).unwrap();
+    let test = |pairing: Option<Pairing>, rang| answer(pairing.unwrap().sent(), rang);
+    assert_eq!(answer(new("first"), true), Some(new("first")), "nothing was sent");
+    let urgent = test(Some(new("first")), true);
+    assert!(urgent.as_ref().is_some_and(|it| it.is_urgent && !it.is_asking));
+    let again = test(urgent, false);
+    assert!(again.as_ref().is_some_and(|it| !it.is_urgent && it.problem.is_some()));
+    assert!(!session.place(true).unwrap() && session.storage().saved_setup().unwrap().is_none());
+
+    for pairing in [again, Some(new("second")), Some(new("first"))] {
+        assert_eq!(test(test(pairing, true), true), None);
+    }
+    let Setup { routes, stays_with_child, .. } = session.setup().unwrap();
+    assert_eq!(routes, [new("second").route.with_order(2), new("first").route.with_order(3)]);
+    assert!(stays_with_child && session.place(false).unwrap() && !session.setup().unwrap().stays_with_child);
 }
 
 #[test]

@@ -1,19 +1,18 @@
 package org.heedful
 
-import kotlinx.coroutines.Dispatchers
 import kotlinx.coroutines.channels.BufferOverflow
 import kotlinx.coroutines.channels.awaitClose
-import kotlinx.coroutines.delay
 import kotlinx.coroutines.flow.Flow
 import kotlinx.coroutines.flow.buffer
 import kotlinx.coroutines.flow.callbackFlow
 import kotlinx.coroutines.flow.conflate
 import kotlinx.coroutines.flow.distinctUntilChanged
+import kotlinx.coroutines.flow.emitAll
 import kotlinx.coroutines.flow.flow
-import kotlinx.coroutines.flow.flowOn
 import java.io.File
 import java.net.URI
 import java.time.Duration
+import kotlin.concurrent.thread
 
 /**
  * Listening, from the microphone to notifications, the journal and other phones. It can be started and stopped any
@@ -53,15 +52,17 @@ class Session(
         awaitClose(subscribe({ trySend(it) }, { channel.close() })::close)
     }.buffer(BACKLOG, BufferOverflow.DROP_OLDEST)
 
-    /** [state], whenever it has changed, looked at once in each [interval]. While it is collected, it is a [meter]. */
-    fun states(interval: Duration = Duration.ofMillis(200)): Flow<SessionState> = flow {
-        meter().use {
-            while (!core.isClosed()) {
-                emit(state)
-                delay(interval.toMillis())
-            }
-        }
-    }.distinctUntilChanged().flowOn(Dispatchers.IO).conflate()
+    /** [state], whenever it has changed. While it is collected, it is a [meter]. */
+    fun states(): Flow<SessionState> = flow { meter().use { emitAll(watchState { state }) } }
+
+    /**
+     * What [read] gives now, and whenever [state], [home] or a check has changed, until [close]. It is called on a
+     * background thread. A slow collector gets only the latest.
+     */
+    fun <T> watchState(read: Session.() -> T): Flow<T> = watch(records = false, read)
+
+    /** The same for the journal, the profile and the setup, whoever changes them, and for a change of day. */
+    fun <T> watchRecords(read: Session.() -> T): Flow<T> = watch(records = true, read)
 
     /** Keeps the level and the score in [state] fresh until the result is closed, which costs battery. */
     fun meter(): AutoCloseable = AutoCloseable { core.setMetering(false) }.also { core.setMetering(true) }
@@ -74,6 +75,19 @@ class Session(
         (next.routes - runCatching { setup.routes }.getOrDefault(emptyList()).toSet()).forEach(::checkEncryption)
         configure(next)
     }
+
+    /** Saves where the phone will be. It returns false, and saves nothing, if a second phone must be paired first. */
+    fun place(withChild: Boolean): Boolean = act { place(withChild) }
+
+    /** Sends the test that [pairing] is at, and returns it with the question to ask. It throws as [checkRoute] does. */
+    fun testPairing(pairing: Pairing): Pairing {
+        checkRoute(pairing.route, pairing.isUrgent)
+        return pairingSent(pairing)
+    }
+
+    /** Takes the answer, and returns the next step. Once both tests [rang], the route is saved and it returns null. */
+    fun answerPairing(pairing: Pairing, rang: Boolean, staysWithChild: Boolean): Pairing? =
+        act { answerPairing(pairing, rang, staysWithChild) }
 
     /** Erases the setup alone, as when it is [Readiness.DAMAGED]. It must not be listening. */
     fun eraseSetup() = act { eraseSetup() }
@@ -121,8 +135,11 @@ class Session(
     /** Tries the microphone at once if it is not working. */
     fun retryMicrophone() = act { retryMicrophone() }
 
-    /** Moves a "say something" [check] on. Call it a few times a second, while listening with a [meter]. */
-    fun checkHearing(check: HearingCheck): CheckResult = core.checkHearing(check)
+    /** Listens for up to 30 s for a voice from the child's place. [distanceCheck] gives the result. */
+    fun checkDistance() = act { checkDistance() }
+
+    /** How that check stands, or null if there has been none since the last test cry. */
+    val distanceCheck: CheckResult? get() = core.distanceCheck()
 
     /**
      * Listens for 10 s for the test cry, which it returns for you to play aloud, as mono 16-bit PCM at 16 kHz. That time
@@ -137,7 +154,7 @@ class Session(
     fun testAlert() = act { testAlert() }
 
     /** Learns from the [last] stretch of what was heard, of up to five minutes. It must be listening. */
-    fun learn(sound: LessonSound, last: Duration): Lesson = act { learn(sound, last) }
+    fun learn(sound: LessonSound, last: Duration = lessonLength(sound)): Lesson = act { learn(sound, last) }
 
     /**
      * A caregiver says that the last minute held this child's protest. It becomes an incident and, while listening, is
@@ -165,6 +182,15 @@ class Session(
         listeners.close()
         if (files.openJournal.isInitialized()) files.journal.close()
     }
+
+    private fun <T> watch(records: Boolean, read: Session.() -> T) = callbackFlow {
+        val watch = WatchCore(records)
+        thread(name = "heedful-watch", isDaemon = true) {
+            val failure = runCatching { while (core.awaitChange(watch)) trySend(read()) }.exceptionOrNull()
+            channel.close(failure.takeUnless { core.isClosed() })
+        }
+        awaitClose(watch::end)
+    }.conflate().distinctUntilChanged()
 
     private fun subscribe(listener: (MonitorEvent) -> Unit, onClose: () -> Unit): AutoCloseable {
         checkOpen()

@@ -12,10 +12,10 @@ import android.util.Log
 import androidx.core.net.toUri
 import org.heedful.CopyState
 import org.heedful.android.HeedfulPhone
+import org.heedful.copyCheckInterval
 import org.heedful.copyState
 import org.heedful.utcOffsetSeconds
 import java.io.File
-import java.time.Duration
 import java.time.Instant
 import kotlin.concurrent.thread
 
@@ -43,7 +43,7 @@ class DailyCopy : JobService() {
             context.contentResolver.takePersistableUriPermission(target, Intent.FLAG_GRANT_WRITE_URI_PERMISSION)
             save(context, target)
             val job = JobInfo.Builder(JOB, ComponentName(context, DailyCopy::class.java))
-            jobs(context).schedule(job.setPeriodic(Duration.ofHours(4).toMillis()).setPersisted(true).build())
+            jobs(context).schedule(job.setPeriodic(copyCheckInterval().toMillis()).setPersisted(true).build())
         }
 
         /** The last copy stays where it is. */

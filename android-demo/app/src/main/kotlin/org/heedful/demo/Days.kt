@@ -12,66 +12,59 @@ import androidx.compose.runtime.remember
 import androidx.compose.runtime.saveable.rememberSaveable
 import androidx.compose.runtime.setValue
 import androidx.compose.ui.Modifier
+import org.heedful.DayPage
+import org.heedful.PhaseLine
+import org.heedful.PresencePage
 import org.heedful.ScheduleDay
 import org.heedful.Whereabouts
-import org.heedful.utcOffsetSeconds
-import org.heedful.words
 import java.time.LocalDate
 
 @Composable
-fun DaysScreen(care: Care) = Page(words("history-days"), care::back) {
-    var chosen by rememberSaveable { mutableStateOf(LocalDate.now()) }
-    var name by rememberSaveable { mutableStateOf("") }
-    val day = "$chosen"
-    Panel { DateLine(words("days-day"), chosen) { chosen = it } }
-    // Another day has another note, so its field must start afresh.
-    key(day) {
-        care.watch { care.journal.dayPage(day) }.Show { page ->
-            SavedField(words("days-note"), page.note) { care.act { care.journal.setDayNote(day, it) } }
+fun DaysScreen(day: LocalDate, page: Result<DayPage>?, send: Send, choose: (LocalDate) -> Unit) =
+    Page(words("history-days"), send) {
+        var name by rememberSaveable { mutableStateOf("") }
+        Panel { DateLine(words("days-day"), day, choose) }
+        page.Show { (note, phases) ->
+            key(day) { SavedField(words("days-note"), note) { send(Event.SetDayNote(day, it)) } }
             Heading(words("days-phases"))
             Note(words("days-phases-text"))
             OutlinedTextField(name, { name = it }, Modifier.fillMaxWidth(), label = { Text(words("days-phase-name")) })
-            MainButton(words("days-begin"), name.isNotBlank()) {
-                care.act { care.journal.beginPhase(day, name).also { name = "" } }
-            }
-            for (phase in page.phases) {
-                Panel {
-                    Line(phase.name, detail = phase.days)
-                    if (phase.canEnd) SideButton(words("days-end")) { care.act { care.journal.endPhase(day) } }
-                    val remove = words("days-remove")
-                    DangerButton(remove, words("days-remove-question"), words("days-remove-text"), remove) {
-                        care.act { care.journal.removePhase(phase.firstDay) }
-                    }
-                }
-            }
+            MainButton(words("days-begin"), name.isNotBlank()) { send(Event.BeginPhase(day, name)).also { name = "" } }
+            phases.forEach { Phase(it, day, send) }
         }
     }
+
+@Composable
+private fun Phase(phase: PhaseLine, day: LocalDate, send: Send) = Panel {
+    Line(phase.name, detail = phase.days)
+    if (phase.canEnd) SideButton(words("days-end")) { send(Event.EndPhase(day)) }
+    DangerButton(words("days-remove"), words("days-remove-question"), words("days-remove-text"), words("days-remove")) {
+        send(Event.RemovePhase(phase.firstDay))
+    }
 }
 
 @Composable
-fun AwaySwitch(care: Care) {
-    val isAway = care.watch(periodMs = 10_000) { care.journal.presencePage().isAway }?.getOrNull() ?: return
+fun AwaySwitch(isAway: Boolean, send: Send) =
     SwitchLine(words("presence-away"), words("presence-away-text").takeIf { isAway }, isAway) {
-        care.act { care.journal.setAway(utcOffsetSeconds(), it) }
+        send(Event.SetAway(it))
     }
-}
 
 @Composable
-fun PresenceScreen(care: Care) = Page(words("presence-title"), care::back) {
+fun PresenceScreen(page: Result<PresencePage>?, today: LocalDate, send: Send) = Page(words("presence-title"), send) {
     Note(words("presence-text"))
-    Panel { AwaySwitch(care) }
-    care.watch { care.journal.presencePage() }.Show { page ->
+    page.Show { (isAway, week, marks) ->
+        Panel { AwaySwitch(isAway, send) }
         Heading(words("presence-days"))
-        Panel { OtherDays(care, page.marks) }
+        Panel { OtherDays(marks, today, send) }
         Heading(words("presence-week"))
-        Week(care, page.week)
+        Week(week, send)
     }
 }
 
 @Composable
-private fun OtherDays(care: Care, marks: List<String>) {
-    var first by rememberSaveable { mutableStateOf(LocalDate.now()) }
-    var last by rememberSaveable { mutableStateOf(LocalDate.now()) }
+private fun OtherDays(marks: List<String>, today: LocalDate, send: Send) {
+    var first by rememberSaveable { mutableStateOf(today) }
+    var last by rememberSaveable { mutableStateOf(today) }
     DateLine(words("presence-first"), first) { first = it }
     DateLine(words("presence-last"), last) { last = it }
     val answers = mapOf(
@@ -80,20 +73,14 @@ private fun OtherDays(care: Care, marks: List<String>) {
         "presence-mark-usual" to null,
     )
     Chips {
-        for ((key, place) in answers) {
-            OutlinedButton({ care.act { care.journal.markDays("$first", "$last", place) } }) { Text(words(key)) }
-        }
+        for ((key, place) in answers) OutlinedButton({ send(Event.MarkDays(first, last, place)) }) { Text(words(key)) }
     }
     marks.forEach { Note(it) }
 }
 
 @Composable
-private fun Week(care: Care, saved: List<ScheduleDay>) {
+private fun Week(saved: List<ScheduleDay>, send: Send) {
     var week by remember { mutableStateOf(saved) }
-    fun save(always: Boolean) = care.act {
-        care.journal.saveWeek(utcOffsetSeconds(), week, always)
-        care.message = words("presence-saved")
-    }
     Note(words("presence-week-text"))
     Panel {
         for (day in week) {
@@ -105,6 +92,6 @@ private fun Week(care: Care, saved: List<ScheduleDay>) {
             }
         }
     }
-    MainButton(words("presence-save")) { save(always = false) }
-    SideButton(words("presence-save-always")) { save(always = true) }
+    MainButton(words("presence-save")) { send(Event.SaveWeek(week, always = false)) }
+    SideButton(words("presence-save-always")) { send(Event.SaveWeek(week, always = true)) }
 }

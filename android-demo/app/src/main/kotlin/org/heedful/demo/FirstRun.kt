@@ -1,7 +1,5 @@
 package org.heedful.demo
 
-import androidx.activity.compose.rememberLauncherForActivityResult
-import androidx.activity.result.contract.ActivityResultContracts
 import androidx.compose.foundation.layout.Arrangement
 import androidx.compose.foundation.layout.Column
 import androidx.compose.foundation.layout.Row
@@ -18,29 +16,20 @@ import androidx.compose.material3.OutlinedCard
 import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
 import androidx.compose.ui.Modifier
-import androidx.compose.ui.platform.LocalContext
 import androidx.compose.ui.unit.dp
-import org.heedful.Readiness
-import org.heedful.words
 
 @Composable
-fun WelcomeScreen(care: Care) = Page(words("welcome-title"), step = 1) {
-    val context = LocalContext.current
-    val import = rememberLauncherForActivityResult(ActivityResultContracts.OpenDocument()) { source ->
-        if (source != null) {
-            care.act {
-                withPicked(context, source, care.session::importTransfer)
-                care.open(Screen.Placement(firstRun = true))
-            }
-        }
-    }
+fun WelcomeScreen(send: Send) = Page(words("welcome-title"), step = 1) {
     About()
-    MainButton(words("welcome-agree")) { care.open(Screen.Placement(firstRun = true)) }
-    SideButton(words("welcome-import")) { import.launch(arrayOf("*/*")) }
+    MainButton(words("welcome-agree")) { send(Event.Open(Screen.Placement(firstRun = true))) }
+    SideButton(words("welcome-import"), fileOpener { send(Event.Import(it)) })
 }
 
 @Composable
-fun About() {
+fun AboutScreen(send: Send) = Page(words("settings-about"), send) { About() }
+
+@Composable
+private fun About() {
     Text(words("welcome-text"))
     val icons = mapOf(
         "private" to Icons.Default.Lock,
@@ -59,18 +48,9 @@ fun About() {
 }
 
 @Composable
-fun PlacementScreen(care: Care, firstRun: Boolean) = Page(words("place-title"), care::back, 2.takeIf { firstRun }) {
-    fun place(withChild: Boolean) = care.act {
-        val setup = care.session.setup
-        if (withChild && setup.routes.isEmpty()) {
-            care.open(Screen.Pairing(staysWithChild = true, firstRun))
-        } else {
-            care.session.configure(setup.copy(staysWithChild = withChild))
-            care.stack = listOfNotNull(Screen.Check(firstRun).takeIf { firstRun })
-        }
-    }
+fun PlacementScreen(firstRun: Boolean, send: Send) = Page(words("place-title"), send, 2.takeIf { firstRun }) {
     for ((key, withChild) in mapOf("place-with-child" to true, "place-with-me" to false)) {
-        OutlinedCard({ place(withChild) }, Modifier.fillMaxWidth()) {
+        OutlinedCard({ send(Event.Place(withChild, firstRun)) }, Modifier.fillMaxWidth()) {
             Row(Modifier.padding(20.dp), Arrangement.spacedBy(12.dp), CENTERED) {
                 Column(Modifier.weight(1f), Arrangement.spacedBy(4.dp)) {
                     Text(words(key), style = MaterialTheme.typography.titleLarge)
@@ -83,7 +63,7 @@ fun PlacementScreen(care: Care, firstRun: Boolean) = Page(words("place-title"), 
 }
 
 @Composable
-fun UnreadableScreen(care: Care, readiness: Readiness) = Page(words("damaged-title")) {
-    if (readiness == Readiness.TOO_NEW) Problem(words("too-new-text")) else Text(words("damaged-text"))
-    MainButton(words("damaged-action")) { care.act(care.session::eraseSetup) }
+fun UnreadableScreen(isTooNew: Boolean, send: Send) = Page(words("damaged-title")) {
+    if (isTooNew) Problem(words("too-new-text")) else Text(words("damaged-text"))
+    MainButton(words("damaged-action")) { send(Event.EraseSetup) }
 }

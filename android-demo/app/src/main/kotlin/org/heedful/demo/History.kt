@@ -1,6 +1,5 @@
 package org.heedful.demo
 
-import androidx.compose.foundation.background
 import androidx.compose.foundation.clickable
 import androidx.compose.foundation.layout.Arrangement
 import androidx.compose.foundation.layout.Box
@@ -23,24 +22,15 @@ import androidx.compose.material3.OutlinedButton
 import androidx.compose.material3.Surface
 import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
-import androidx.compose.runtime.getValue
-import androidx.compose.runtime.mutableIntStateOf
-import androidx.compose.runtime.saveable.rememberSaveable
-import androidx.compose.runtime.setValue
 import androidx.compose.ui.Modifier
 import androidx.compose.ui.unit.dp
+import org.heedful.HistoryState
 import org.heedful.IncidentCard
 import org.heedful.Verdict
-import org.heedful.utcOffsetSeconds
-import org.heedful.verdictChoices
-import org.heedful.words
-
-private const val PAGE = 40
 
 @Composable
-fun HistoryScreen(care: Care) {
-    var limit by rememberSaveable { mutableIntStateOf(PAGE) }
-    val history = care.watch { care.journal.history(utcOffsetSeconds(), limit.toUInt()) }
+fun HistoryScreen(history: Result<HistoryState>?, send: Send, older: () -> Unit) {
+    fun open(screen: Screen) = send(Event.Open(screen))
     LazyColumn(
         Modifier.fillMaxSize(),
         contentPadding = PaddingValues(16.dp),
@@ -48,13 +38,13 @@ fun HistoryScreen(care: Care) {
     ) {
         item { Title(words("tab-history")) }
         item {
-            OutlinedButton({ care.open(Screen.AddIncident) }) {
+            OutlinedButton({ open(Screen.AddIncident) }) {
                 Icon(Icons.Default.Add, null, Modifier.padding(end = 8.dp))
                 Text(words("history-add"))
             }
-            Link(words("history-days")) { care.open(Screen.Days) }
-            Link(words("presence-title")) { care.open(Screen.Presence) }
-            Link(words("history-unsure")) { care.open(Screen.Unsure) }
+            Link(words("history-days")) { open(Screen.Days) }
+            Link(words("presence-title")) { open(Screen.Presence) }
+            Link(words("history-unsure")) { open(Screen.Unsure) }
             history.Show { if (it.days.isEmpty()) Note(words("history-empty"), Modifier.padding(top = 16.dp)) }
         }
         val (days, hasMore) = history?.getOrNull() ?: return@LazyColumn
@@ -63,15 +53,17 @@ fun HistoryScreen(care: Care) {
                 Heading(day.title, Modifier.padding(top = 4.dp))
                 day.note?.let { Note(it) }
             }
-            items(day.incidents, IncidentCard::id) { IncidentPanel(care, it) }
+            items(day.incidents, IncidentCard::id) { IncidentPanel(it, send) }
         }
-        if (hasMore) item { SideButton(words("history-older")) { limit += PAGE } }
+        if (hasMore) item { SideButton(words("history-older"), older) }
     }
 }
 
 @Composable
-private fun IncidentPanel(care: Care, card: IncidentCard) = Card(Modifier.fillMaxWidth()) {
-    val open = Modifier.clickable(onClickLabel = words("incident-details")) { care.open(Screen.Incident(card.id)) }
+private fun IncidentPanel(card: IncidentCard, send: Send) = Card(Modifier.fillMaxWidth()) {
+    val open = Modifier.clickable(onClickLabel = words("incident-details")) {
+        send(Event.Open(Screen.Incident(card.id)))
+    }
     Row(open.padding(start = 16.dp, top = 12.dp, end = 12.dp, bottom = 8.dp), verticalAlignment = CENTERED) {
         Column(Modifier.weight(1f), Arrangement.spacedBy(2.dp)) {
             Text(card.time, style = MaterialTheme.typography.titleLarge)
@@ -80,7 +72,7 @@ private fun IncidentPanel(care: Care, card: IncidentCard) = Card(Modifier.fillMa
         }
         Icon(Icons.AutoMirrored.Default.KeyboardArrowRight, words("incident-details"))
     }
-    Box(Modifier.padding(start = 16.dp, end = 8.dp, bottom = 6.dp)) { if (card.canReview) Review(care, card) }
+    Box(Modifier.padding(start = 16.dp, end = 8.dp, bottom = 6.dp)) { if (card.canReview) Review(card, send) }
 }
 
 @Composable
@@ -91,20 +83,17 @@ private fun Tag(text: String) =
 
 /** One tap says what it was, and a second takes that back. */
 @Composable
-fun Review(care: Care, card: IncidentCard) = Chips {
-    for ((verdict, label) in verdictChoices()) {
-        Chip(label, card.verdict == verdict) {
-            care.act { care.journal.review(listOf(card.id), verdict.takeIf { it != card.verdict }) }
-        }
+fun Review(card: IncidentCard, send: Send) = Chips {
+    for ((verdict, label) in wording.verdicts()) {
+        Chip(label, card.verdict == verdict) { send(Event.Review(card.id, verdict.takeIf { it != card.verdict })) }
     }
 }
 
 /** The sounds that made no incident. One tap says that one was the child after all. */
 @Composable
-fun UnsureScreen(care: Care) = Page(words("history-unsure"), care::back) {
-    var limit by rememberSaveable { mutableIntStateOf(PAGE) }
+fun UnsureScreen(history: Result<HistoryState>?, send: Send, older: () -> Unit) = Page(words("history-unsure"), send) {
     Note(words("history-unsure-text"))
-    care.watch { care.journal.unsureHistory(utcOffsetSeconds(), limit.toUInt()) }.Show { (days, hasMore) ->
+    history.Show { (days, hasMore) ->
         if (days.isEmpty()) Note(words("history-unsure-empty"))
         for (day in days) {
             Heading(day.title)
@@ -113,12 +102,12 @@ fun UnsureScreen(care: Care) = Page(words("history-unsure"), care::back) {
                     val confirmed = card.verdict == Verdict.RIGHT
                     Line(card.time, detail = card.summary) {
                         Chip(words("incident-right"), confirmed) {
-                            care.act { care.journal.setVerdict(card.id, Verdict.RIGHT.takeUnless { confirmed }) }
+                            send(Event.ReviewUnsure(card.id, Verdict.RIGHT.takeUnless { confirmed }))
                         }
                     }
                 }
             }
         }
-        if (hasMore) SideButton(words("history-older")) { limit += PAGE }
+        if (hasMore) SideButton(words("history-older"), older)
     }
 }

@@ -1,7 +1,5 @@
 package org.heedful.demo
 
-import android.app.Activity
-import androidx.activity.compose.LocalActivity
 import androidx.compose.foundation.BorderStroke
 import androidx.compose.foundation.Canvas
 import androidx.compose.foundation.layout.Arrangement
@@ -46,69 +44,49 @@ import org.heedful.HomeAction
 import org.heedful.HomeLook
 import org.heedful.HomeState
 import org.heedful.NoticeAction
-import org.heedful.words
-import java.time.Duration
 
+/** [isAway] is null until it is known. */
 @Composable
-fun HomeScreen(care: Care, home: HomeState) {
-    val activity = checkNotNull(LocalActivity.current)
+fun HomeScreen(home: HomeState, isAway: Boolean?, wasRefused: Boolean, send: Send) {
     var askingToStop by rememberSaveable { mutableStateOf(false) }
-    KeepMetering(care.session)
     val scroll = rememberScrollState()
     LaunchedEffect(home.alerts.firstOrNull()?.id) { scroll.scrollTo(0) }
     BoxWithConstraints {
         val small = home.alerts.isNotEmpty() || maxHeight < 420.dp
         val whole = Modifier.verticalScroll(scroll).heightIn(min = maxHeight).height(IntrinsicSize.Min)
         Column(whole.padding(16.dp), Arrangement.spacedBy(12.dp)) {
-            for (alert in home.alerts) {
-                AlertPanel(alert) { care.act { care.session.respond(it, alert.topic, alert.id, alert.episode) } }
-            }
-            MicrophoneRefusal(care)
+            for (alert in home.alerts) AlertPanel(alert) { send(Event.Respond(alert, it)) }
+            if (wasRefused) MicrophoneRefusal(send)
             for (warning in home.warnings) {
-                val openSettings = { care.phone.openSystemSettings(activity) }
-                Problem(warning.text, openSettings.takeIf { warning.needsSystemSettings })
+                Problem(warning.text, { send(Event.OpenSystemSettings) }.takeIf { warning.needsSystemSettings })
             }
             StatePanel(home.look, home.title, home.detail, home.level, Modifier.weight(1f), small)
             home.input?.let { Note(it, Modifier.align(Alignment.CenterHorizontally)) }
             // An alert's own answers are the main action while it is open.
             if (home.action != HomeAction.SNOOZE || home.alerts.isEmpty()) {
                 val pressing = home.action != HomeAction.SNOOZE
-                MainButton(home.actionLabel, pressing = pressing) { perform(home.action, care, activity) }
+                MainButton(home.actionLabel, pressing = pressing) { send(Event.Perform(home.action)) }
             }
             if (home.isListening) {
-                OutlinedButton({ care.act { care.message = care.session.missedOne() } }, Modifier.fillMaxWidth()) {
+                OutlinedButton({ send(Event.MissedOne) }, Modifier.fillMaxWidth()) {
                     Text(words("home-missed"), textAlign = TextAlign.Center)
                 }
-                AwaySwitch(care)
+                if (isAway != null) AwaySwitch(isAway, send)
                 SideButton(words("home-stop")) { askingToStop = true }
             }
-            if (home.look == HomeLook.OFF) SideButton(words("home-play-demo")) { care.phone.playDemo(activity) }
+            if (home.look == HomeLook.OFF) SideButton(words("home-play-demo")) { send(Event.PlayDemo) }
         }
     }
     if (askingToStop) {
         val close = { askingToStop = false }
         Question(words("home-stop-question"), words("home-off-detail"), words("notice-stop"), close) {
-            care.act(care.session::stop)
+            send(Event.Stop)
         }
     }
 }
 
-private fun perform(action: HomeAction, care: Care, activity: Activity) = when (action) {
-    HomeAction.START -> care.start(activity)
-    HomeAction.SNOOZE -> care.act { care.session.snooze() }
-    HomeAction.END_SNOOZE -> care.act { care.session.snooze(Duration.ZERO) }
-    HomeAction.RETRY_MICROPHONE -> care.act(care.session::retryMicrophone)
-    HomeAction.STOP_DEMO -> care.act(care.session::stop)
-}
-
-/** Shown from a refusal until the microphone is allowed after all. */
 @Composable
-fun MicrophoneRefusal(care: Care) {
-    val activity = checkNotNull(LocalActivity.current)
-    if (care.wasRefused && care.watch { care.phone.microphoneAllowed }?.getOrNull() == false) {
-        Problem(words("home-not-allowed")) { care.phone.openSystemSettings(activity) }
-    }
-}
+fun MicrophoneRefusal(send: Send) = Problem(words("home-not-allowed")) { send(Event.OpenSystemSettings) }
 
 @Composable
 private fun AlertPanel(alert: AlertCard, answer: (NoticeAction) -> Unit) {

@@ -24,40 +24,34 @@ import androidx.compose.runtime.setValue
 import androidx.compose.ui.Alignment
 import androidx.compose.ui.Modifier
 import androidx.compose.ui.unit.dp
+import org.heedful.IncidentPage
 import org.heedful.TagChip
 import org.heedful.TagGroup
-import org.heedful.utcOffsetSeconds
-import org.heedful.words
 
 /** Every change is saved at once, since a caregiver may be called away at any moment. */
 @Composable
-fun IncidentScreen(care: Care, id: String) {
-    val read = care.watch(id) { care.journal.incidentPage(utcOffsetSeconds(), id) }
-    Page(read?.getOrNull()?.card?.time.orEmpty(), care::back) {
-        read.Show { page ->
-            Column {
-                listOfNotNull(page.day, page.card.summary, page.heardBefore, page.heardAround).forEach { Note(it) }
-            }
-            if (page.loudness.isNotEmpty()) Panel { Loudness(page.loudness, page.loudnessCaption) }
-            if (page.card.canReview) Group(words("incident-question")) { Review(care, page.card) }
-            for (group in page.groups) Tags(group) { care.act { care.journal.toggleTag(id, group.kind, it) } }
-            Group(words("incident-intensity")) {
-                Chips {
-                    for (level in 1..5) {
-                        val chosen = page.intensity?.toInt() == level
-                        Chip(words("incident-intensity-level", level), chosen) {
-                            care.act { care.journal.setIntensity(id, level.toUByte().takeUnless { chosen }) }
-                        }
+fun IncidentScreen(read: Result<IncidentPage>?, send: Send) = Page(read?.getOrNull()?.card?.time.orEmpty(), send) {
+    read.Show { page ->
+        val id = page.card.id
+        Column { listOfNotNull(page.day, page.card.summary, page.heardBefore, page.heardAround).forEach { Note(it) } }
+        if (page.loudness.isNotEmpty()) Panel { Loudness(page.loudness, page.loudnessCaption) }
+        if (page.card.canReview) Group(words("incident-question")) { Review(page.card, send) }
+        for (group in page.groups) Tags(group) { send(Event.ToggleTag(id, group.kind, it)) }
+        Group(words("incident-intensity")) {
+            Chips {
+                for (level in 1..5) {
+                    val chosen = page.intensity?.toInt() == level
+                    Chip(words("incident-intensity-level", level), chosen) {
+                        send(Event.SetIntensity(id, level.toUByte().takeUnless { chosen }))
                     }
                 }
             }
-            SavedField(words("incident-note"), page.note) { care.act { care.journal.setText(id, it) } }
-            Link(words("incident-correct")) { care.open(Screen.Correction(id)) }
-            MainButton(words("done"), onClick = care::back)
-            DangerButton(words("incident-erase"), words("incident-erase-question"), words("incident-erase-text")) {
-                care.back()
-                care.act { care.journal.eraseIncident(id) }
-            }
+        }
+        SavedField(words("incident-note"), page.note) { send(Event.SetText(id, it)) }
+        Link(words("incident-correct")) { send(Event.Open(Screen.Correction(id))) }
+        MainButton(words("done")) { send(Event.Back) }
+        DangerButton(words("incident-erase"), words("incident-erase-question"), words("incident-erase-text")) {
+            send(Event.EraseIncident(id))
         }
     }
 }

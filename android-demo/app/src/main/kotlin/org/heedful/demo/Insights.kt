@@ -1,9 +1,7 @@
 package org.heedful.demo
 
 import android.content.Context
-import android.content.Intent
 import android.webkit.WebView
-import androidx.activity.compose.LocalActivity
 import androidx.compose.foundation.background
 import androidx.compose.foundation.layout.Box
 import androidx.compose.foundation.layout.Column
@@ -14,17 +12,12 @@ import androidx.compose.foundation.layout.height
 import androidx.compose.foundation.layout.padding
 import androidx.compose.foundation.layout.size
 import androidx.compose.foundation.shape.RoundedCornerShape
-import androidx.compose.material.icons.Icons
-import androidx.compose.material.icons.automirrored.filled.ArrowBack
-import androidx.compose.material3.Icon
-import androidx.compose.material3.IconButton
 import androidx.compose.material3.MaterialTheme
 import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
 import androidx.compose.runtime.CompositionLocalProvider
 import androidx.compose.runtime.getValue
 import androidx.compose.runtime.mutableStateOf
-import androidx.compose.runtime.remember
 import androidx.compose.runtime.saveable.rememberSaveable
 import androidx.compose.runtime.setValue
 import androidx.compose.ui.Alignment
@@ -35,24 +28,19 @@ import androidx.compose.ui.semantics.contentDescription
 import androidx.compose.ui.unit.Density
 import androidx.compose.ui.unit.dp
 import androidx.compose.ui.viewinterop.AndroidView
-import org.heedful.DayRange
-import org.heedful.ExportTable
 import org.heedful.InsightDay
 import org.heedful.InsightsState
-import org.heedful.utcOffsetSeconds
-import org.heedful.words
-import java.time.LocalDate
 
 @Composable
-fun InsightsScreen(care: Care) = Page(words("tab-insights")) {
-    care.watch(periodMs = 10_000) { care.journal.insights(utcOffsetSeconds()) }.Show {
+fun InsightsScreen(insights: Result<InsightsState>?, send: Send) = Page(words("tab-insights")) {
+    insights.Show {
         Findings(it)
-        ReportPanel(care)
+        ReportPanel(send)
     }
 }
 
 @Composable
-fun Findings(insights: InsightsState) {
+private fun Findings(insights: InsightsState) {
     Panel {
         Note(words("insights-week"))
         Text(insights.headline, style = MaterialTheme.typography.headlineSmall)
@@ -92,31 +80,23 @@ private fun DayBar(day: InsightDay, modifier: Modifier) {
 }
 
 @Composable
-private fun ReportPanel(care: Care) = Panel {
-    val activity = checkNotNull(LocalActivity.current)
+private fun ReportPanel(send: Send) = Panel {
     var wholeTime by rememberSaveable { mutableStateOf(false) }
-    val days = if (wholeTime) DayRange() else LocalDate.now().run { DayRange("${minusDays(29)}", "$this") }
-    fun share(name: String, contents: () -> ByteArray) = care.act {
-        activity.startActivity(Intent.createChooser(SharedFiles.offer(activity, name, contents()), null))
-    }
     Heading(words("insights-report"))
     Chips {
         Chip(words("insights-period-month"), !wholeTime) { wholeTime = false }
         Chip(words("insights-period-all"), wholeTime) { wholeTime = true }
     }
-    MainButton(words("insights-view")) { care.open(Screen.Report(days)) }
-    Link(words("insights-share")) { share("heedful-report.html") { care.journal.reportHtml(days, null).toByteArray() } }
-    Link(words("insights-share-table")) {
-        share("heedful-incidents.csv") { care.journal.exportCsv(ExportTable.INCIDENTS, days) }
-    }
+    MainButton(words("insights-view")) { send(Event.Open(Screen.Report(wholeTime))) }
+    Link(words("insights-share")) { send(Event.ShareReport(wholeTime)) }
+    Link(words("insights-share-table")) { send(Event.ShareTable(wholeTime)) }
     Note(words("insights-share-warning"))
 }
 
 @Composable
-fun ReportScreen(care: Care, days: DayRange) = Column {
-    IconButton(care::back, Modifier.padding(4.dp)) { Icon(Icons.AutoMirrored.Default.ArrowBack, words("back")) }
-    val read = remember { lazy { care.journal.reportHtml(days, null) } }
-    care.watch(periodMs = Long.MAX_VALUE) { read.value }.Show { html ->
+fun ReportScreen(report: Result<String>?, send: Send) = Column {
+    BackButton(Modifier.padding(4.dp), send)
+    report.Show { html ->
         val page = { context: Context ->
             WebView(context).apply { loadDataWithBaseURL(null, html, "text/html", "UTF-8", null) }
         }

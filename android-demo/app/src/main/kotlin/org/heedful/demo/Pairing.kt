@@ -12,12 +12,7 @@ import androidx.compose.material3.MaterialTheme
 import androidx.compose.material3.OutlinedTextField
 import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
-import androidx.compose.runtime.getValue
-import androidx.compose.runtime.key
-import androidx.compose.runtime.mutableStateOf
 import androidx.compose.runtime.remember
-import androidx.compose.runtime.saveable.rememberSaveable
-import androidx.compose.runtime.setValue
 import androidx.compose.ui.Alignment
 import androidx.compose.ui.Modifier
 import androidx.compose.ui.draw.clip
@@ -30,93 +25,57 @@ import androidx.compose.ui.text.input.KeyboardType
 import androidx.compose.ui.text.input.PasswordVisualTransformation
 import androidx.compose.ui.text.input.VisualTransformation
 import androidx.compose.ui.unit.dp
-import org.heedful.Route
-import org.heedful.pairing
-import org.heedful.randomTopic
-import org.heedful.withPhone
-import org.heedful.words
+import org.heedful.Pairing
 
-private const val PUBLIC_SERVER = "https://ntfy.sh"
+/** What the caregiver has chosen and typed. */
+data class PairingForm(
+    val topic: String,
+    val iphone: Boolean = false,
+    val ownServer: Boolean = false,
+    val server: String = "https://",
+    val token: String = "",
+)
 
-/** Nothing is saved until both test alerts have rung on the other phone. */
+/** [pairing] is null while the form holds no usable address. A test then says why. */
 @Composable
-fun PairingScreen(care: Care, screen: Screen.Pairing) =
-    Page(words("pair-title"), care::back, 2.takeIf { screen.firstRun }) { PairingSteps(care, screen) }
-
-@Composable
-private fun ColumnScope.PairingSteps(care: Care, screen: Screen.Pairing) {
-    val topic = rememberSaveable { randomTopic() }
-    var iphone by rememberSaveable { mutableStateOf(false) }
-    var ownServer by rememberSaveable { mutableStateOf(false) }
-    var server by rememberSaveable { mutableStateOf("https://") }
-    var token by remember { mutableStateOf("") }
-    val pairing = remember(topic, iphone, ownServer, server, token) {
-        runCatching {
-            pairing(if (ownServer) server else PUBLIC_SERVER, topic, if (ownServer) token else "", iphone)
+fun PairingScreen(screen: Screen.Pairing, form: PairingForm, pairing: Pairing?, isSending: Boolean, send: Send) =
+    Page(words("pair-title"), send, 2.takeIf { screen.firstRun }) {
+        Steps(form, pairing?.code) { send(Event.EditPairing(it)) }
+        pairing?.problem?.let { Problem(it) }
+        Text(pairing?.prompt ?: words("pair-lock"), Modifier.announced())
+        if (pairing?.isAsking == true) {
+            MainButton(words("pair-arrived")) { send(Event.AnswerRingTest(rang = true, screen)) }
+            SideButton(words("pair-silent")) { send(Event.AnswerRingTest(rang = false, screen)) }
+        } else {
+            val label = words(if (pairing?.isUrgent == true) "pair-test-urgent" else "pair-test")
+            MainButton(label, enabled = !isSending) { send(Event.SendRingTest) }
         }
     }
-    val kind = if (iphone) "iphone" else "android"
 
+@Composable
+private fun ColumnScope.Steps(form: PairingForm, code: List<List<Boolean>>?, edit: (PairingForm) -> Unit) {
+    val kind = if (form.iphone) "iphone" else "android"
     Chips {
-        Chip(words("pair-android"), !iphone) { iphone = false }
-        Chip(words("pair-iphone"), iphone) { iphone = true }
+        Chip(words("pair-android"), !form.iphone) { edit(form.copy(iphone = false)) }
+        Chip(words("pair-iphone"), form.iphone) { edit(form.copy(iphone = true)) }
     }
     Text(words("pair-steps-$kind"))
-    pairing.onSuccess { QrCode(it.code, Modifier.align(Alignment.CenterHorizontally)) }
+    if (code != null) QrCode(code, Modifier.align(Alignment.CenterHorizontally))
     Column {
         Note(words("pair-name"))
         SelectionContainer {
-            Text(topic, fontFamily = FontFamily.Monospace, style = MaterialTheme.typography.bodyMedium)
+            Text(form.topic, fontFamily = FontFamily.Monospace, style = MaterialTheme.typography.bodyMedium)
         }
     }
     Note(words("pair-secret"))
-    SwitchLine(words("pair-own-server"), null, ownServer) { ownServer = it }
-    if (ownServer) {
-        Field(words("pair-server"), server, KeyboardType.Uri) { server = it }
-        Field(words("pair-token"), token, KeyboardType.Password) { token = it }
+    SwitchLine(words("pair-own-server"), null, form.ownServer) { edit(form.copy(ownServer = it)) }
+    if (form.ownServer) {
+        Field(words("pair-server"), form.server, KeyboardType.Uri) { edit(form.copy(server = it)) }
+        Field(words("pair-token"), form.token, KeyboardType.Password) { edit(form.copy(token = it)) }
     }
     Panel {
         Heading(words("pair-night-title"))
         Note(words("pair-night-$kind"))
-    }
-    key(pairing.getOrNull()?.route) {
-        RingingTest(care, { pairing.getOrThrow().route }) { route ->
-            care.act {
-                care.session.configure(
-                    withPhone(care.session.setup, route).copy(staysWithChild = screen.staysWithChild),
-                )
-                care.stack = listOfNotNull(Screen.Check(firstRun = true).takeIf { screen.firstRun })
-            }
-        }
-    }
-}
-
-/** Sends a first alert and then an urgent one, and asks whether each rang. */
-@Composable
-private fun RingingTest(care: Care, route: () -> Route, passed: (Route) -> Unit) {
-    var urgent by remember { mutableStateOf(false) }
-    var sending by remember { mutableStateOf(false) }
-    var sent by remember { mutableStateOf<Route?>(null) }
-    var wasSilent by remember { mutableStateOf(false) }
-    val tested = sent
-    if (tested == null) {
-        if (wasSilent) Problem(words("pair-silent-text"))
-        Text(words(if (urgent) "pair-lock-again" else "pair-lock"), Modifier.announced())
-        MainButton(words(if (urgent) "pair-test-urgent" else "pair-test"), enabled = !sending) {
-            sending = true
-            care.act { sent = route().also { care.session.checkRoute(it, urgent) } }
-            care.act { sending = false }
-        }
-    } else {
-        fun answer(rang: Boolean) {
-            if (rang && urgent) return passed(tested)
-            urgent = rang
-            wasSilent = !rang
-            sent = null
-        }
-        Text(words("pair-sent"), Modifier.announced())
-        MainButton(words("pair-arrived")) { answer(true) }
-        SideButton(words("pair-silent")) { answer(false) }
     }
 }
 
@@ -126,12 +85,9 @@ private fun Field(label: String, text: String, type: KeyboardType, set: (String)
     set,
     Modifier.fillMaxWidth(),
     label = { Text(label) },
-    visualTransformation = if (type ==
-        KeyboardType.Password
-    ) {
-        PasswordVisualTransformation()
-    } else {
-        VisualTransformation.None
+    visualTransformation = when (type) {
+        KeyboardType.Password -> PasswordVisualTransformation()
+        else -> VisualTransformation.None
     },
     keyboardOptions = KeyboardOptions(keyboardType = type),
     singleLine = true,

@@ -2,7 +2,10 @@ package org.heedful.demo
 
 import android.app.DatePickerDialog
 import android.app.TimePickerDialog
+import android.net.Uri
 import android.text.format.DateFormat
+import androidx.activity.compose.rememberLauncherForActivityResult
+import androidx.activity.result.contract.ActivityResultContracts
 import androidx.compose.foundation.BorderStroke
 import androidx.compose.foundation.clickable
 import androidx.compose.foundation.layout.Arrangement
@@ -55,11 +58,6 @@ import androidx.compose.ui.semantics.paneTitle
 import androidx.compose.ui.semantics.semantics
 import androidx.compose.ui.text.style.TextAlign
 import androidx.compose.ui.unit.dp
-import androidx.lifecycle.compose.LifecycleStartEffect
-import org.heedful.Session
-import org.heedful.clockTime
-import org.heedful.dayWords
-import org.heedful.words
 import java.time.LocalDate
 
 val CENTERED = Alignment.CenterVertically
@@ -67,31 +65,28 @@ val CENTERED = Alignment.CenterVertically
 /** A screen reader says it whenever it changes. */
 fun Modifier.announced() = semantics(mergeDescendants = true) { liveRegion = LiveRegionMode.Polite }
 
-/** A scrolling screen with a title. */
+/** A scrolling screen with a title. With [back] it has a way back. */
 @Composable
-fun Page(title: String, onBack: (() -> Unit)? = null, step: Int? = null, content: @Composable ColumnScope.() -> Unit) =
+fun Page(title: String, back: Send? = null, step: Int? = null, content: @Composable ColumnScope.() -> Unit) =
     Column(Modifier.fillMaxSize().verticalScroll(rememberScrollState()).padding(16.dp), Arrangement.spacedBy(16.dp)) {
-        Title(title, onBack, step)
+        Title(title, back, step)
         content()
     }
 
 @Composable
-fun Title(title: String, onBack: (() -> Unit)? = null, step: Int? = null) = Column(
-    Modifier.semantics {
-        paneTitle =
-            title
-    },
-) {
-    if (onBack != null || step != null) {
+fun Title(title: String, back: Send? = null, step: Int? = null) = Column(Modifier.semantics { paneTitle = title }) {
+    if (back != null || step != null) {
         Row(verticalAlignment = CENTERED, modifier = Modifier.heightIn(min = 48.dp)) {
-            onBack?.let {
-                IconButton(it, Modifier.offset((-12).dp)) { Icon(Icons.AutoMirrored.Default.ArrowBack, words("back")) }
-            }
+            back?.let { BackButton(Modifier.offset((-12).dp), it) }
             step?.let { Note(words("step", it)) }
         }
     }
     Text(title, Modifier.padding(top = 4.dp).semantics { heading() }, style = MaterialTheme.typography.headlineMedium)
 }
+
+@Composable
+fun BackButton(modifier: Modifier, send: Send) =
+    IconButton({ send(Event.Back) }, modifier) { Icon(Icons.AutoMirrored.Default.ArrowBack, words("back")) }
 
 @Composable
 fun Heading(text: String, modifier: Modifier = Modifier) =
@@ -150,9 +145,7 @@ fun TimeLine(title: String, minute: Int, set: (Int) -> Unit) {
             set(hour * 60 + minute)
         }, minute / 60, minute % 60, is24Hours).show()
     }
-    Line(title, Modifier.clickable(role = Role.Button, onClick = pick)) {
-        Text(clockTime(minute), color = MaterialTheme.colorScheme.primary, style = MaterialTheme.typography.titleMedium)
-    }
+    Line(title, Modifier.clickable(role = Role.Button, onClick = pick)) { Choice(wording.time(minute)) }
 }
 
 @Composable
@@ -160,10 +153,12 @@ fun DateLine(title: String, date: LocalDate, set: (LocalDate) -> Unit) {
     val context = LocalContext.current
     val picked = DatePickerDialog.OnDateSetListener { _, year, month, day -> set(LocalDate.of(year, month + 1, day)) }
     val pick = { DatePickerDialog(context, picked, date.year, date.monthValue - 1, date.dayOfMonth).show() }
-    Line(title, Modifier.clickable(role = Role.Button, onClick = pick)) {
-        Text(dayWords("$date"), color = MaterialTheme.colorScheme.primary, style = MaterialTheme.typography.titleMedium)
-    }
+    Line(title, Modifier.clickable(role = Role.Button, onClick = pick)) { Choice(wording.day(date)) }
 }
+
+@Composable
+private fun Choice(text: String) =
+    Text(text, color = MaterialTheme.colorScheme.primary, style = MaterialTheme.typography.titleMedium)
 
 @OptIn(ExperimentalLayoutApi::class)
 @Composable
@@ -234,9 +229,16 @@ fun Question(question: String, detail: String, confirm: String, close: () -> Uni
     )
 }
 
-/** Keeps the sound level fresh while it can be seen, which costs battery. */
+/** Returns the call that has the user choose a file to read. */
 @Composable
-fun KeepMetering(session: Session) = LifecycleStartEffect(session) {
-    val meter = session.meter()
-    onStopOrDispose { meter.close() }
+fun fileOpener(chosen: (Uri) -> Unit): () -> Unit {
+    val picker = rememberLauncherForActivityResult(ActivityResultContracts.OpenDocument()) { it?.let(chosen) }
+    return { picker.launch(arrayOf("*/*")) }
+}
+
+/** The same for a file to write. The call takes the name to suggest. */
+@Composable
+fun fileCreator(chosen: (Uri) -> Unit): (String) -> Unit {
+    val contract = ActivityResultContracts.CreateDocument("application/octet-stream")
+    return rememberLauncherForActivityResult(contract) { it?.let(chosen) }::launch
 }

@@ -1,7 +1,5 @@
 package org.heedful.demo
 
-import androidx.activity.compose.rememberLauncherForActivityResult
-import androidx.activity.result.contract.ActivityResultContracts
 import androidx.compose.foundation.layout.Column
 import androidx.compose.foundation.selection.selectable
 import androidx.compose.foundation.selection.selectableGroup
@@ -9,35 +7,56 @@ import androidx.compose.material3.HorizontalDivider
 import androidx.compose.material3.RadioButton
 import androidx.compose.runtime.Composable
 import androidx.compose.ui.Modifier
-import androidx.compose.ui.platform.LocalContext
 import androidx.compose.ui.semantics.Role
 import org.heedful.AlertSettings
 import org.heedful.AlertStage
+import org.heedful.CopyState
 import org.heedful.QuietHours
 import org.heedful.Sensitivity
 import org.heedful.Setup
-import org.heedful.nativeCaptureAvailable
-import org.heedful.withAdvice
-import org.heedful.words
 import java.time.LocalDate
 
 private const val LONGEST_ADVICE = 500
 
-@Composable
-fun SettingsScreen(care: Care, isListening: Boolean) = Page(words("tab-settings")) {
-    care.watch { care.session.setup }.Show { setup ->
-        Heading(words("settings-alerts"))
-        Panel { Alerts(care, setup.settings, isListening) }
-        Heading(words("settings-phones"))
-        Panel { Phones(care, setup, isListening) }
-    }
-    Heading(words("settings-data"))
-    Panel { Data(care) }
+data class SettingsState(
+    val sensitivity: Sensitivity,
+    val quietHours: QuietHours?,
+    val headsUp: Boolean,
+    val advice: String,
+    val staysWithChild: Boolean,
+    val phones: Int,
+    /** Null if the library was built without it. */
+    val nativeCapture: Boolean?,
+    /** Null while it is switched off. */
+    val dailyCopy: CopyState?,
+) {
+    constructor(setup: Setup, hasNativeCapture: Boolean, dailyCopy: CopyState?) : this(
+        setup.settings.sensitivity,
+        setup.settings.quietHours,
+        setup.settings.headsUp,
+        setup.settings.messages[AlertStage.SUSTAINED].orEmpty(),
+        setup.staysWithChild,
+        setup.routes.size,
+        setup.nativeCapture.takeIf { hasNativeCapture },
+        dailyCopy,
+    )
 }
 
 @Composable
-private fun Alerts(care: Care, settings: AlertSettings, isListening: Boolean) {
-    fun change(change: AlertSettings.() -> AlertSettings) = care.configure { it.copy(settings = it.settings.change()) }
+fun SettingsScreen(settings: Result<SettingsState>?, isListening: Boolean, send: Send) = Page(words("tab-settings")) {
+    settings.Show {
+        Heading(words("settings-alerts"))
+        Panel { Alerts(it, isListening, send) }
+        Heading(words("settings-phones"))
+        Panel { Phones(it, isListening, send) }
+    }
+    Heading(words("settings-data"))
+    Panel { Data(settings?.getOrNull()?.dailyCopy, send) }
+}
+
+@Composable
+private fun Alerts(settings: SettingsState, isListening: Boolean, send: Send) {
+    fun change(change: AlertSettings.() -> AlertSettings) = send(Event.ChangeAlerts(change))
     Note(words("settings-sensitivity"))
     Column(Modifier.selectableGroup()) {
         for (level in Sensitivity.entries) {
@@ -61,69 +80,39 @@ private fun Alerts(care: Care, settings: AlertSettings, isListening: Boolean) {
     SwitchLine(words("settings-heads-up"), words("settings-heads-up-text"), settings.headsUp) {
         change { copy(headsUp = it) }
     }
-    SavedField(words("settings-advice"), settings.messages[AlertStage.SUSTAINED].orEmpty(), LONGEST_ADVICE) { advice ->
-        care.configure { withAdvice(it, advice) }
-    }
+    SavedField(words("settings-advice"), settings.advice, LONGEST_ADVICE) { send(Event.SetAdvice(it)) }
     Note(words("settings-advice-text"))
-    if (isListening) Link(words("settings-test")) { care.act(care.session::testAlert) }
-    Link(words("settings-teach")) { care.open(Screen.Teach) }
+    if (isListening) Link(words("settings-test")) { send(Event.TestAlert) }
+    Link(words("settings-teach")) { send(Event.Open(Screen.Teach)) }
 }
 
 @Composable
-private fun Phones(care: Care, setup: Setup, isListening: Boolean) {
-    Link(words("check-title")) { care.open(Screen.Check(firstRun = false)) }
-    val place = words(if (setup.staysWithChild) "place-with-child" else "place-with-me")
+private fun Phones(settings: SettingsState, isListening: Boolean, send: Send) {
+    Link(words("check-title")) { send(Event.Open(Screen.Check(firstRun = false))) }
+    val place = words(if (settings.staysWithChild) "place-with-child" else "place-with-me")
     if (isListening) return Line(place, detail = words("settings-stop-first"))
-    Link(words("place-title"), place) { care.open(Screen.Placement(firstRun = false)) }
-    Link(words("pair-title")) { care.open(Screen.Pairing(setup.staysWithChild, firstRun = false)) }
-    if (nativeCaptureAvailable()) {
-        SwitchLine(words("settings-native-capture"), null, setup.nativeCapture) { on ->
-            care.configure { it.copy(nativeCapture = on) }
-        }
+    Link(words("place-title"), place) { send(Event.Open(Screen.Placement(firstRun = false))) }
+    Link(words("pair-title")) { send(Event.Open(Screen.Pairing(settings.staysWithChild, firstRun = false))) }
+    if (settings.nativeCapture != null) {
+        SwitchLine(words("settings-native-capture"), null, settings.nativeCapture) { send(Event.SetNativeCapture(it)) }
     }
-    if (setup.routes.isEmpty()) return
-    val label = words("settings-remove-phones", setup.routes.size)
+    if (settings.phones == 0) return
+    val label = words("settings-remove-phones", settings.phones)
     DangerButton(label, words("settings-remove-question"), words("settings-remove-text"), words("settings-remove")) {
-        care.configure { it.copy(routes = emptyList(), staysWithChild = false) }
+        send(Event.RemovePhones)
     }
 }
 
 @Composable
-private fun Data(care: Care) {
-    val context = LocalContext.current
-    val export =
-        rememberLauncherForActivityResult(
-            ActivityResultContracts.CreateDocument("application/octet-stream"),
-        ) { target ->
-            if (target != null) care.act { exportTransfer(context, care.session, target) }
-        }
-    val copy =
-        rememberLauncherForActivityResult(
-            ActivityResultContracts.CreateDocument("application/octet-stream"),
-        ) { target ->
-            if (target != null) care.act { DailyCopy.start(context, target) }
-        }
-    val merge = rememberLauncherForActivityResult(ActivityResultContracts.OpenDocument()) { source ->
-        if (source != null) {
-            care.act {
-                withPicked(context, source) { care.journal.mergeFile(it.path) }
-                care.message = words("settings-merged")
-            }
-        }
-    }
-    val copied = care.watch { DailyCopy.state(context) }?.getOrNull()
+private fun Data(copied: CopyState?, send: Send) {
+    val (copy, export) = fileCreator { send(Event.CopyDaily(it)) } to fileCreator { send(Event.Export(it)) }
     SwitchLine(words("settings-copy"), copied?.text ?: words("settings-copy-text"), copied != null) { on ->
-        if (on) copy.launch("heedful-copy.heedful") else care.act { DailyCopy.stop(context) }
+        if (on) copy("heedful-copy.heedful") else send(Event.CopyDaily(null))
     }
-    Link(words("settings-merge"), words("settings-merge-text")) { merge.launch(arrayOf("*/*")) }
-    Link(words("settings-move"), words("settings-move-text")) { export.launch("heedful-${LocalDate.now()}.heedful") }
-    Link(words("settings-about")) { care.open(Screen.About) }
+    Link(words("settings-merge"), words("settings-merge-text"), fileOpener { send(Event.Merge(it)) })
+    Link(words("settings-move"), words("settings-move-text")) { export("heedful-${LocalDate.now()}.heedful") }
+    Link(words("settings-about")) { send(Event.Open(Screen.About)) }
     DangerButton(words("settings-erase"), words("settings-erase-question"), words("settings-erase-text")) {
-        care.goHome()
-        care.act {
-            DailyCopy.stop(context)
-            SharedFiles.erase(context)
-            care.session.eraseEverything()
-        }
+        send(Event.EraseEverything)
     }
 }

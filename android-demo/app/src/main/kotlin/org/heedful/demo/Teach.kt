@@ -5,34 +5,27 @@ import androidx.compose.material3.Text
 import androidx.compose.runtime.Composable
 import androidx.compose.ui.Modifier
 import org.heedful.LessonSound
-import org.heedful.words
-import java.time.Duration
 
 @Composable
-fun TeachScreen(care: Care, isListening: Boolean) = Page(words("settings-teach"), care::back) {
-    val storage = care.session.storage
-    fun learn(sound: LessonSound, minutes: Long) = care.act { care.session.learn(sound, Duration.ofMinutes(minutes)) }
+fun TeachScreen(lessons: Result<List<String>>?, listening: Boolean, send: Send) = Page(words("settings-teach"), send) {
     Text(words("teach-text"))
     Text(words("teach-answers"))
-    if (isListening) {
+    if (listening) {
         Panel {
-            Link(words("teach-protest")) { learn(LessonSound.PROTEST, 1) }
-            Link(words("teach-happy")) { learn(LessonSound.HAPPY, 1) }
-            Link(words("teach-home")) { learn(LessonSound.HOME, 5) }
+            Link(words("teach-protest")) { send(Event.Learn(LessonSound.PROTEST)) }
+            Link(words("teach-happy")) { send(Event.Learn(LessonSound.HAPPY)) }
+            Link(words("teach-home")) { send(Event.Learn(LessonSound.HOME)) }
         }
     }
     Heading(words("teach-learned"))
-    val lessons = care.watch(periodMs = 10_000) { storage.profile.lessons() }
     lessons.Show { all ->
-        Column(Modifier.announced()) {
-            all.map { it.title }.ifEmpty { listOf(words("teach-nothing")) }.forEach { Text(it) }
-        }
-        if (all.isNotEmpty()) SideButton(words("teach-undo")) { care.act { storage.profile.undo() } }
+        Column(Modifier.announced()) { all.ifEmpty { listOf(words("teach-nothing")) }.forEach { Text(it) } }
+        if (all.isNotEmpty()) SideButton(words("teach-undo")) { send(Event.UndoLesson) }
     }
     // Also when they cannot be read, since that is the way out.
     if (lessons != null && lessons.getOrNull()?.isEmpty() != true) {
         DangerButton(words("teach-forget"), words("teach-forget-question"), words("teach-forget-text")) {
-            care.act { storage.profile.reset() }
+            send(Event.ForgetLessons)
         }
     }
 }

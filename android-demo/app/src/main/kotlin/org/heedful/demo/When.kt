@@ -11,47 +11,31 @@ import androidx.compose.runtime.saveable.rememberSaveable
 import androidx.compose.runtime.setValue
 import androidx.compose.ui.Modifier
 import androidx.compose.ui.text.input.KeyboardType
-import org.heedful.utcOffsetSeconds
-import org.heedful.words
-import java.time.Duration
+import org.heedful.IncidentPage
 import java.time.LocalTime
 import java.time.ZoneId
 import java.time.ZonedDateTime
 
 @Composable
-fun AddIncidentScreen(care: Care) = Page(words("history-add"), care::back) {
-    var start by rememberSaveable { mutableStateOf(ZonedDateTime.now()) }
+fun AddIncidentScreen(now: ZonedDateTime, send: Send) = Page(words("history-add"), send) {
+    var start by rememberSaveable { mutableStateOf(now) }
     var minutes by rememberSaveable { mutableStateOf<Int?>(null) }
     var silent by rememberSaveable { mutableStateOf(false) }
     Panel {
         WhenLines(start, { start = it }, minutes) { minutes = it }
         SwitchLine(words("add-silent"), null, silent) { silent = it }
     }
-    MainButton(words("add-confirm")) {
-        care.act {
-            val length = minutes?.let { Duration.ofMinutes(it.toLong()) }
-            val id = care.journal.addIncident(start.toInstant(), start.offset.totalSeconds, length, silent)
-            care.stack = listOf(Screen.Incident(id))
-        }
-    }
+    MainButton(words("add-confirm")) { send(Event.AddIncident(start, minutes, silent)) }
 }
 
 @Composable
-fun CorrectionScreen(care: Care, id: String) = Page(words("incident-correct"), care::back) {
-    care.watch(id) { care.journal.incidentPage(utcOffsetSeconds(), id) }.Show { page ->
-        var start by rememberSaveable { mutableStateOf(page.start.time.atZone(ZoneId.systemDefault())) }
+fun CorrectionScreen(read: Result<IncidentPage>?, zone: ZoneId, send: Send) = Page(words("incident-correct"), send) {
+    read.Show { page ->
+        var start by rememberSaveable { mutableStateOf(page.start.time.atZone(zone)) }
         var minutes by rememberSaveable { mutableStateOf(page.minutes?.toInt()) }
-        fun save(change: () -> Unit) = care.act {
-            change()
-            care.stack -= Screen.Correction(id)
-        }
         Panel { WhenLines(start, { start = it }, minutes) { minutes = it } }
-        MainButton(words("correct-save")) { save { care.journal.saveTime(id, start.toInstant(), minutes?.toUInt()) } }
-        if (page.isCorrected) {
-            SideButton(words("correct-undo")) {
-                save { care.journal.correctIncident(id, null, null) }
-            }
-        }
+        MainButton(words("correct-save")) { send(Event.Correct(page.card.id, start.toInstant(), minutes)) }
+        if (page.isCorrected) SideButton(words("correct-undo")) { send(Event.UndoCorrection(page.card.id)) }
     }
 }
 

@@ -2,7 +2,6 @@ package org.heedful.demo
 
 import android.app.Activity
 import android.content.Intent
-import android.graphics.Bitmap
 import android.net.Uri
 import android.security.NetworkSecurityPolicy
 import androidx.compose.ui.semantics.SemanticsActions
@@ -19,6 +18,7 @@ import androidx.compose.ui.test.junit4.createEmptyComposeRule
 import androidx.compose.ui.test.onLast
 import androidx.compose.ui.test.performSemanticsAction
 import androidx.compose.ui.test.performTextReplacement
+import androidx.compose.ui.text.TextLayoutResult
 import org.heedful.DayRange
 import org.heedful.Setup
 import org.heedful.defaultSetup
@@ -33,8 +33,9 @@ import org.robolectric.annotation.Config
 import org.robolectric.annotation.Implementation
 import org.robolectric.annotation.Implements
 import org.robolectric.shadows.ShadowAudioTrack
-import org.robolectric.shadows.ShadowDialog
 import java.io.File
+import kotlin.test.assertFalse
+import kotlin.test.assertTrue
 
 /** Uses the app as a caregiver does: by what is on the screen. */
 @Config(sdk = [26, 35], qualifiers = "w393dp-h800dp-xhdpi", shadows = [LoopbackOnly::class])
@@ -96,11 +97,15 @@ abstract class AppTest : AndroidTest() {
         ShadowAudioTrack.removeAudioDataListener(loudspeaker)
     }
 
-    fun picture(name: String): Bitmap {
-        pass(0.3)
-        compose.waitForIdle()
-        val dialog = ShadowDialog.getLatestDialog()?.takeIf { it.isShowing }?.window
-        return picture(name, listOfNotNull(activity.get().window, dialog).map { it.decorView })
+    /** What a screen reader and a finger need, and that no text is cut off. */
+    fun checkScreen() {
+        for (button in nodes(hasClickAction())) assertTrue(button.texts().any(String::isNotBlank), "${button.config}")
+        val isText = SemanticsMatcher.keyIsDefined(SemanticsActions.GetTextLayoutResult)
+        for (node in compose.onAllNodes(isText, useUnmergedTree = true).fetchSemanticsNodes()) {
+            val layouts = mutableListOf<TextLayoutResult>()
+            node.config[SemanticsActions.GetTextLayoutResult].action?.invoke(layouts)
+            assertFalse(layouts.any { it.didOverflowHeight }, "${node.texts()} is cut off")
+        }
     }
 
     fun topic() = texts().single { it.startsWith("heedful-") }

@@ -73,8 +73,11 @@ class CaregiverTest : AppTest() {
             alert.press(label)
             until("the notification's end") { notification("PROTEST") == null }
         }
+        tap("History")
         answer("False alarm")
         until("the verdict") { incidents().singleOrNull()?.verdict == Verdict.FALSE_ALARM }
+        until("the verdict in History") { isChosen("False alarm") == true }
+        tap("Home")
         answer("TV or music")
         until("the verdict") { episodes().any { it.verdict == Verdict.TELEVISION } }
         answer("Got it")

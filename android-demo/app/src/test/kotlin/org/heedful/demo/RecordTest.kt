@@ -47,6 +47,19 @@ class RecordTest : AppTest() {
     }
 
     @Test
+    fun `what another writer adds or erases shows with no tap`() {
+        launchReady()
+        tap("History")
+        see("Nothing yet")
+        Journal(File(app.noBackupFilesDir, "heedful/journal.db").path).use { other ->
+            val id = other.addIncident(Instant.now(), utcOffsetSeconds(), null, true)
+            see("Silent, added by you")
+            other.eraseIncident(id)
+            see("Nothing yet")
+        }
+    }
+
+    @Test
     fun `each day has its own note, and a phase is begun and ended`() {
         launchReady()
         listOf("History", "Day notes and phases").forEach(::tap)

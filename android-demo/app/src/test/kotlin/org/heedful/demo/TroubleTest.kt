@@ -16,7 +16,6 @@ import org.junit.Test
 import org.robolectric.RuntimeEnvironment
 import org.robolectric.Shadows.shadowOf
 import org.robolectric.annotation.Config
-import org.robolectric.annotation.GraphicsMode
 import org.robolectric.annotation.Implementation
 import org.robolectric.annotation.Implements
 import org.robolectric.shadows.AudioDeviceInfoBuilder
@@ -44,7 +43,9 @@ class TroubleTest : AppTest() {
         launchReady()
         listOf("Start listening", "Open the phone’s settings").forEach(::tap)
         until("the settings") { handedOn.isNotEmpty() }
+        activity.pause()
         shadowOf(app).grantPermissions(MICROPHONE)
+        activity.resume()
         seeNo("not allowed")
         tap("Start listening")
         awaitNotification(null, "Listening")
@@ -92,7 +93,6 @@ class TroubleTest : AppTest() {
 
     @Test
     @Config(sdk = [35])
-    @GraphicsMode(GraphicsMode.Mode.NATIVE)
     fun `with a headset plugged in the phone's own microphone listens, and a saved Oboe needs none`() {
         // Robolectric builds only outputs. These are AudioSystem's DEVICE_IN_WIRED_HEADSET and DEVICE_IN_BUILTIN_MIC.
         val inputs = listOf(0x80000010, 0x80000004).map { type ->
@@ -105,7 +105,6 @@ class TroubleTest : AppTest() {
         shadowOf(app.getSystemService(AudioManager::class.java)).setInputDevices(inputs)
         listen(defaultSetup().copy(nativeCapture = true))
         see("Microphone: this phone’s own")
-        picture("light-08-microphone")
     }
 
     @Test

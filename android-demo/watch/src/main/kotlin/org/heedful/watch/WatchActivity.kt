@@ -4,6 +4,10 @@ import android.app.Activity
 import android.os.Bundle
 import android.view.View
 import android.widget.TextView
+import kotlinx.coroutines.CoroutineScope
+import kotlinx.coroutines.Dispatchers
+import kotlinx.coroutines.Job
+import kotlinx.coroutines.launch
 import org.heedful.HomeAction
 import org.heedful.HomeLook
 import org.heedful.HomeState
@@ -12,18 +16,13 @@ import org.heedful.android.HeedfulPhone
 import org.heedful.words
 import java.time.Duration
 import java.util.concurrent.Executors
-import java.util.concurrent.Future
-import java.util.concurrent.TimeUnit
-
-private const val REFRESH_MS = 500L
 
 /** One screen, in plain views: the state or the open alert, and what can be done about it. */
 class WatchActivity : Activity() {
     private val phone by lazy { HeedfulPhone.of(this) }
-    private val worker = Executors.newSingleThreadScheduledExecutor()
-    private var refresh: Future<*>? = null
-
-    @Volatile private var wasRefused = false
+    private val worker = Executors.newSingleThreadExecutor()
+    private var watching: Job? = null
+    private var wasRefused = false
 
     override fun onCreate(savedInstanceState: Bundle?) {
         super.onCreate(savedInstanceState)
@@ -37,12 +36,13 @@ class WatchActivity : Activity() {
 
     override fun onStart() {
         super.onStart()
-        val read = { phone.session.home.let { runOnUiThread { draw(it) } } }
-        refresh = worker.scheduleWithFixedDelay(read, 0, REFRESH_MS, TimeUnit.MILLISECONDS)
+        watching = CoroutineScope(Dispatchers.Default).launch {
+            phone.session.watchState { home }.collect { runOnUiThread { draw(it) } }
+        }
     }
 
     override fun onStop() {
-        refresh?.cancel(false)
+        watching?.cancel()
         super.onStop()
     }
 
@@ -51,7 +51,7 @@ class WatchActivity : Activity() {
         super.onDestroy()
     }
 
-    private fun draw(home: HomeState) {
+    internal fun draw(home: HomeState) {
         val alert = home.alerts.firstOrNull()
         val refusal = words("home-not-allowed").takeIf { wasRefused && !phone.microphoneAllowed }
         val problem =
@@ -68,25 +68,23 @@ class WatchActivity : Activity() {
         show(R.id.action, answer?.label ?: home.actionLabel).apply {
             backgroundTintList = getColorStateList(ink)
             setOnClickListener {
-                if (answer ==
-                    null
-                ) {
-                    perform(home.action)
-                } else {
-                    act { respond(answer.action, alert.topic, alert.id, alert.episode) }
+                when (answer) {
+                    null -> perform(home.action)
+                    else -> act { respond(answer.action, alert.topic, alert.id, alert.episode) }
                 }
             }
         }
-        show(
-            R.id.stop,
-            words("home-stop").takeIf {
-                home.isListening && alert == null
-            },
-        ).setOnClickListener { phone.stop() }
+        show(R.id.stop, words("home-stop").takeIf { home.isListening && alert == null })
+            .setOnClickListener { phone.stop() }
+    }
+
+    private fun showRefusal() {
+        wasRefused = true
+        draw(phone.session.home)
     }
 
     private fun perform(action: HomeAction) = when (action) {
-        HomeAction.START -> phone.start(this) { wasRefused = true }
+        HomeAction.START -> phone.start(this) { runOnUiThread(::showRefusal) }
         HomeAction.SNOOZE -> act { snooze() }
         HomeAction.END_SNOOZE -> act { snooze(Duration.ZERO) }
         HomeAction.RETRY_MICROPHONE -> act { retryMicrophone() }

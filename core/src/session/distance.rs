@@ -2,7 +2,8 @@
 
 use std::time::Duration;
 
-use crate::session::{CheckResult, State};
+use super::CheckResult;
+use crate::monitor::Status;
 
 /// The time to walk there and speak. The first part is left out, since it holds the tap and the phone being put down.
 const LENGTH: Duration = Duration::from_secs(30);
@@ -13,21 +14,25 @@ const FAINTEST_DBFS: f32 = -65.0;
 /// One knock is no voice.
 const LEAST_READINGS: usize = 4;
 
-/// Give it a listening session's state a few times a second, with metering on.
-#[derive(Debug, Default)]
-pub struct HearingCheck {
-    /// The stream time of the first state, and of the last.
+/// It takes a listening monitor's status a few times a second, with metering on.
+#[derive(Debug)]
+pub(super) struct DistanceCheck {
+    pub result: CheckResult,
+    /// The stream time of the first status, and of the last.
     seen: Option<(Duration, Duration)>,
     levels_dbfs: Vec<f32>,
 }
 
-impl HearingCheck {
-    /// Takes the next state.
-    pub fn step(&mut self, state: &State) -> CheckResult {
-        match state.status.as_ref().filter(|_| state.is_listening()) {
-            Some(status) => self.take(status.at, status.level_dbfs.filter(|_| status.health.hears())),
-            None => CheckResult::Waiting,
-        }
+impl DistanceCheck {
+    pub fn new() -> Self {
+        Self { result: CheckResult::Waiting, seen: None, levels_dbfs: Vec::new() }
+    }
+
+    /// Without a status the run is over, and the check with it.
+    pub fn step(&mut self, status: Option<Status>) {
+        self.result = status.map_or(CheckResult::NotHeard, |status| {
+            self.take(status.at, status.level_dbfs.filter(|_| status.health.hears()))
+        });
     }
 
     fn take(&mut self, at: Duration, level_dbfs: Option<f32>) -> CheckResult {
@@ -50,10 +55,10 @@ mod tests {
 
     /// The result after 31 s in a room of that level, with these (second, level) stretches of two seconds.
     fn after(room: f32, sounds: &[(u64, f32)]) -> CheckResult {
-        let mut check = HearingCheck::default();
+        let mut check = DistanceCheck::new();
         let step = |third: u64| {
             let sound = sounds.iter().find(|(start, _)| (*start..start + 2).contains(&(third / 3)));
-            // An app looks more often than the status changes.
+            // The session looks more often than the status changes.
             let at = Duration::from_secs(third) / 3;
             [0; 2].map(|_| check.take(at, Some(sound.map_or(room, |sound| sound.1))))[1]
         };

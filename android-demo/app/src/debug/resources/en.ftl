@@ -1,0 +1,1 @@
+../../../../../core/src/text/en.ftl
