@@ -18,7 +18,7 @@ targets:
       - package: Care
     settings:
       PRODUCT_BUNDLE_IDENTIFIER: org.heedful.demo
-      SWIFT_VERSION: "5.0"
+      SWIFT_VERSION: "6.0"
       ASSETCATALOG_COMPILER_APPICON_NAME: ""
     info:
       path: build/Info.plist
