@@ -3,7 +3,7 @@
 use std::sync::atomic::{AtomicI32, Ordering};
 use std::time::{Duration, SystemTime};
 
-use heedful::journal::{self};
+use heedful::journal;
 use heedful::{Clock, Moment, SystemClock};
 use jiff::Timestamp;
 use jiff::tz::Offset;

@@ -17,8 +17,7 @@ use self::scorer::Scorer;
 use self::sounds::Details;
 use crate::episode::{DetectorEvent, Episode, Sensitivity};
 use crate::model::Model;
-use crate::profile::Heard;
-pub use crate::profile::Lessons;
+use crate::profile::{Heard, Lessons};
 use crate::resample::{Resampler, SAMPLE_RATE, UnsupportedRate, duration_of};
 use crate::sound::SoundDetail;
 
